@@ -1,0 +1,123 @@
+package expr
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/google/cel-go/interpreter"
+)
+
+// A unit of cost is one call, one element or bytesPerUnit bytes of text, so cost
+// bounds memory as well as work. Time is only a backstop: cost gives the same
+// answer on every machine.
+const (
+	bytesPerUnit      = 8
+	maxExpressionCost = 1_000_000
+	maxRebuildCost    = 10_000_000
+	maxRebuildTime    = 5 * time.Second
+	maxValueBytes     = 2 << 20
+	maxRebuildBytes   = 32 << 20
+
+	costBetweenClockReads = 1024
+)
+
+var (
+	errExpressionCost = fmt.Errorf("exceeds the cost limit of one expression (%d); use shorter lists and strings", maxExpressionCost)
+	errRebuildCost    = fmt.Errorf("exceeds the cost limit of all of an object's expressions (%d)", maxRebuildCost)
+	errRebuildTime    = fmt.Errorf("exceeds the time limit of all of an object's expressions (%s)", maxRebuildTime)
+	errValueBytes     = fmt.Errorf("exceeds the size limit of one value (%d MiB)", maxValueBytes>>20)
+	errRebuildBytes   = fmt.Errorf("exceeds the size limit of all that is rendered for an object (%d MiB)", maxRebuildBytes>>20)
+)
+
+// Budget is what the expressions of one rebuild may spend between them. It is
+// not safe for concurrent use.
+type Budget struct {
+	cost, bytes int
+	elapsed     time.Duration
+}
+
+// NewBudget returns a full budget.
+func NewBudget() *Budget { return &Budget{} }
+
+// runName is no CEL identifier, so that only the meter can resolve it.
+const runName = "@run"
+
+// run is one Eval or Render, and the activation of its expressions.
+type run struct {
+	budget   *Budget
+	vars     Vars
+	resolved map[string]any
+	bytes    int
+
+	// Of the current expression:
+	cost, clockReadAt int
+	started           time.Time
+}
+
+func (r *run) Parent() interpreter.Activation { return nil }
+
+func (r *run) ResolveName(name string) (any, bool) {
+	if name == runName {
+		return r, true
+	}
+	value, ok := r.vars[name]
+	compute, lazy := value.(func() any)
+	if !lazy {
+		return value, ok
+	}
+	if value, ok = r.resolved[name]; !ok {
+		if r.resolved == nil {
+			r.resolved = map[string]any{}
+		}
+		value = compute()
+		r.resolved[name] = value
+	}
+	return value, true
+}
+
+// timed runs one expression on the budget's clock.
+func (r *run) timed(evaluate func() error) error {
+	if r.budget.elapsed > maxRebuildTime {
+		return errRebuildTime
+	}
+	r.cost, r.clockReadAt, r.started = 0, 0, time.Now()
+	err := evaluate()
+	r.budget.elapsed += time.Since(r.started)
+	return err
+}
+
+// charge spends cost. Past a limit it panics in the way that cel-go turns into
+// an error, because an ordinary error value could be swallowed by || or &&.
+func (r *run) charge(cost int) {
+	cost = min(cost, maxExpressionCost+1)
+	r.cost += cost
+	r.budget.cost += cost
+	switch {
+	case r.cost > maxExpressionCost:
+		cancel(errExpressionCost)
+	case r.budget.cost > maxRebuildCost:
+		cancel(errRebuildCost)
+	case r.cost-r.clockReadAt > costBetweenClockReads:
+		r.clockReadAt = r.cost
+		if r.budget.elapsed+time.Since(r.started) > maxRebuildTime {
+			cancel(errRebuildTime)
+		}
+	}
+}
+
+func cancel(cause error) {
+	panic(interpreter.EvalCancelledError{Cause: interpreter.CostLimitExceeded, Message: cause.Error()})
+}
+
+// emit accounts for output, in roughly the bytes of its JSON.
+func (r *run) emit(bytes int) error {
+	r.bytes += bytes
+	r.budget.bytes += bytes
+	switch {
+	case r.bytes > maxValueBytes:
+		return errValueBytes
+	case r.budget.bytes > maxRebuildBytes:
+		return errRebuildBytes
+	}
+	return nil
+}
