@@ -1,0 +1,190 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: runhistories.brood.dev
+spec:
+  group: brood.dev
+  names:
+    kind: RunHistory
+    listKind: RunHistoryList
+    plural: runhistories
+    singular: runhistory
+  scope: Namespaced
+  versions:
+  - name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: RunHistory is what Brood remembers of one parent, which owns
+          it.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          formatVersion:
+            description: FormatVersion is the version of this object's format.
+            format: int32
+            type: integer
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          result:
+            description: |-
+              Result is the final status that keepResult keeps, for a parent whose own
+              status is in other words.
+            properties:
+              counts:
+                description: Counts gives the number of children in each state.
+                properties:
+                  aborted:
+                    description: Aborted children are declared, and will not start.
+                    format: int32
+                    type: integer
+                  degraded:
+                    description: Degraded children are broken now, and may recover.
+                    format: int32
+                    type: integer
+                  failed:
+                    description: Failed children ended badly.
+                    format: int32
+                    type: integer
+                  pending:
+                    description: Pending children are not yet as desired.
+                    format: int32
+                    type: integer
+                  ready:
+                    description: Ready children are long-lived and as desired.
+                    format: int32
+                    type: integer
+                  running:
+                    description: Running children do work that will end.
+                    format: int32
+                    type: integer
+                  succeeded:
+                    description: Succeeded children ended well.
+                    format: int32
+                    type: integer
+                  suspended:
+                    description: Suspended children are paused on purpose.
+                    format: int32
+                    type: integer
+                  total:
+                    description: Total is the number of children that count.
+                    format: int32
+                    type: integer
+                  unknown:
+                    description: Unknown children cannot be judged.
+                    format: int32
+                    type: integer
+                required:
+                - aborted
+                - degraded
+                - failed
+                - pending
+                - ready
+                - running
+                - succeeded
+                - suspended
+                - total
+                - unknown
+                type: object
+              kinds:
+                description: |-
+                  Kinds lists the kinds of the children, as Kind.group. While one of them
+                  cannot be read, its children are not taken for deleted.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
+              message:
+                description: Message gives the main reason for the phase.
+                type: string
+              phase:
+                description: Phase is the state of the family as a whole.
+                enum:
+                - Pending
+                - Running
+                - Ready
+                - Succeeded
+                - Degraded
+                - Failed
+                - Suspended
+                - Unknown
+                - Aborted
+                type: string
+              problems:
+                description: |-
+                  Problems lists at most 10 children that are not Ready, Succeeded or
+                  Running, the worst first.
+                items:
+                  description: ChildStatus names a child and says how it is doing.
+                  properties:
+                    apiGroup:
+                      description: APIGroup is the child's API group, empty for the
+                        core group.
+                      type: string
+                    kind:
+                      description: Kind is the child's kind.
+                      type: string
+                    message:
+                      description: Message gives the detail.
+                      type: string
+                    name:
+                      description: Name is the child's name.
+                      type: string
+                    namespace:
+                      description: Namespace is the child's namespace, empty for a
+                        cluster-scoped child.
+                      type: string
+                    reason:
+                      description: Reason names what decided the state.
+                      type: string
+                    state:
+                      description: State is the child's state.
+                      enum:
+                      - Pending
+                      - Running
+                      - Ready
+                      - Succeeded
+                      - Degraded
+                      - Failed
+                      - Suspended
+                      - Unknown
+                      - Aborted
+                      type: string
+                  required:
+                  - kind
+                  - name
+                  - state
+                  type: object
+                maxItems: 10
+                type: array
+                x-kubernetes-list-type: atomic
+              progress:
+                description: Progress is the number of Ready and Succeeded children,
+                  out of all.
+                type: string
+              specDigest:
+                description: SpecDigest identifies the spec that the parent had.
+                type: string
+            required:
+            - specDigest
+            type: object
+        required:
+        - formatVersion
+        type: object
+    served: true
+    storage: true

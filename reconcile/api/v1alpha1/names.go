@@ -1,0 +1,32 @@
+package v1alpha1
+
+// Labels that tie a child to its parent.
+const (
+	// LabelParent holds the name or UID of a Parent.
+	LabelParent = "brood.dev/parent"
+	// LabelParentNamespace holds the parent's namespace, where it is not the child's.
+	LabelParentNamespace = "brood.dev/parent-namespace"
+	// LabelChild holds the name under which a child was declared.
+	LabelChild = "brood.dev/child"
+	// LabelPrefixParentKind, followed by a ParentKind's name, is its default label.
+	LabelPrefixParentKind = "parent.brood.dev/"
+)
+
+// Finalizers that Brood sets.
+const (
+	// FinalizerResult holds a try until its result is stored.
+	FinalizerResult = "brood.dev/result"
+	// FinalizerHook holds a parent until its finalize hook lets it go.
+	FinalizerHook = "brood.dev/hook"
+)
+
+// Condition types.
+const (
+	// ConditionReady is true of a parent that is Ready or Succeeded, and of a
+	// ParentKind or HealthRule that works.
+	ConditionReady = "Ready"
+	// ConditionComplete is true of a parent that is Succeeded.
+	ConditionComplete = "Complete"
+	// ConditionStalled is true of a parent that is Failed.
+	ConditionStalled = "Stalled"
+)

@@ -1,0 +1,22 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// GroupVersion names this API.
+var GroupVersion = schema.GroupVersion{Group: "brood.dev", Version: "v1alpha1"}
+
+// AddToScheme registers this API's kinds, for typed clients.
+func AddToScheme(scheme *runtime.Scheme) error {
+	scheme.AddKnownTypes(GroupVersion,
+		&Parent{}, &ParentList{},
+		&ParentKind{}, &ParentKindList{},
+		&HealthRule{}, &HealthRuleList{},
+		&RunHistory{}, &RunHistoryList{},
+	)
+	metav1.AddToGroupVersion(scheme, GroupVersion)
+	return nil
+}
