@@ -1,0 +1,196 @@
+// Package health judges one Kubernetes object: what state it is in, and why.
+//
+// A verdict is a function of the object alone. The package has no clock and no
+// client, and never changes or retains what it is given. The text of a verdict
+// leaves out whatever ticks (heartbeats, restart counts), so that an object
+// whose health is unchanged causes no write.
+//
+// Built-in kinds are judged on their own types. Every other kind is judged by
+// the conventions that operators share, and is never Failed on a guess.
+package health
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// State is how an object is doing.
+type State string
+
+// The states. Only Succeeded, Failed and Aborted are final.
+const (
+	Pending   State = "Pending"   // not yet as desired
+	Running   State = "Running"   // work that will end is under way
+	Ready     State = "Ready"     // long-lived and as desired
+	Succeeded State = "Succeeded" // ended well
+	Degraded  State = "Degraded"  // broken now, may recover
+	Failed    State = "Failed"    // ended badly
+	Suspended State = "Suspended" // paused on purpose
+	Unknown   State = "Unknown"   // cannot tell
+	Aborted   State = "Aborted"   // declared, and will not start
+)
+
+func (s State) valid() bool {
+	switch s {
+	case Pending, Running, Ready, Succeeded, Degraded, Failed, Suspended, Unknown, Aborted:
+		return true
+	}
+	return false
+}
+
+func (s State) final() bool { return s == Succeeded || s == Failed || s == Aborted }
+
+// Nature says whether an object does work, and whether that work ends.
+type Nature uint8
+
+const (
+	// Passive objects only serve others: ConfigMaps, Services, claims.
+	Passive Nature = iota
+	// LongLived objects are workloads, Parents and custom resources with a status.
+	LongLived
+	// RunOnce objects are Jobs, and Pods that do not always restart.
+	RunOnce
+)
+
+// Verdict is all that is kept of an object's health. It shares no memory with
+// the object.
+type Verdict struct {
+	State State
+	// Reason names what decided the state. It is never empty.
+	Reason string
+	// Message is one line of valid UTF-8, of at most 256 bytes.
+	Message string
+	Nature  Nature
+	// Replaced marks leftovers that are never counted: a Deployment's ReplicaSet
+	// at zero replicas, and a Failed Pod whose controller makes another.
+	Replaced bool
+	// Started and Ended are Unix seconds, for RunOnce objects; 0 when not known.
+	Started, Ended int64
+}
+
+// Rule overrides the built-in rules. It sets State, Reason and Message, or
+// returns false if it does not match. It must not change the object.
+type Rule func(*unstructured.Unstructured) (Verdict, bool)
+
+// Judge judges the objects of one kind.
+type Judge struct {
+	Kind schema.GroupKind
+	// HasStatus says that the kind has a status subresource, so that a custom
+	// resource with no status is still waiting for its controller.
+	HasStatus bool
+	// Rule is optional.
+	Rule Rule
+}
+
+// Verdict judges obj, which is unstructured, metadata only, or, where Typed
+// allows it, of its k8s.io/api type. It never panics: what cannot be judged is
+// Unknown.
+func (j Judge) Verdict(obj runtime.Object) (v Verdict) {
+	defer func() {
+		if p := recover(); p != nil {
+			v.State, v.Reason, v.Message = Unknown, "RulePanicked", Clip(fmt.Sprint(p))
+		}
+	}()
+	v = j.builtIn(obj)
+	ruled := j.Rule != nil && j.override(&v, obj)
+
+	// A rule that reports trouble may be about the deletion itself.
+	keep := v.State.final() || ruled && v.State != Ready && v.State != Running
+	if meta, ok := obj.(metav1.Object); ok && !keep && meta.GetDeletionTimestamp() != nil {
+		v.State, v.Reason, v.Message = terminating.State, terminating.Reason, terminating.Message
+	}
+	if v.Reason = clip(v.Reason, maxReason); v.Reason == "" {
+		v.Reason = string(v.State)
+	}
+	v.Message = Clip(v.Message)
+	return v
+}
+
+// override applies the injected rule to v, and reports whether it matched.
+func (j Judge) override(v *Verdict, obj runtime.Object) bool {
+	var ruled Verdict
+	if u, err := j.unstructured(obj); err != nil {
+		ruled = unreadable(err)
+	} else if match, ok := j.Rule(u); !ok {
+		return false
+	} else if ruled = match; !match.State.valid() {
+		ruled = verdict(Unknown, "InvalidState", fmt.Sprintf("a rule gave %q, which is not a state", match.State))
+	}
+	v.State, v.Reason, v.Message = ruled.State, ruled.Reason, ruled.Message
+	if v.Nature == Passive && !builtInGroups[j.Kind.Group] {
+		v.Nature = LongLived
+	}
+	return true
+}
+
+func (j Judge) unstructured(obj runtime.Object) (*unstructured.Unstructured, error) {
+	if u, ok := obj.(*unstructured.Unstructured); ok {
+		return u, nil
+	}
+	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(obj)
+	if err != nil {
+		return nil, err
+	}
+	// Metadata arrives as kind PartialObjectMetadata, and protobuf with none.
+	content["kind"] = j.Kind.Kind
+	return &unstructured.Unstructured{Object: content}, nil
+}
+
+func verdict(state State, reason, message string) Verdict {
+	return Verdict{State: state, Reason: reason, Message: message}
+}
+
+func unreadable(err error) Verdict { return verdict(Unknown, "Unreadable", err.Error()) }
+
+const (
+	maxMessage = 256
+	maxReason  = 128
+	ellipsis   = "…"
+)
+
+// Clip makes message one line of valid UTF-8 with no control characters, of at
+// most 256 bytes. A cut is marked with an ellipsis, and is a copy, so that a
+// huge message is not kept alive.
+func Clip(message string) string { return clip(message, maxMessage) }
+
+func clip(s string, limit int) string {
+	if len(s) <= limit && plain(s) {
+		return s
+	}
+	out := make([]byte, 0, maxMessage+2*utf8.UTFMax)
+	gap := false
+	for _, r := range s {
+		if unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			gap = len(out) > 0
+			continue
+		}
+		if gap {
+			out, gap = append(out, ' '), false
+		}
+		if out = utf8.AppendRune(out, r); len(out) > limit {
+			end := limit - len(ellipsis)
+			for !utf8.RuneStart(out[end]) {
+				end--
+			}
+			return strings.TrimSuffix(string(out[:end]), " ") + ellipsis
+		}
+	}
+	return string(out)
+}
+
+// plain reports whether s is printable ASCII words with single spaces between.
+func plain(s string) bool {
+	for i := range len(s) {
+		if c := s[i]; c < ' ' || c > '~' || c == ' ' && (i == 0 || i == len(s)-1 || s[i-1] == ' ') {
+			return false
+		}
+	}
+	return true
+}
