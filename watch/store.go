@@ -1,0 +1,77 @@
+package watch
+
+import (
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// store holds the records of one source and turns news of them into events. It
+// shares the records with whoever keeps the events, and so costs only its keys.
+// One goroutine uses it at a time.
+type store[R Record[R]] struct {
+	source  Source
+	sink    func(Event[R])
+	records map[types.NamespacedName]R
+	state   State
+	cause   string
+}
+
+func (s *store[R]) put(name types.NamespacedName, record R) {
+	old, held := s.records[name]
+	if held && record.Equal(old) {
+		return
+	}
+	s.records[name] = record
+	s.emit([]Change[R]{{Old: old, New: record}})
+}
+
+// remove trusts the held record over the object that came with the deletion:
+// only the record is known downstream.
+func (s *store[R]) remove(name types.NamespacedName) {
+	if old, held := s.records[name]; held {
+		delete(s.records, name)
+		s.emit([]Change[R]{{Old: old}})
+	}
+}
+
+// replace takes a list, and reports how it differs from what was held.
+func (s *store[R]) replace(listed map[types.NamespacedName]R, state State) {
+	var changes []Change[R]
+	for name, old := range s.records {
+		if _, ok := listed[name]; !ok {
+			changes = append(changes, Change[R]{Old: old})
+		}
+	}
+	for name, record := range listed {
+		if old, held := s.records[name]; held && record.Equal(old) {
+			listed[name] = old
+		} else {
+			changes = append(changes, Change[R]{Old: old, New: record})
+		}
+	}
+	s.records = listed
+	if state != s.state {
+		s.state, s.cause = state, ""
+	} else if len(changes) == 0 {
+		return
+	}
+	s.emit(changes)
+}
+
+// report tells of a change of state. The first cause stands for as long as the
+// state does, so that a fault whose wording varies is reported once.
+func (s *store[R]) report(state State, cause string) {
+	if state != s.state {
+		s.state, s.cause = state, cause
+		s.emit(nil)
+	}
+}
+
+func (s *store[R]) failing() bool {
+	return s.state == Failing || s.state == Forbidden
+}
+
+func (s *store[R]) emit(changes []Change[R]) {
+	s.sink(Event[R]{Source: s.source, Time: time.Now(), Changes: changes, State: s.state, Cause: s.cause})
+}

@@ -1,0 +1,196 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"time"
+
+	"github.com/cenkalti/backoff/v4"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/apimachinery/pkg/util/wait"
+	apiwatch "k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+	"k8s.io/klog/v2"
+)
+
+const (
+	firstRetry   = 200 * time.Millisecond
+	longestRetry = 8 * time.Second
+	// silenceLimit ends a watch that has hung. The server sends a bookmark
+	// every minute, and a watch that was merely quiet resumes where it was.
+	silenceLimit = 75 * time.Second
+)
+
+var (
+	errCut = errors.New("the connection to the API server was cut")
+	// errListInstead hides from the Reflector the errors that it would retry in
+	// silence, and in a sleep that ignores cancellation.
+	errListInstead = errors.New("the streamed list failed")
+)
+
+// stream runs the Reflector of one source, and sees its errors. Once started,
+// its fields belong to the Reflector's goroutine.
+type stream[R Record[R]] struct {
+	set    *Set[R]
+	spec   Spec[R]
+	store  *store[R]
+	cancel context.CancelFunc
+	done   chan struct{}
+
+	retry    backoff.BackOff
+	failures int
+	endList  func()
+	streamed bool
+	silence  *time.Timer
+}
+
+func startStream[R Record[R]](ctx context.Context, set *Set[R], spec Spec[R], records *store[R]) *stream[R] {
+	ctx, cancel := context.WithCancel(ctx)
+	s := &stream[R]{
+		set: set, spec: spec, store: records, cancel: cancel,
+		done: make(chan struct{}), retry: newBackOff(firstRetry, longestRetry),
+	}
+	go func() {
+		defer close(s.done)
+		// The Reflector's chatter is for debugging: faults travel as events.
+		s.run(klog.NewContext(ctx, klog.FromContext(ctx).V(3)))
+	}()
+	return s
+}
+
+func (s *stream[R]) stop() {
+	s.cancel()
+	<-s.done
+}
+
+func (s *stream[R]) run(ctx context.Context) {
+	reflector := cache.NewReflectorWithOptions(
+		&cache.ListWatch{ListWithContextFunc: s.list, WatchFuncWithContext: s.watch}, nil, receiver[R]{s},
+		cache.ReflectorOptions{Name: s.spec.Resource.GroupKind().String(), Backoff: &wait.Backoff{Duration: time.Second, Jitter: 1}})
+	for {
+		var err error
+		if s.endList, err = s.set.listSlot(ctx); err != nil {
+			return
+		}
+		began := time.Now()
+		err = reflector.ListAndWatchWithContext(ctx)
+		s.endList()
+		if time.Since(began) > longestRetry {
+			s.retry.Reset()
+		}
+		if !s.pause(ctx, err) {
+			return
+		}
+	}
+}
+
+// pause reports err, if any, and waits to try again. It is false once ctx ends.
+func (s *stream[R]) pause(ctx context.Context, err error) bool {
+	if ctx.Err() != nil {
+		return false
+	}
+	if err != nil {
+		s.fail(err)
+	}
+	var recovery <-chan struct{}
+	if s.store.state == Failing {
+		recovery = s.set.recovery()
+	}
+	select {
+	case <-ctx.Done():
+		return false
+	case <-recovery:
+	case <-time.After(s.retry.NextBackOff()):
+	}
+	return true
+}
+
+// fail lets one error pass, unless it is of a sort that will not: a source that
+// has failed no longer holds up the first statuses.
+func (s *stream[R]) fail(err error) {
+	s.failures++
+	var status *apierrors.StatusError
+	var transport *url.Error
+	switch {
+	case apierrors.IsForbidden(err):
+		s.store.report(Forbidden, s.spec.query().permission())
+	case s.failures == 1:
+	case errors.As(err, &status):
+		s.store.report(Failing, status.Error())
+	case errors.As(err, &transport):
+		s.store.report(Failing, transport.Err.Error())
+	default:
+		s.store.report(Failing, err.Error())
+	}
+}
+
+func (s *stream[R]) watch(ctx context.Context, options metav1.ListOptions) (apiwatch.Interface, error) {
+	options.LabelSelector = s.spec.Label
+	if options.SendInitialEvents != nil {
+		options.ResourceVersion = "" // a consistent read
+		w, err := s.open(ctx, options)
+		if s.streamed = err == nil; !s.streamed {
+			return nil, errListInstead
+		}
+		return w, nil
+	}
+	for {
+		w, err := s.open(ctx, options)
+		if err == nil {
+			s.succeed()
+			s.store.report(Live, "")
+			return w, nil
+		}
+		// Listing again would add to the load of a server that has too much.
+		if !apierrors.IsTooManyRequests(err) && !utilnet.IsConnectionRefused(err) {
+			return nil, err
+		}
+		if !s.pause(ctx, err) {
+			return nil, ctx.Err()
+		}
+	}
+}
+
+func (s *stream[R]) succeed() {
+	if s.store.state == Failing {
+		s.set.announceRecovery()
+	}
+	s.failures = 0
+}
+
+// open starts a watch that cannot hang for ever, before or after its headers.
+func (s *stream[R]) open(ctx context.Context, options metav1.ListOptions) (apiwatch.Interface, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	deadline := time.AfterFunc(answerTimeout, cancel)
+	w, err := s.set.client.watch(ctx, s.spec.query(), options)
+	deadline.Stop()
+	// For a connection that keeps breaking, the client returns an empty watch.
+	if _, streaming := w.(*apiwatch.StreamWatcher); err == nil && !streaming {
+		err = errCut
+	}
+	if err != nil {
+		cancel()
+		return nil, err
+	}
+	s.silence = time.AfterFunc(silenceLimit, w.Stop)
+	return guardedWatch{Interface: w, silence: s.silence, cancel: cancel}, nil
+}
+
+func (s *stream[R]) heard() {
+	s.silence.Reset(silenceLimit)
+}
+
+type guardedWatch struct {
+	apiwatch.Interface
+	silence *time.Timer
+	cancel  context.CancelFunc
+}
+
+func (w guardedWatch) Stop() {
+	w.silence.Stop()
+	w.Interface.Stop()
+	w.cancel()
+}
