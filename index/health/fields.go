@@ -1,7 +1,9 @@
 package health
 
 import (
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -10,9 +12,18 @@ import (
 // as absent, and so does every field of a nil object.
 type fields map[string]any
 
-func (f fields) child(key string) fields {
-	m, _ := f[key].(map[string]any)
+func asFields(value any) fields {
+	m, _ := value.(map[string]any)
 	return m
+}
+
+func (f fields) child(key string) fields { return asFields(f[key]) }
+
+// keys are sorted, so that a verdict never depends on the order of a map.
+func (f fields) keys() []string { return slices.Sorted(maps.Keys(f)) }
+
+func (f fields) hasAny(keys []string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return f[key] != nil })
 }
 
 func (f fields) text(key string) string {
@@ -32,6 +43,24 @@ func (f fields) number(key string) (int64, bool) {
 	return 0, false
 }
 
+func (f fields) firstNumber(keys []string) (int64, bool) {
+	for _, key := range keys {
+		if n, ok := f.number(key); ok {
+			return n, true
+		}
+	}
+	return 0, false
+}
+
+// generation reads observedGeneration, which some operators keep as a string of
+// digits, and others fill with a hash.
+func (f fields) generation() (int64, bool) {
+	if n, err := strconv.ParseInt(f.text("observedGeneration"), 10, 64); err == nil {
+		return n, true
+	}
+	return f.number("observedGeneration")
+}
+
 // truth is a flag, or a condition's status.
 type truth uint8
 
@@ -40,6 +69,8 @@ const (
 	isTrue
 	isFalse
 )
+
+func (t truth) String() string { return [...]string{"Unknown", "True", "False"}[t] }
 
 func (f fields) truth(key string) truth {
 	text := f.text(key)

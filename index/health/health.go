@@ -147,6 +147,20 @@ func verdict(state State, reason, message string) Verdict {
 	return Verdict{State: state, Reason: reason, Message: message}
 }
 
+// Verdicts that many kinds share.
+var (
+	exists      = verdict(Ready, "Exists", "")
+	available   = verdict(Ready, "ReplicasAvailable", "")
+	noStatus    = verdict(Pending, "NoStatus", "its controller has not reported yet")
+	unobserved  = verdict(Pending, "GenerationNotObserved", "its controller has not yet seen the latest spec")
+	terminating = verdict(Pending, "Terminating", "being deleted")
+)
+
+func longLived(v Verdict) Verdict {
+	v.Nature = LongLived
+	return v
+}
+
 func unreadable(err error) Verdict { return verdict(Unknown, "Unreadable", err.Error()) }
 
 const (

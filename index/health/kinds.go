@@ -61,8 +61,6 @@ func Typed(gvk schema.GroupVersionKind) bool {
 	return gvk.Version != "" && kindRules[gvk.GroupKind()].typedVersion == gvk.Version
 }
 
-var exists = verdict(Ready, "Exists", "")
-
 func (j Judge) builtIn(obj runtime.Object) Verdict {
 	if rule, ok := kindRules[j.Kind]; ok {
 		return rule.judge(obj)
@@ -74,7 +72,7 @@ func (j Judge) builtIn(obj runtime.Object) Verdict {
 	if err != nil {
 		return unreadable(err)
 	}
-	return custom(u.Object, j.HasStatus)
+	return custom(j.Kind.Kind, u.Object, j.HasStatus)
 }
 
 // typed adapts a rule on a k8s.io/api type. Other versions of the kind are read

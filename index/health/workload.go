@@ -9,16 +9,6 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-var (
-	unobserved = verdict(Pending, "GenerationNotObserved", "its controller has not yet seen the latest spec")
-	available  = verdict(Ready, "ReplicasAvailable", "")
-)
-
-func longLived(v Verdict) Verdict {
-	v.Nature = LongLived
-	return v
-}
-
 func deployment(d *appsv1.Deployment) Verdict {
 	if d.Spec.Paused {
 		return longLived(verdict(Suspended, "DeploymentPaused", "spec.paused is true"))

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"brood.dev/brood/cmd/internal/manifest"
+	"brood.dev/brood/index/health"
+)
+
+type healthOptions struct {
+	files     []string
+	recursive bool
+	output    string
+}
+
+func newHealthCommand() *cobra.Command {
+	var o healthOptions
+	cmd := &cobra.Command{
+		Use:   "health -f FILE",
+		Short: "Judge the objects in files, with no cluster",
+		Long: `Print the state that Brood would give each object, and why.
+
+The exit status is 1 if a file or document cannot be read; the others are judged
+all the same. Unhealthy objects alone do not change it.`,
+		Example: `  kubectl get pods,certificates -o yaml | kubectl brood health -f -
+  kubectl brood health -f backup.yaml --config rules.yaml -o json`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			// A shell turns -f *.yaml into one flag and many arguments.
+			if len(o.files) == 0 {
+				return errors.New("name the objects with -f FILE, or -f - for standard input")
+			}
+			o.files = append(o.files, args...)
+			return o.run(cmd.InOrStdin(), cmd.OutOrStdout())
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringSliceVarP(&o.files, "filename", "f", nil, "YAML or JSON file, folder, or - for standard input; may be repeated")
+	flags.BoolVarP(&o.recursive, "recursive", "R", false, "read folders within folders too")
+	flags.StringVarP(&o.output, "output", "o", "table", "table, or json for one line for each object")
+	return cmd
+}
+
+// judged is a line of the JSON output, whose names are public.
+type judged struct {
+	APIVersion string       `json:"apiVersion"`
+	Kind       string       `json:"kind"`
+	Namespace  string       `json:"namespace"`
+	Name       string       `json:"name"`
+	State      health.State `json:"state"`
+	Reason     string       `json:"reason"`
+	Message    string       `json:"message"`
+}
+
+func (o healthOptions) run(stdin io.Reader, out io.Writer) error {
+	write, ok := map[string]func(io.Writer, []judged) error{"table": writeHealthTable, "json": writeHealthLines}[o.output]
+	if !ok {
+		return fmt.Errorf("unknown output format %q: use table or json", o.output)
+	}
+	documents, readErr := manifest.Read(o.files, stdin, o.recursive)
+	if len(documents) == 0 {
+		return cmp.Or(readErr, fmt.Errorf("no objects in %s", strings.Join(o.files, ", ")))
+	}
+	results := make([]judged, len(documents))
+	for i, d := range documents {
+		results[i] = judge(d.Object, nil)
+	}
+	return errors.Join(write(out, results), readErr)
+}
+
+func judge(obj *unstructured.Unstructured, rule health.Rule) judged {
+	// With no cluster to ask, a custom resource is taken to have a status
+	// subresource, as most do. Built-in kinds do not depend on it.
+	v := health.Judge{Kind: obj.GroupVersionKind().GroupKind(), HasStatus: true, Rule: rule}.Verdict(obj)
+	return judged{obj.GetAPIVersion(), obj.GetKind(), obj.GetNamespace(), obj.GetName(), v.State, v.Reason, v.Message}
+}
+
+func writeHealthLines(out io.Writer, results []judged) error {
+	for _, r := range results {
+		if err := writeJSONLine(out, r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func writeHealthTable(out io.Writer, results []judged) error {
+	rows := [][]string{{"NAMESPACE", "KIND", "NAME", "STATE", "REASON", "MESSAGE"}}
+	for _, r := range results {
+		rows = append(rows, []string{r.Namespace, r.Kind, cmp.Or(r.Name, "<none>"), string(r.State), r.Reason, r.Message})
+	}
+	if !slices.ContainsFunc(results, func(r judged) bool { return r.Namespace != "" }) {
+		for i := range rows {
+			rows[i] = rows[i][1:]
+		}
+	}
+	return writeTable(out, rows)
+}

@@ -1,0 +1,174 @@
+package health
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+type condition struct {
+	kind, reason, message string
+	status                truth
+	generation            int64
+	changed               string // RFC 3339, which sorts as text
+}
+
+// conditionsOf reads a list of conditions, or a map of them by type.
+func conditionsOf(status fields) []condition {
+	var conditions []condition
+	list, _ := status["conditions"].([]any)
+	for _, entry := range list {
+		if c := asFields(entry); c.text("type") != "" {
+			conditions = append(conditions, newCondition(c.text("type"), c))
+		}
+	}
+	byType := status.child("conditions")
+	for _, kind := range byType.keys() {
+		c := byType.child(kind)
+		if c == nil {
+			c = fields{"status": byType[kind]}
+		}
+		conditions = append(conditions, newCondition(cmp.Or(c.text("type"), kind), c))
+	}
+	return current(conditions)
+}
+
+func newCondition(kind string, f fields) condition {
+	c := condition{kind: kind, reason: f.text("reason"), message: f.text("message"), status: f.truth("status"), changed: f.text("lastTransitionTime")}
+	c.generation, _ = f.generation()
+	// Some operators list a fault only while it lasts, and give it no status.
+	if _, ok := f["status"]; !ok && toneOf(words(kind)) == broken {
+		c.status = isTrue
+	}
+	return c
+}
+
+// current cuts conditions that are kept as a log, all true and with types that
+// repeat, down to the latest entry.
+func current(conditions []condition) []condition {
+	kinds := make(map[string]bool, len(conditions))
+	var latest condition
+	for _, c := range conditions {
+		if c.status != isTrue {
+			return conditions
+		}
+		kinds[c.kind] = true
+		if c.changed >= latest.changed {
+			latest = c
+		}
+	}
+	if len(kinds) == len(conditions) {
+		return conditions
+	}
+	return []condition{latest}
+}
+
+func findCondition(obj fields, kind string) condition {
+	conditions := conditionsOf(obj.child("status"))
+	if i := slices.IndexFunc(conditions, func(c condition) bool { return c.kind == kind }); i >= 0 {
+		return conditions[i]
+	}
+	return condition{}
+}
+
+// readConditions starts with Ready, so that of equal signs its words are shown.
+func (e *evidence) readConditions(conditions []condition) {
+	for _, wantReady := range [...]bool{true, false} {
+		for _, c := range conditions {
+			if (c.kind == "Ready") != wantReady {
+				continue
+			}
+			// An old complaint may be settled, and old praise is worth nothing.
+			if e.stale(c) {
+				if summaries[squash(c.kind)] {
+					e.add(summaryUnmet, unobserved.State, unobserved.Reason, unobserved.Message)
+				}
+				continue
+			}
+			e.readCondition(c, "condition "+Clip(c.kind)+" is "+c.status.String())
+		}
+	}
+}
+
+// readCondition weighs c by the tone of its type, which gives its polarity.
+// plain describes it where it has no message, or one that may tick.
+func (e *evidence) readCondition(c condition, plain string) {
+	name := words(c.kind)
+	if c.kind == "NotReady" && c.status == isTrue {
+		name, c.kind, c.status = []string{"ready"}, "Ready", isFalse
+	}
+	reason, message := cmp.Or(c.reason, c.kind), cmp.Or(c.message, plain)
+	cause := toneOf(words(c.reason))
+
+	switch t := toneOf(name); {
+	case t <= done && c.status == isTrue:
+		e.readMet(name, cause, reason, plain)
+	case t <= done:
+		e.readUnmet(c, name, cause, message)
+	case c.status == isFalse && t == busy && cause == broken:
+		e.add(faulty, Degraded, reason, message)
+	case c.status == isFalse && t == broken && !e.work:
+		e.add(nothingWrong, Ready, "NoFaultReported", plain)
+	case c.status != isTrue:
+	case t == broken:
+		e.add(faulty, Degraded, reason, message)
+	case t == missing:
+		e.add(lacking, Degraded, reason, message)
+	case t == paused:
+		// AlertsDisabled is about a feature, not about the object.
+		if len(name) == 1 || lastOf(name) != "disabled" {
+			e.add(pausedByState, Suspended, reason, message)
+		}
+	case t == unmet:
+		e.add(detailUnmet, Pending, reason, message)
+	case cause != good && cause != done:
+		// Progressing stays true after a rollout, with a reason that says so.
+		e.add(underWay, Pending, reason, message)
+	}
+}
+
+// readMet weighs a true condition that names no trouble.
+func (e *evidence) readMet(name []string, cause tone, reason, plain string) {
+	switch t := toneOf(name); {
+	case t == done && len(name) == 1 && cause == broken:
+		e.add(faulty, Degraded, reason, plain)
+	case t == done && len(name) == 1:
+		e.add(pick(e.work, finished, detailReady), Succeeded, reason, plain)
+	case e.work && lastOf(name) == "running":
+		e.add(underWay, Running, reason, plain)
+	case summaries[strings.Join(name, "")]:
+		e.add(summaryReady, Ready, reason, plain)
+	case t >= good, t == neutral && (cause == good || cause == done):
+		e.add(detailReady, Ready, reason, plain)
+	}
+}
+
+// readUnmet weighs a condition that names no trouble, and is false or unknown.
+// Its reason tells a fault from a wait.
+func (e *evidence) readUnmet(c condition, name []string, cause tone, message string) {
+	t, summary := toneOf(name), summaries[strings.Join(name, "")]
+	reason := cmp.Or(c.reason, "Not"+Clip(c.kind))
+	denied := c.status == isFalse
+	switch {
+	case cause == paused && summary:
+		e.add(pausedByState, Suspended, reason, message)
+	case cause == paused:
+	case denied && cause == broken && (t != neutral || reportsFault(c.reason)):
+		e.add(faulty, Degraded, reason, message)
+	case t == neutral:
+		if cause == busy {
+			e.add(detailUnmet, Pending, reason, message)
+		}
+	case denied && cause != busy && (essentials[lastOf(name)] || summary && reportsFault(c.message)):
+		e.add(pick(summary || len(name) == 1, faulty, lacking), Degraded, reason, message)
+	case denied && cause == missing && (summary || e.rank != summaryReady):
+		e.add(lacking, Degraded, reason, message)
+	case e.work && t == done && len(name) == 1 && (cause == good || cause == begun):
+		e.add(underWay, Running, reason, message)
+	case summary:
+		e.add(summaryUnmet, Pending, reason, message)
+	case len(name) == 1 && incidental[name[0]] && cause != busy:
+	default:
+		e.add(detailUnmet, Pending, reason, message)
+	}
+}

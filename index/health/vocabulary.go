@@ -1,0 +1,132 @@
+package health
+
+import "strings"
+
+// This file is all that the package knows of operators' language: single words
+// and the names of common fields. It names no operator and no API group.
+
+// tone is what a word or phrase says of health.
+type tone uint8
+
+const (
+	neutral tone = iota
+	begun        // a step on the way, which does not make an object ready
+	good         // as desired
+	done         // ended well
+	unmet        // not as desired, with no cause given
+	busy         // on its way
+	missing      // needs something that is not there, and may be on its way
+	paused       // stopped on purpose
+	broken       // needs help
+)
+
+var wordTones = index(map[tone]string{
+	broken: `abnormal abort aborted backoff blocked broken canceled cancelled cannot conflict conflicted conflicting
+		corrupt corrupted crash crashed crashing crashloop critical dead deadlock declined degraded denied
+		disconnected down err errored error errors evicted exceeded exception exhausted expired fail failed
+		failing fails failure failures fallback fatal fault faulted faulty forbidden illegal impaired inaccessible
+		inadmissible incompatible inconsistent incorrect insufficient invalid killed lost malformed misconfiguration
+		misconfigured mismatch noncompliant offline oom panic problem problems red refused rejected revoked stalled
+		stuck terminal timedout timeout unable unauthenticated unauthorized unhealthy unreachable unrecoverable
+		unresolvable unschedulable unsuccessful unsupported violated violation violations warn wrong`,
+
+	paused: `disabled frozen halted hibernate hibernated hibernation hold inactive pause paused shutdown shutoff
+		sleeping stopped suspend suspended`,
+
+	missing: `absent missing nonexistent notfound unresolved`,
+
+	busy: `activating adding allocating applying attaching awaiting binding booting bootstrapping building checking
+		cleaning cloning configuring connecting converging creating deleting deploying deprovisioning destroying
+		detaching downloading draining enqueued executing expanding fetching finalizing generating hibernating
+		importing initialising initializing inprogress installing issuing joining launching loading migrating
+		modifying pausing pending planning preparing processing progress progressing promoting provisioning pulling
+		queued rebalancing rebooting rebuilding reconciling reconfiguring recovering recreating registering removing
+		renewing replacing resizing resolving restarting restoring resuming retrying rolling rotating scaling
+		scheduling setting shrinking starting stopping submitting suspending switching synchronizing syncing
+		terminating transitioning uninstalling updating upgrading uploading validating verifying wait waiting`,
+
+	unmet: `drifted incomplete notready outdated outofsync partial partially stale unavailable unbound unknown
+		unready unsynced yellow`,
+
+	done: `complete completed done finished succeed succeeded success successful`,
+
+	good: `accepted active admitted advertised alive applied approved associated attached available bound compliant
+		configured connected deployed discovered enforced established exist exists green healthy installed insync
+		issued latest live loaded normal ok online operational passed passing programmed propagated provisioned
+		published reachable ready reconciled registered released resolved running satisfied serving stable steady
+		successfully synced synchronized updated uptodate valid validated verified working`,
+
+	begun: `created initialised initialized scheduled started submitted`,
+})
+
+var (
+	negations = set(`no non not without never isnt doesnt`)
+
+	// To deny one of these is to report a fault, not a wait: compare NotValid with NotReady.
+	essentials = set(`accepted admitted allowed authenticated authorized compatible compliant healthy permitted
+		reachable succeeded success successful supported synced valid`)
+
+	// To deny one of these is to say that something is missing.
+	presences = set(`exist exists found match matching resolved such`)
+
+	// phrases are read as one word.
+	phrases = strings.NewReplacer(
+		" up to date ", " uptodate ", " out of sync ", " outofsync ", " out of date ", " outdated ", " in sync ", " insync ",
+		" timed out ", " timeout ", " back off ", " backoff ", " shut down ", " shutdown ", " limit reached ", " exceeded ",
+		" scaled down ", " stopped ", " scale down ", " scaling ", " scaling down ", " scaling ", " shutting down ", " stopping ",
+		" powered off ", " stopped ", " could not ", " cannot ", " can not ", " cannot ", " failing over ", " switching ",
+		" fail over ", " switching ", " backing up ", " uploading ",
+	)
+
+	// In a message, which is prose, only these words are taken for a fault.
+	faultsInProse = set(`cannot denied error errors exceeded exception failed failure forbidden invalid refused rejected unable unauthorized`)
+
+	// A condition or flag of one of these names speaks for the whole object.
+	summaries = set(`ready available healthy readytouse`)
+
+	// A condition of one of these names is as often false as true in good health.
+	incidental = set(`active running released updated`)
+
+	// These name work that ends: in a kind's name, and before "running".
+	works = set(`backup build execution import job migration restore run task test transfer upgrade workflow`)
+
+	// The last word of a field that holds a state, or the text of an error.
+	stateFields = set(`health phase state status`)
+	errorFields = set(`error errors errormessage errordescription errorreason failuremessage failurereason`)
+
+	// A field with one of these words is not about the present.
+	notPresent = set(`desired expected history initial last next old past prev previous requested spec target`)
+
+	// The names of flags in a spec, and of annotations, that stop an operator.
+	pauseFlags = set(`hibernate hibernated hibernation pause paused pausereconcile pausereconciliation
+		reconcilepaused reconciliationpaused stop stopped suspend suspended`)
+)
+
+// Fields that count replicas, the most telling first.
+var (
+	wantedInSpec   = strings.Fields(`replicas instances size`)
+	wantedInStatus = strings.Fields(`desiredReplicas desiredNumberScheduled replicas instances members size desired`)
+	readyCounts    = strings.Fields(`availableReplicas readyReplicas numberAvailable numberReady readyInstances readyMembers updatedReadyReplicas ready`)
+	updatedCounts  = strings.Fields(`updatedReplicas upToDateReplicas updatedNumberScheduled`)
+)
+
+// Fields that only the status of work that ends has.
+var workFields = strings.Fields(`completionTime completionTimestamp completedAt finishedAt succeeded`)
+
+func set(words string) map[string]bool {
+	members := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		members[word] = true
+	}
+	return members
+}
+
+func index(groups map[tone]string) map[string]tone {
+	tones := map[string]tone{}
+	for tone, words := range groups {
+		for word := range strings.FieldsSeq(words) {
+			tones[word] = tone
+		}
+	}
+	return tones
+}
