@@ -11,33 +11,32 @@ type Standing string
 
 // The standings.
 const (
-	// Outside does not have the family's label, so its children count.
+	// Outside does not have the family's label.
 	Outside Standing = "Outside"
-	// Inside has the label, and its own event has yet to arrive.
+	// Inside has the label.
 	Inside Standing = "Inside"
-	// Gone was deleted, and its children will be.
+	// Gone was deleted, as its children soon will be.
 	Gone Standing = "Gone"
 )
+
+// Lookup is what a read of one controller found.
+type Lookup struct {
+	Standing Standing
+	// Controller is the controller's own, if it has one.
+	Controller Owner `json:",omitzero"`
+}
 
 // Controllers is what was looked up, for one parent, about controllers that the
 // index does not hold.
 type Controllers struct {
-	Parent    types.UID
-	Standings map[types.UID]Standing
-}
-
-// Standing returns what is known of a controller, or "". c may be nil.
-func (c *Controllers) Standing(controller types.UID) Standing {
-	if c == nil {
-		return ""
-	}
-	return c.Standings[controller]
+	Parent  types.UID
+	Lookups map[types.UID]Lookup
 }
 
 // Equal reports whether other is the same record.
 func (c *Controllers) Equal(other Row) bool {
 	o, ok := other.(*Controllers)
-	return ok && c.Parent == o.Parent && maps.Equal(c.Standings, o.Standings)
+	return ok && c.Parent == o.Parent && maps.Equal(c.Lookups, o.Lookups)
 }
 
 func (c *Controllers) table() string { return controllersTable }

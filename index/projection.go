@@ -81,7 +81,7 @@ func (p *Projection) Child(obj watch.Object) *Child {
 		UID:       obj.GetUID(),
 		Created:   obj.GetCreationTimestamp().Unix(),
 		Deleting:  obj.GetDeletionTimestamp() != nil,
-		Owners:    ownersOf(obj),
+		Owners:    OwnersOf(obj),
 		Verdict:   judge.Verdict(obj),
 		Declared:  projectDeclared(obj),
 	}
@@ -99,7 +99,8 @@ func FamilyOf(namespace string, labels map[string]string, label string) Family {
 	return Family{Label: label, Value: labels[label], Namespace: namespace}
 }
 
-func ownersOf(obj watch.Object) []Owner {
+// OwnersOf returns an object's owners, the controller first.
+func OwnersOf(obj metav1.Object) []Owner {
 	references := obj.GetOwnerReferences()
 	if len(references) == 0 {
 		return nil

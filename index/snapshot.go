@@ -47,9 +47,12 @@ func (s Snapshot) Parent(kind schema.GroupKind, namespace, value string) *Object
 	return s.Object(kind, types.NamespacedName{Namespace: namespace, Name: value})
 }
 
-// Controllers returns what was looked up for a parent's children, or nil.
-func (s Snapshot) Controllers(parent types.UID) *Controllers {
-	return first[*Controllers](s.txn, controllersTable, byKey, string(parent))
+// Lookups returns what was read of the controllers of a parent's children.
+func (s Snapshot) Lookups(parent types.UID) map[types.UID]Lookup {
+	if row := first[*Controllers](s.txn, controllersTable, byKey, string(parent)); row != nil {
+		return row.Lookups
+	}
+	return nil
 }
 
 // Gaps returns the sources with this label that are not live, by kind.

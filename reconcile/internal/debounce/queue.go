@@ -1,0 +1,230 @@
+// Package debounce decides when a parent gets its next turn.
+//
+// A change to a quiet key is served at once. Changes that follow are gathered
+// until they pause, or for the maximum wait. A key whose turn failed waits out
+// its delay, whatever else happens to it. No change is ever dropped, no key is
+// in two turns at once, and keys are served in the order in which they fell due.
+package debounce
+
+import (
+	"sync"
+	"time"
+
+	"github.com/cenkalti/backoff/v4"
+	"k8s.io/client-go/util/workqueue"
+)
+
+const (
+	firstRetry   = 50 * time.Millisecond
+	longestRetry = 10 * time.Second
+)
+
+// Queue is safe for concurrent use.
+type Queue[K comparable] struct {
+	pause, maxWait time.Duration
+	due            workqueue.TypedInterface[K]
+
+	mu      sync.Mutex
+	entries map[K]*entry
+	// busy counts the entries that are owed a turn or are in one.
+	busy int
+}
+
+// stage is how far a key is on the way to its next turn.
+type stage uint8
+
+const (
+	idle      stage = iota // the timer, if set, is a wake-up
+	gathering              // the timer ends the gathering
+	retrying               // the timer ends the delay
+	queued
+)
+
+type entry struct {
+	stage  stage
+	inTurn bool
+	timer  *time.Timer
+	retry  backoff.BackOff
+	// oldest is the first change that no turn has seen; latest is the last of all.
+	oldest, latest time.Time
+}
+
+func (e *entry) busy() bool { return e.stage != idle || e.inTurn }
+
+// Turn is the right to work on one key.
+type Turn[K any] struct {
+	Key K
+	// Since is the time of the first change that the turn is for, if there is one.
+	Since time.Time
+}
+
+// Outcome says when a key wants its next turn.
+type Outcome struct {
+	// Failed asks for a retry, after a delay that grows and is at least After.
+	Failed bool
+	// After, if positive, asks for a turn then, unless one comes sooner.
+	After time.Duration
+	// Gone says that the key names nothing, and need not be remembered.
+	Gone bool
+}
+
+// New returns a queue that gathers changes until none has come for pause, or for maxWait.
+func New[K comparable](pause, maxWait time.Duration) *Queue[K] {
+	return &Queue[K]{pause: pause, maxWait: maxWait, due: workqueue.NewTyped[K](), entries: map[K]*entry{}}
+}
+
+// Changed asks for a debounced turn.
+func (q *Queue[K]) Changed(key K) {
+	q.update(key, func(e *entry) {
+		now := time.Now()
+		quiet := now.Sub(e.latest) >= q.pause
+		e.latest = now
+		if e.oldest.IsZero() {
+			e.oldest = now
+		}
+		switch {
+		case e.stage == idle && quiet:
+			q.enqueue(key, e)
+		case e.stage == idle, e.stage == gathering:
+			q.schedule(key, e, gathering, min(q.pause, e.oldest.Add(q.maxWait).Sub(now)))
+		}
+	})
+}
+
+// Now asks for a turn with no debounce. It does not cut a retry's delay short.
+func (q *Queue[K]) Now(key K) {
+	q.update(key, func(e *entry) {
+		if e.stage != retrying {
+			q.enqueue(key, e)
+		}
+	})
+}
+
+// Pardon ends a retry's delay, for when the cause of the failures may be gone.
+func (q *Queue[K]) Pardon(key K) {
+	q.update(key, func(e *entry) {
+		e.retry = nil
+		if e.stage == retrying {
+			q.enqueue(key, e)
+		}
+	})
+}
+
+// Next waits for a turn, which must be ended by Done. It is false after ShutDown.
+func (q *Queue[K]) Next() (Turn[K], bool) {
+	for {
+		key, shutDown := q.due.Get()
+		if shutDown || q.due.ShuttingDown() {
+			return Turn[K]{}, false
+		}
+		turn, begun := Turn[K]{Key: key}, false
+		q.update(key, func(e *entry) {
+			// The key may have been queued during a turn that then failed.
+			if begun = e.stage == queued; begun {
+				turn.Since = e.oldest
+				e.stage, e.inTurn, e.oldest = idle, true, time.Time{}
+			}
+		})
+		if begun {
+			return turn, true
+		}
+		q.due.Done(key)
+	}
+}
+
+// Done ends a turn.
+func (q *Queue[K]) Done(turn Turn[K], outcome Outcome) {
+	defer q.due.Done(turn.Key)
+	q.update(turn.Key, func(e *entry) {
+		e.inTurn = false
+		if outcome.Failed {
+			if !turn.Since.IsZero() {
+				e.oldest = turn.Since
+			}
+			q.schedule(turn.Key, e, retrying, max(e.nextDelay(), outcome.After))
+			return
+		}
+		e.retry = nil
+		switch {
+		case e.stage != idle:
+		case outcome.After > 0:
+			q.schedule(turn.Key, e, idle, outcome.After)
+		case outcome.Gone:
+			delete(q.entries, turn.Key)
+		}
+	})
+}
+
+func (e *entry) nextDelay() time.Duration {
+	if e.retry == nil {
+		e.retry = backoff.NewExponentialBackOff(
+			backoff.WithInitialInterval(firstRetry),
+			backoff.WithMaxInterval(longestRetry),
+			backoff.WithMultiplier(2),
+			backoff.WithMaxElapsedTime(0), // never give up
+		)
+	}
+	return e.retry.NextBackOff()
+}
+
+// Len returns the number of keys that are owed a turn or are in one.
+func (q *Queue[K]) Len() int {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.busy
+}
+
+// ShutDown drops what is queued and ends every Next.
+func (q *Queue[K]) ShutDown() {
+	q.due.ShutDown()
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, e := range q.entries {
+		e.stopTimer()
+	}
+}
+
+// update changes an entry under the lock, and keeps the count of busy ones.
+func (q *Queue[K]) update(key K, change func(*entry)) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	e := q.entries[key]
+	if e == nil {
+		e = &entry{}
+		q.entries[key] = e
+	}
+	if e.busy() {
+		q.busy--
+	}
+	change(e)
+	if e.busy() {
+		q.busy++
+	}
+}
+
+func (q *Queue[K]) enqueue(key K, e *entry) {
+	e.stopTimer()
+	e.stage = queued
+	q.due.Add(key)
+}
+
+func (q *Queue[K]) schedule(key K, e *entry, stage stage, after time.Duration) {
+	e.stopTimer()
+	e.stage = stage
+	var timer *time.Timer
+	timer = time.AfterFunc(after, func() {
+		q.update(key, func(e *entry) {
+			if e.timer == timer { // else it was stopped too late
+				q.enqueue(key, e)
+			}
+		})
+	})
+	e.timer = timer
+}
+
+func (e *entry) stopTimer() {
+	if e.timer != nil {
+		e.timer.Stop()
+		e.timer = nil
+	}
+}

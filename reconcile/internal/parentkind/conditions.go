@@ -1,0 +1,57 @@
+package parentkind
+
+import (
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"brood.dev/brood/reconcile/api/v1alpha1"
+)
+
+var conditionTypes = []string{v1alpha1.ConditionReady, v1alpha1.ConditionComplete, v1alpha1.ConditionStalled}
+
+func holds(conditionType string, phase v1alpha1.State) bool {
+	switch conditionType {
+	case v1alpha1.ConditionReady:
+		return phase == v1alpha1.StateReady || phase == v1alpha1.StateSucceeded
+	case v1alpha1.ConditionComplete:
+		return phase == v1alpha1.StateSucceeded
+	default:
+		return phase == v1alpha1.StateFailed
+	}
+}
+
+// conditions sets the given types in a list that others write to as well. Their
+// entries may have any fields, and so stay as they came, and where they were.
+func (p *Parent) conditions(types []string, summary v1alpha1.Summary, observed any, now time.Time) []any {
+	list, _ := observed.([]any)
+	list = slices.Clone(list)
+	for _, conditionType := range types {
+		condition := metav1.Condition{
+			Type: conditionType, Status: metav1.ConditionFalse, Reason: string(summary.Phase),
+			ObservedGeneration: p.observedGeneration(), LastTransitionTime: metav1.NewTime(now),
+		}
+		if holds(conditionType, summary.Phase) {
+			condition.Status = metav1.ConditionTrue
+		}
+		if condition.Status == metav1.ConditionTrue || conditionType == v1alpha1.ConditionReady {
+			condition.Message = summary.Message
+		}
+		list = setCondition(list, toJSON(&condition))
+	}
+	return list
+}
+
+func setCondition(list []any, condition map[string]any) []any {
+	for i, entry := range list {
+		if old, _ := entry.(map[string]any); old["type"] == condition["type"] {
+			if since, ok := old["lastTransitionTime"].(string); ok && old["status"] == condition["status"] {
+				condition["lastTransitionTime"] = since
+			}
+			list[i] = condition
+			return list
+		}
+	}
+	return append(list, condition)
+}

@@ -1,0 +1,166 @@
+// Package parentkind knows what differs from one kind of parent to another:
+// where its settings come from, and where its status goes. The built-in Parent
+// is one such kind. The package is pure.
+package parentkind
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/expr"
+	"brood.dev/brood/watch"
+)
+
+// Builtin is the kind Parent.
+var Builtin = v1alpha1.GroupVersion.WithKind("Parent")
+
+var (
+	parentScope = expr.NewScope("parent")
+	statusScope = expr.NewScope("parent", "phase", "progress", "message", "counts", "problems", "children")
+)
+
+// Kind is a kind of parent, ready for use. It is never changed.
+type Kind struct {
+	Binding
+	*Program
+}
+
+// Binding is what a ParentKind comes to on one server.
+type Binding struct {
+	// Resource is the parents' kind.
+	Resource watch.Resource
+	Label    string
+	// Watched holds the kinds whose objects can be children.
+	Watched KindSet
+	// Needed are the kinds that every parent needs: those that the ParentKind
+	// lists, and those that it remembers children of.
+	Needed []schema.GroupKind
+	// Namespaces are those that the process watches; none means all.
+	Namespaces []string
+}
+
+// Program is a ParentKind with its expressions compiled.
+type Program struct {
+	// Source is nil for the built-in Parent.
+	Source      *v1alpha1.ParentKind
+	when        *expr.Expression
+	minChildren *expr.Template
+	fields      []field
+}
+
+// field is a leaf of a status template. Brood owns its path and nothing beside it.
+type field struct {
+	path     []string
+	template *expr.Template
+}
+
+// Name is that of the ParentKind, and empty for the built-in Parent.
+func (p *Program) Name() string {
+	if p.Source == nil {
+		return ""
+	}
+	return p.Source.Name
+}
+
+// Compile checks a ParentKind's expressions. Nil gives the built-in Parent.
+func Compile(source *v1alpha1.ParentKind) (*Program, error) {
+	p := &Program{Source: source}
+	if source == nil {
+		return p, nil
+	}
+	var err error
+	spec := source.Spec
+	if spec.When != "" {
+		if p.when, err = parentScope.Compile("spec.when", spec.When); err != nil {
+			return nil, err
+		}
+	}
+	if spec.MinChildren != nil {
+		if p.minChildren, err = compileMinChildren(*spec.MinChildren); err != nil {
+			return nil, err
+		}
+	}
+	if spec.StatusTemplate != nil {
+		var template map[string]any
+		if utiljson.Unmarshal(spec.StatusTemplate.Raw, &template) != nil {
+			return nil, errors.New("spec.statusTemplate must be a map of status fields")
+		}
+		if err := p.compileFields("spec.statusTemplate", nil, template); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+func compileMinChildren(value intstr.IntOrString) (*expr.Template, error) {
+	var source any = value.StrVal
+	if value.Type == intstr.Int {
+		source = int64(value.IntVal)
+	}
+	template, err := parentScope.Template("spec.minChildren", source)
+	if err == nil && !template.Uses("parent") {
+		_, err = renderCount(template, expr.NewBudget(), nil)
+	}
+	return template, err
+}
+
+func renderCount(template *expr.Template, budget *expr.Budget, vars expr.Vars) (int32, error) {
+	value, err := template.Render(budget, vars)
+	if err != nil {
+		return 0, err
+	}
+	count, ok := value.(int64)
+	if !ok || count < 0 || count > 1<<30 {
+		return 0, fmt.Errorf(`spec.minChildren: %.40q is no count: give a whole number, or an expression such as "${= parent.spec.replicas }"`, fmt.Sprint(value))
+	}
+	return int32(count), nil
+}
+
+func (p *Program) compileFields(where string, path []string, template map[string]any) error {
+	for _, name := range slices.Sorted(maps.Keys(template)) {
+		where, path := where+"."+name, append(slices.Clip(path), name)
+		if nested, ok := template[name].(map[string]any); ok && len(nested) > 0 {
+			if err := p.compileFields(where, path, nested); err != nil {
+				return err
+			}
+			continue
+		}
+		compiled, err := statusScope.Template(where, template[name])
+		if err != nil {
+			return err
+		}
+		p.fields = append(p.fields, field{path: path, template: compiled})
+	}
+	return nil
+}
+
+// KindSet is a set of kinds. As JSON it is a list.
+type KindSet map[schema.GroupKind]bool
+
+// MarshalJSON implements json.Marshaler.
+func (s KindSet) MarshalJSON() ([]byte, error) {
+	names := make([]string, 0, len(s))
+	for kind := range s {
+		names = append(names, kind.String())
+	}
+	slices.Sort(names)
+	return utiljson.Marshal(names)
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (s *KindSet) UnmarshalJSON(data []byte) error {
+	var names []string
+	err := utiljson.Unmarshal(data, &names)
+	*s = make(KindSet, len(names))
+	for _, name := range names {
+		(*s)[schema.ParseGroupKind(name)] = true
+	}
+	return err
+}

@@ -1,0 +1,106 @@
+package parentkind
+
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/expr"
+)
+
+// defaultField is where a ParentKind with no template keeps its status.
+const defaultField = "brood"
+
+// Parent is one parent, read for one rebuild.
+type Parent struct {
+	*index.Object
+	Kind *Kind
+	// Content is the whole object. Nobody changes it.
+	Content map[string]any
+	// Budget is shared by all the expressions of this rebuild.
+	Budget *expr.Budget
+
+	// Selected is false if the ParentKind's `when` leaves this object alone.
+	Selected        bool
+	ChildNamespaces []string
+	KeepResult      bool
+	Declaration     *v1alpha1.Declaration
+	// MinChildren is nil for the default.
+	MinChildren *int32
+	// Invalid says why the settings cannot be worked out for this parent.
+	Invalid error
+}
+
+// Read decodes a parent and works out its settings. An error means that it is
+// not known whether the object is Brood's to write.
+func (k *Kind) Read(obj *index.Object) (*Parent, error) {
+	p := &Parent{Object: obj, Kind: k, Budget: expr.NewBudget(), Selected: true}
+	if err := obj.Decode(&p.Content); err != nil {
+		return nil, err
+	}
+	if k.Source == nil {
+		var typed struct {
+			Spec v1alpha1.ParentSpec `json:"spec"`
+		}
+		if err := obj.Decode(&typed); err != nil {
+			p.Invalid = fmt.Errorf("the spec cannot be read: %w", err)
+		}
+		spec := &typed.Spec
+		p.ChildNamespaces, p.KeepResult, p.Declaration, p.MinChildren = spec.ChildNamespaces, spec.KeepResult, &spec.Declaration, spec.MinChildren
+		return p, nil
+	}
+
+	spec := &k.Source.Spec
+	p.ChildNamespaces, p.KeepResult, p.Declaration = spec.ChildNamespaces, spec.KeepResult, &spec.Declaration
+	vars := expr.Vars{"parent": p.Content}
+	if k.when != nil {
+		selected, err := k.when.Bool(p.Budget, vars)
+		if err != nil && !expr.IsMissing(err) {
+			return nil, err
+		}
+		p.Selected = err == nil && selected
+	}
+	if k.minChildren != nil && p.Selected {
+		count, err := renderCount(k.minChildren, p.Budget, vars)
+		if err != nil {
+			p.Invalid = fmt.Errorf("ParentKind %s: %w", k.Name(), err)
+		}
+		p.MinChildren = &count
+	}
+	return p, nil
+}
+
+// Observed returns the status that the parent has, which may be nil.
+func (p *Parent) Observed() (map[string]any, error) {
+	status, ok := p.Content["status"].(map[string]any)
+	if !ok && p.Content["status"] != nil {
+		return nil, fmt.Errorf(".status of %s is not an object, so Brood cannot keep fields in it: declare it as an object in the CRD", p.Kind.Resource.GroupKind())
+	}
+	return status, nil
+}
+
+// Previous returns the summary that the parent's status holds. There is none
+// before the first write, or where a template has put it in other words.
+func (p *Parent) Previous() (v1alpha1.ParentStatus, bool) {
+	var previous v1alpha1.ParentStatus
+	status, _ := p.Content["status"].(map[string]any)
+	if p.Kind.Source != nil {
+		if p.Kind.Source.Spec.StatusTemplate != nil {
+			return previous, false
+		}
+		status, _ = status[defaultField].(map[string]any)
+	}
+	err := runtime.DefaultUnstructuredConverter.FromUnstructured(status, &previous)
+	return previous, err == nil && previous.Phase != ""
+}
+
+// observedGeneration is 0, and so left out, where status is written through the
+// main resource: each write would raise the generation that it had just observed.
+func (p *Parent) observedGeneration() int64 {
+	if !p.Kind.Resource.HasStatus {
+		return 0
+	}
+	return p.Generation
+}

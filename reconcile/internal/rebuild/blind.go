@@ -1,0 +1,105 @@
+package rebuild
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/watch"
+)
+
+// blindGrace is how long a status stands while a needed kind cannot be read. It
+// outlasts a restart of the API server, so that one writes to no parent.
+const blindGrace = time.Minute
+
+// Blindness is something that a parent needs and that cannot be read.
+type Blindness struct {
+	// What is a kind or a namespace.
+	What, Cause string
+	Since       time.Time
+}
+
+// UnknownAt is when the parent's phase becomes Unknown.
+func (b *Blindness) UnknownAt() time.Time {
+	return b.Since.Add(blindGrace)
+}
+
+func (b *Blindness) Error() string {
+	return fmt.Sprintf("cannot read %s: %s", b.What, b.Cause)
+}
+
+// Doubt is the source under which the index holds a group whose discovery fails.
+func Doubt(group string) watch.Source {
+	return watch.Source{Kind: schema.GroupKind{Group: group}}
+}
+
+func (v *View) blindness() *Blindness {
+	kind := v.Parent.Kind
+	for _, namespace := range v.Parent.ChildNamespaces {
+		if len(kind.Namespaces) > 0 && namespace != "*" && !slices.Contains(kind.Namespaces, namespace) {
+			return &Blindness{What: "namespace " + namespace, Cause: "add it to Brood's --namespaces"}
+		}
+	}
+	return v.world.Blindness(kind, v.world.scope(v.Parent).Admits, v.needed)
+}
+
+// needed returns the kinds that are listed, and those that the parent had or has children of.
+func (v *View) needed() []schema.GroupKind {
+	needed := slices.Clone(v.Parent.Kind.Needed)
+	for _, name := range v.previous.Kinds {
+		needed = append(needed, schema.ParseGroupKind(name))
+	}
+	for _, m := range v.Members {
+		if !slices.Contains(needed, m.Kind) {
+			needed = append(needed, m.Kind)
+		}
+	}
+	return needed
+}
+
+// Blindness returns the longest-standing gap among the needed kinds, in the
+// namespaces admitted, or nil. It asks for the kinds only if there is a gap.
+func (w World) Blindness(kind *parentkind.Kind, admits func(namespace string) bool, needs func() []schema.GroupKind) *Blindness {
+	needed := sync.OnceValue(needs)
+	var worst *Blindness
+	note := func(what schema.GroupKind, gap *index.Gap) {
+		if worst == nil || gap.Since.Before(worst.Since) {
+			worst = &Blindness{What: what.String(), Cause: cmp.Or(gap.Cause, "its list has not finished"), Since: gap.Since}
+		}
+	}
+	for gap := range w.Gaps(kind.Label) {
+		if kind.Watched[gap.Kind] && admits(gap.Namespace) && slices.Contains(needed(), gap.Kind) {
+			note(gap.Kind, gap)
+		}
+	}
+	for gap := range w.Gaps("") {
+		if gap.Source != Doubt(gap.Kind.Group) {
+			continue
+		}
+		for _, need := range needed() {
+			if !kind.Watched[need] && (gap.Kind.Group == need.Group || gap.Kind.Group == watch.AllGroups) {
+				note(need, gap)
+			}
+		}
+	}
+	return worst
+}
+
+// blindReport keeps the figures of the last status, since the index may never
+// have seen the children that they count.
+func (v *View) blindReport(report parentkind.Report) parentkind.Report {
+	if v.hasPrevious {
+		kinds := slices.Concat(v.previous.Kinds, report.Kinds)
+		slices.Sort(kinds)
+		report.Summary = v.previous.Summary
+		report.Kinds = slices.Compact(kinds)
+	}
+	report.Uncounted = true
+	return unknown(report, v.Blind.Error())
+}

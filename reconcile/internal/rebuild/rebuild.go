@@ -1,0 +1,114 @@
+// Package rebuild works out a parent's status from a snapshot of the index and
+// the time, and from nothing else. The controller, the replay of a journal and
+// the kubectl plugin all come here, so they cannot disagree.
+package rebuild
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/index/health"
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/reconcile/internal/rollup"
+)
+
+// World is all that a rebuild reads.
+type World struct {
+	index.Snapshot
+	// Kinds are all the kinds of parent, through any of which a cycle may run.
+	Kinds []*parentkind.Kind
+	Now   time.Time
+}
+
+// View is one parent and its family.
+type View struct {
+	Parent *parentkind.Parent
+	rollup.Family
+	// Rows are all the objects that have the parent's label.
+	Rows []*index.Child
+	// Blind is set while a kind that the parent needs cannot be read.
+	Blind *Blindness
+
+	world       World
+	previous    v1alpha1.ParentStatus
+	hasPrevious bool
+}
+
+// Look finds a parent's family.
+func (w World) Look(parent *parentkind.Parent) *View {
+	v := &View{Parent: parent, world: w, Rows: w.labelled(parent)}
+	v.previous, v.hasPrevious = parent.Previous()
+	v.Family = rollup.Select(v.Rows, w.scope(parent))
+	v.Blind = v.blindness()
+	return v
+}
+
+func (w World) scope(parent *parentkind.Parent) rollup.Scope {
+	return rollup.Scope{
+		Parent: parent.Object, ChildNamespaces: parent.ChildNamespaces,
+		Watched: parent.Kind.Watched, Lookups: w.Lookups(parent.UID),
+	}
+}
+
+func (w World) labelled(parent *parentkind.Parent) []*index.Child {
+	var rows []*index.Child
+	for _, value := range []string{parent.Name, string(parent.UID)} {
+		if parent.Kind.Resource.Namespaced {
+			rows = slices.AppendSeq(rows, w.Children(index.Family{Label: parent.Kind.Label, Value: value, Namespace: parent.Namespace}))
+		} else {
+			rows = slices.AppendSeq(rows, w.Labelled(parent.Kind.Label, value))
+		}
+	}
+	return rows
+}
+
+// Report sums the family up. It is false while the status must stay as it is.
+func (v *View) Report() (parentkind.Report, bool) {
+	report := parentkind.Report{Summary: rollup.Summarize(v.Members, v.expectation()), Members: v.Members}
+	kept, keeping := v.kept()
+	if v.Blind != nil {
+		return v.blindReport(report), !keeping && !v.world.Now.Before(v.Blind.UnknownAt())
+	}
+	if cycle := v.world.cycle(v.Parent); cycle != nil {
+		return unknown(report, "parents form a cycle, "+strings.Join(cycle, " in ")+": remove one's label"), true
+	}
+	if v.Parent.Invalid != nil {
+		return unknown(report, v.Parent.Invalid.Error()), true
+	}
+	if keeping && rollup.CleanedUp(kept, report.Summary, v.Members) {
+		report.Summary = kept
+	}
+	return report, true
+}
+
+// PreviousPhase is the phase that the parent's status shows, if it shows one.
+func (v *View) PreviousPhase() v1alpha1.State {
+	return v.previous.Phase
+}
+
+// kept returns the final summary that keepResult may hold on to.
+func (v *View) kept() (v1alpha1.Summary, bool) {
+	return v.previous.Summary, v.Parent.KeepResult && rollup.Final(v.previous.Phase) && v.previous.ObservedGeneration == v.Parent.Generation
+}
+
+func (v *View) expectation() rollup.Expectation {
+	value := v.Parent.Name
+	if len(validation.IsValidLabelValue(value)) > 0 {
+		value = string(v.Parent.UID)
+	}
+	expected := rollup.Expectation{MinChildren: 1, Selector: v.Parent.Kind.Label + "=" + value}
+	if v.Parent.MinChildren != nil {
+		expected.MinChildren = *v.Parent.MinChildren
+	}
+	return expected
+}
+
+func unknown(report parentkind.Report, message string) parentkind.Report {
+	report.Phase, report.Message = v1alpha1.StateUnknown, health.Clip(message)
+	return report
+}

@@ -1,0 +1,39 @@
+package rollup
+
+import (
+	"cmp"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/index/health"
+)
+
+var cronJobs = schema.GroupKind{Group: "batch", Kind: "CronJob"}
+
+// finishedJobOf returns the CronJob of a row that is one of its finished Jobs.
+func finishedJobOf(row *index.Child) (types.UID, bool) {
+	owner, ok := row.Controller()
+	return owner.UID, ok && owner.GroupKind() == cronJobs && (row.State == health.Succeeded || row.State == health.Failed)
+}
+
+func newestFinishedJobs(rows []*index.Child) map[types.UID]*index.Child {
+	newest := map[types.UID]*index.Child{}
+	for _, row := range rows {
+		cronJob, finished := finishedJobOf(row)
+		if !finished {
+			continue
+		}
+		if best := newest[cronJob]; best == nil || cmp.Or(cmp.Compare(row.Created, best.Created), cmp.Compare(row.Name, best.Name)) > 0 {
+			newest[cronJob] = row
+		}
+	}
+	return newest
+}
+
+// isReadyCronJob singles out the one kind whose own status does not show that
+// its descendants are in trouble.
+func isReadyCronJob(m *Member) bool {
+	return m.State == health.Ready && m.Kind == cronJobs
+}

@@ -1,0 +1,75 @@
+package rollup
+
+import (
+	"cmp"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/index/health"
+	"brood.dev/brood/reconcile/api/v1alpha1"
+)
+
+// Member is a child as it counts.
+type Member struct {
+	Kind            schema.GroupKind
+	Namespace, Name string
+	State           health.State
+	Reason, Message string
+	Nature          health.Nature
+	// Row is nil for a declared child that does not exist at present.
+	Row *index.Child
+	// Via is the descendant whose Reason and Message these are, if any.
+	Via *index.Child
+}
+
+// MemberOf returns a row as it counts by itself.
+func MemberOf(row *index.Child) Member {
+	return Member{
+		Kind: row.Resource.GroupKind(), Namespace: row.Namespace, Name: row.Name,
+		State: row.State, Reason: row.Reason, Message: row.Message, Nature: row.Nature, Row: row,
+	}
+}
+
+// Status returns the member as an entry of a status.
+func (m Member) Status() v1alpha1.ChildStatus {
+	message := m.Message
+	if m.Via != nil {
+		message = health.Clip(join(m.Via.Resource.Kind+"/"+m.Via.Name, message))
+	}
+	return v1alpha1.ChildStatus{
+		APIGroup: m.Kind.Group, Kind: m.Kind.Kind, Namespace: m.Namespace, Name: m.Name,
+		State: v1alpha1.State(m.State), Reason: m.Reason, Message: message,
+	}
+}
+
+// String gives the member, and the way down to the cause of its state.
+func (m Member) String() string {
+	via := ""
+	if m.Via != nil {
+		via = m.Via.Resource.Kind + "/" + m.Via.Name
+	}
+	return join(m.Kind.Kind+"/"+m.Name, via, m.Reason, m.Message)
+}
+
+func join(parts ...string) string {
+	said := make([]string, 0, len(parts))
+	for _, part := range parts {
+		if part != "" {
+			said = append(said, part)
+		}
+	}
+	return strings.Join(said, ": ")
+}
+
+// unfinished reports whether the member is work that has yet to end.
+func (m Member) unfinished() bool {
+	return m.Nature == health.RunOnce && m.State != health.Succeeded && m.State != health.Failed && m.State != health.Aborted
+}
+
+func (m Member) compare(other Member) int {
+	return cmp.Or(
+		cmp.Compare(m.Kind.Kind, other.Kind.Kind), cmp.Compare(m.Kind.Group, other.Kind.Group),
+		cmp.Compare(m.Namespace, other.Namespace), cmp.Compare(m.Name, other.Name))
+}

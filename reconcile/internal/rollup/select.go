@@ -1,0 +1,224 @@
+// Package rollup decides which labelled objects are a parent's children, and
+// what their states come to. It is pure, and its results do not depend on the
+// order of its input.
+package rollup
+
+import (
+	"cmp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/index/health"
+)
+
+// maxDepth ends a walk up owner references, which nothing keeps from looping.
+const maxDepth = 16
+
+// Role says whether a labelled object counts, and if not, why.
+type Role string
+
+// The roles.
+const (
+	Counted Role = "Counted"
+	// Descendant has a controller with the same label, or one that is gone.
+	Descendant Role = "Descendant"
+	// Unsettled has a controller that must be looked up first.
+	Unsettled Role = "Unsettled"
+	// Foreign is in a namespace that the parent does not list.
+	Foreign Role = "Foreign"
+	// Predecessor is owned by an earlier parent of the same name.
+	Predecessor Role = "Predecessor"
+	// Replaced is a leftover whose controller has made another.
+	Replaced Role = "Replaced"
+	// Outdated is a finished Job of a CronJob that has a newer one.
+	Outdated Role = "Outdated"
+	// Unlisted is of a kind that is watched only for some other parent kind.
+	Unlisted Role = "Unlisted"
+	// Itself is the parent, which often shares its children's labels.
+	Itself Role = "Itself"
+)
+
+// Scope is what selection needs to know of a parent.
+type Scope struct {
+	Parent          *index.Object
+	ChildNamespaces []string
+	// Watched holds the kinds that can be children.
+	Watched map[schema.GroupKind]bool
+	Lookups map[types.UID]index.Lookup
+}
+
+// Admits reports whether objects of a namespace may be children.
+func (s Scope) Admits(namespace string) bool {
+	return namespace == "" || namespace == s.Parent.Namespace ||
+		slices.Contains(s.ChildNamespaces, namespace) || slices.Contains(s.ChildNamespaces, "*")
+}
+
+// Family is every object that has a parent's label, sorted by role.
+type Family struct {
+	Members []Member
+	Others  []Other
+	// Strangers are the controllers that were met and that the index does not
+	// hold. Those without a lookup leave their children Unsettled.
+	Strangers map[types.UID]Stranger
+}
+
+// Other is a labelled object that does not count.
+type Other struct {
+	Row  *index.Child
+	Role Role
+	// Above is its nearest labelled ancestor, if the index holds one.
+	Above *index.Child
+}
+
+// Stranger is a controller known only from an owner reference.
+type Stranger struct {
+	index.Owner
+	// Namespace is that of the object that names it.
+	Namespace string
+}
+
+// Select sorts the rows that have a parent's label into those that count and
+// those that do not, and lets the trouble of descendants explain their ancestors.
+func Select(rows []*index.Child, scope Scope) Family {
+	s := selection{Scope: scope, controllers: controllersAmong(rows, scope.Lookups), newest: newestFinishedJobs(rows)}
+	family := Family{Members: make([]Member, 0, len(rows))}
+	for _, row := range rows {
+		if role, above := s.place(row); role == Counted {
+			family.Members = append(family.Members, s.member(row))
+		} else {
+			family.Others = append(family.Others, Other{Row: row, Role: role, Above: above})
+		}
+	}
+	family.Strangers = s.strangers
+	s.explain(&family)
+	return family
+}
+
+type selection struct {
+	Scope
+	controllers map[types.UID]*index.Child
+	newest      map[types.UID]*index.Child // by CronJob
+	strangers   map[types.UID]Stranger
+}
+
+// controllersAmong maps only the rows that control others, which in a large
+// flat family is none.
+func controllersAmong(rows []*index.Child, lookups map[types.UID]index.Lookup) map[types.UID]*index.Child {
+	controllers := map[types.UID]*index.Child{}
+	for _, row := range rows {
+		if owner, ok := row.Controller(); ok {
+			controllers[owner.UID] = nil
+		}
+	}
+	for _, lookup := range lookups {
+		controllers[lookup.Controller.UID] = nil
+	}
+	for _, row := range rows {
+		if _, named := controllers[row.UID]; named {
+			controllers[row.UID] = row
+		}
+	}
+	return controllers
+}
+
+func (s *selection) place(row *index.Child) (Role, *index.Child) {
+	switch {
+	case !s.Watched[row.Resource.GroupKind()]:
+		return Unlisted, nil
+	case !s.Admits(row.Namespace):
+		return Foreign, nil
+	case row.UID == s.Parent.UID:
+		return Itself, nil
+	case slices.ContainsFunc(row.Owners, s.isPredecessor):
+		return Predecessor, nil
+	}
+	role, above := s.ancestry(row)
+	cronJob, finished := finishedJobOf(row)
+	switch {
+	case row.Replaced:
+		return Replaced, above
+	case finished && s.newest[cronJob] != row:
+		return Outdated, above
+	}
+	return role, above
+}
+
+func (s *selection) isPredecessor(owner index.Owner) bool {
+	return owner.UID != s.Parent.UID && owner.Name == s.Parent.Name && owner.GroupKind() == s.Parent.Kind
+}
+
+// ancestry looks for a labelled ancestor. It looks through labelled controllers
+// of kinds that are not watched, since those cannot count in the row's stead.
+func (s *selection) ancestry(row *index.Child) (Role, *index.Child) {
+	owner, _ := row.Controller()
+	for range maxDepth {
+		if owner.UID == "" || owner.UID == s.Parent.UID {
+			break
+		}
+		if above := s.controllers[owner.UID]; above != nil && s.Watched[above.Resource.GroupKind()] {
+			return Descendant, above
+		}
+		if s.strangers == nil {
+			s.strangers = map[types.UID]Stranger{}
+		}
+		s.strangers[owner.UID] = Stranger{Owner: owner, Namespace: row.Namespace}
+		lookup, known := s.Lookups[owner.UID]
+		switch {
+		case !known:
+			return Unsettled, nil
+		case lookup.Standing == index.Outside:
+			return Counted, nil
+		case lookup.Standing == index.Gone, s.Watched[owner.GroupKind()]:
+			return Descendant, nil
+		}
+		owner = lookup.Controller
+	}
+	return Counted, nil
+}
+
+func (s *selection) member(row *index.Child) Member {
+	m := MemberOf(row)
+	if _, finished := finishedJobOf(row); finished && m.State == health.Failed {
+		m.State, m.Nature = health.Degraded, health.LongLived // the next run may do better
+	}
+	return m
+}
+
+// explain makes a member Degraded for the reason of its deepest descendant in trouble.
+func (s *selection) explain(family *Family) {
+	type cause struct {
+		row   *index.Child
+		depth int
+	}
+	above := make(map[*index.Child]*index.Child, len(family.Others))
+	for _, other := range family.Others {
+		if other.Role == Descendant && other.Above != nil {
+			above[other.Row] = other.Above
+		}
+	}
+	causes := map[*index.Child]cause{}
+	for row, top := range above {
+		if s.member(row).State != health.Degraded {
+			continue
+		}
+		depth := 1
+		for ; above[top] != nil && depth < maxDepth; depth++ {
+			top = above[top]
+		}
+		if best, ok := causes[top]; !ok || cmp.Or(best.depth-depth, MemberOf(row).compare(MemberOf(best.row))) < 0 {
+			causes[top] = cause{row, depth}
+		}
+	}
+	if len(causes) == 0 {
+		return
+	}
+	for i := range family.Members {
+		m := &family.Members[i]
+		if c, ok := causes[m.Row]; ok && (m.State == health.Pending || m.State == health.Running || isReadyCronJob(m)) {
+			m.State, m.Reason, m.Message, m.Via = health.Degraded, c.row.Reason, c.row.Message, c.row
+		}
+	}
+}
