@@ -1,0 +1,59 @@
+GO             ?= go
+GOLANGCI_LINT  ?= golangci-lint
+CONTROLLER_GEN ?= $(GO) run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0
+
+# Each integration package starts a control plane, so few run at once.
+JOBS      ?= 2
+PACKAGES  ?= ./...
+TESTFLAGS ?=
+
+# The race detector needs cgo.
+RACE = $(shell [ "$$($(GO) env CGO_ENABLED)" = 1 ] && command -v $$($(GO) env CC) >/dev/null && echo -race)
+
+.DEFAULT_GOAL := help
+
+.PHONY: help
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+.PHONY: build
+build: ## Build bin/brood and bin/kubectl-brood
+	$(GO) build -o bin/ ./cmd/...
+
+.PHONY: generate
+generate: ## Regenerate deep copies and deploy/crds from the API types
+	$(CONTROLLER_GEN) object crd paths=./reconcile/api/... output:crd:dir=deploy/crds
+
+.PHONY: lint
+lint: ## Run golangci-lint on the product and the tests
+	$(GOLANGCI_LINT) run ./...
+	cd test && $(GOLANGCI_LINT) run ./...
+
+.PHONY: servers
+servers: ## Fetch or build etcd and Kubernetes into the user's cache
+	$(GO) -C test run ./cmd/servers
+
+.PHONY: test
+test: test-unit test-integration ## Run the unit and integration tests
+
+.PHONY: test-unit
+test-unit: ## Run the unit tests with the race detector
+	@[ -n "$(RACE)" ] || echo "No C compiler, or cgo is off: testing without the race detector."
+	$(GO) test $(RACE) $(TESTFLAGS) ./...
+
+.PHONY: test-integration
+test-integration: build servers ## Test the real binaries on a real control plane
+	BROOD_BIN_DIR="$(CURDIR)/bin" $(GO) -C test test -count=1 -p $(JOBS) -timeout 30m $(TESTFLAGS) $(PACKAGES)
+
+# Not `go run`, which would not wait for the demo to clean up after Ctrl-C.
+.PHONY: bin/demo
+bin/demo:
+	$(GO) -C test build -o ../bin/demo ./cmd/demo
+
+.PHONY: demo
+demo: build bin/demo ## Watch Brood work on a throw-away local cluster
+	@bin/demo
+
+.PHONY: demo-up
+demo-up: build bin/demo ## The same, and keep the cluster up for kubectl until Ctrl-C
+	@bin/demo --stay
