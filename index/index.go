@@ -1,6 +1,7 @@
 package index
 
 import (
+	"bytes"
 	"fmt"
 
 	"github.com/hashicorp/go-memdb"
@@ -70,4 +71,9 @@ func Put(row Row) Event {
 // Delete returns the event that undoes a [Put].
 func Delete(row Row) Event {
 	return Event{Changes: []watch.Change[Row]{{Old: row}}}
+}
+
+// SameKey reports whether putting one row would replace the other.
+func SameKey(a, b Row) bool {
+	return a.table() == b.table() && bytes.Equal(a.key(), b.key())
 }
