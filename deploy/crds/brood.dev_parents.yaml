@@ -72,6 +72,453 @@ spec:
                 maxItems: 256
                 type: array
                 x-kubernetes-list-type: set
+              children:
+                description: |-
+                  Children are created in the parent's namespace, each when what it depends
+                  on is Ready or Succeeded. Children and groups share one set of names.
+                items:
+                  description: Child declares one object, or one for each item of
+                    forEach.
+                  properties:
+                    dependsOn:
+                      description: |-
+                        DependsOn lists the children and groups that must be Ready or Succeeded
+                        first. A PersistentVolumeClaim need only exist.
+                      items:
+                        description: StepName is the name of a declared child or group.
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                        type: string
+                      maxItems: 512
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    forEach:
+                      description: ForEach makes one instance of the child for each
+                        item.
+                      maxProperties: 1
+                      properties:
+                        expression:
+                          description: Expression is a CEL expression over `parent`
+                            that gives the list of items.
+                          type: string
+                        items:
+                          description: Items are values of any type. Each instance
+                            sees its own as `item`.
+                          items:
+                            description: Value is any JSON value.
+                            x-kubernetes-preserve-unknown-fields: true
+                          maxItems: 2000
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      type: object
+                    group:
+                      description: Group names the group that the child belongs to.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    job:
+                      description: Job is shorthand for a Job with one container.
+                      properties:
+                        annotations:
+                          description: Annotations is a map for the Job and its Pod,
+                            merged with the inherited one.
+                          x-kubernetes-preserve-unknown-fields: true
+                        args:
+                          description: Args is a list of arguments. The innermost
+                            wins.
+                          x-kubernetes-preserve-unknown-fields: true
+                        command:
+                          description: Command is a list that replaces the image's
+                            entry point. The innermost wins.
+                          x-kubernetes-preserve-unknown-fields: true
+                        env:
+                          description: Env is a list as in a container, merged with
+                            inherited entries by name.
+                          x-kubernetes-preserve-unknown-fields: true
+                        envFrom:
+                          description: EnvFrom is a list as in a container, appended
+                            to the inherited one.
+                          x-kubernetes-preserve-unknown-fields: true
+                        image:
+                          description: Image is the container's image.
+                          type: string
+                        imagePullPolicy:
+                          description: ImagePullPolicy is Always, IfNotPresent or
+                            Never.
+                          pattern: ^(Always|IfNotPresent|Never)$|\$\{=
+                          type: string
+                        imagePullSecrets:
+                          description: ImagePullSecrets is a list as in a Pod, merged
+                            with inherited entries by name.
+                          x-kubernetes-preserve-unknown-fields: true
+                        labels:
+                          description: Labels is a map for the Job and its Pod, merged
+                            with the inherited one.
+                          x-kubernetes-preserve-unknown-fields: true
+                        nodeSelector:
+                          description: NodeSelector is a map as in a Pod, merged with
+                            the inherited one.
+                          x-kubernetes-preserve-unknown-fields: true
+                        resources:
+                          description: Resources holds requests and limits as in a
+                            container, merged with inherited ones.
+                          x-kubernetes-preserve-unknown-fields: true
+                        restartPolicy:
+                          description: RestartPolicy is Never, the default, or OnFailure.
+                          pattern: ^(Never|OnFailure)$|\$\{=
+                          type: string
+                        serviceAccountName:
+                          description: ServiceAccountName is the Pod's service account.
+                          type: string
+                        timeout:
+                          description: Timeout fails a try that takes longer, for
+                            example 90m or "1h 30m".
+                          maxLength: 1024
+                          type: string
+                          x-kubernetes-validations:
+                          - messageExpression: '''"'' + self + ''" is not a duration:
+                              give each number a unit, as in 90m, 1h 30m or 2 weeks
+                              3 days'''
+                            rule: self.contains('${=') || self.matches('(?i)^ *[+]?(0|([0-9]*[.]?[0-9]*
+                              *([nuµμm]s|s(ec(ond)?s?)?|m(in(ute)?s?)?|h((ou)?rs?)?|d(a?ys?)?|w((ee)?ks?)?)[
+                              ,]*)+) *$')
+                        tolerations:
+                          description: Tolerations is a list as in a Pod, appended
+                            to the inherited one.
+                          x-kubernetes-preserve-unknown-fields: true
+                        volumeMounts:
+                          description: VolumeMounts is a list as in a container, merged
+                            with inherited entries by mountPath.
+                          x-kubernetes-preserve-unknown-fields: true
+                        volumes:
+                          description: Volumes is a list as in a Pod, merged with
+                            inherited entries by name.
+                          x-kubernetes-preserve-unknown-fields: true
+                      type: object
+                    name:
+                      description: Name identifies the child. Under another name it
+                        would run again.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    parallelism:
+                      description: |-
+                        Parallelism is the most instances that may be under way at once. The
+                        default is all of them.
+                      format: int32
+                      minimum: 1
+                      type: integer
+                    repeat:
+                      description: Repeat runs each instance of a run-once child again
+                        and again.
+                      properties:
+                        every:
+                          description: |-
+                            Every is the time from an instance's last success to its next run, at
+                            least 1s: for example 90m, 1.5h or "2 weeks 3 days". It may hold ${= CEL }.
+                          maxLength: 1024
+                          type: string
+                          x-kubernetes-validations:
+                          - messageExpression: '''"'' + self + ''" is not a duration:
+                              give each number a unit, as in 90m, 1h 30m or 2 weeks
+                              3 days'''
+                            rule: self.contains('${=') || self.matches('(?i)^ *[+]?(0|([0-9]*[.]?[0-9]*
+                              *([nuµμm]s|s(ec(ond)?s?)?|m(in(ute)?s?)?|h((ou)?rs?)?|d(a?ys?)?|w((ee)?ks?)?)[
+                              ,]*)+) *$')
+                        failureCoolOff:
+                          description: |-
+                            FailureCoolOff is the time from a failure to the next try. By default it
+                            doubles from 10s up to `every`. It may hold ${= CEL }.
+                          maxLength: 1024
+                          type: string
+                          x-kubernetes-validations:
+                          - messageExpression: '''"'' + self + ''" is not a duration:
+                              give each number a unit, as in 90m, 1h 30m or 2 weeks
+                              3 days'''
+                            rule: self.contains('${=') || self.matches('(?i)^ *[+]?(0|([0-9]*[.]?[0-9]*
+                              *([nuµμm]s|s(ec(ond)?s?)?|m(in(ute)?s?)?|h((ou)?rs?)?|d(a?ys?)?|w((ee)?ks?)?)[
+                              ,]*)+) *$')
+                      required:
+                      - every
+                      type: object
+                    retries:
+                      description: |-
+                        Retries is the number of further tries after a failure. Raising it resumes
+                        failed and aborted work. A child that repeats is always tried again.
+                      format: int32
+                      maximum: 100
+                      minimum: 0
+                      type: integer
+                    runOnce:
+                      description: |-
+                        RunOnce treats the template like a Job: each try is a new object, whose
+                        result is stored. Jobs, and Pods that do not always restart, need not say so.
+                      type: boolean
+                    seed:
+                      description: |-
+                        Seed gives the results of runs from before Brood, so that they are not
+                        repeated. It counts only for instances that have no history yet.
+                      properties:
+                        expression:
+                          description: |-
+                            Expression is a CEL expression over `parent` that gives such a list, for
+                            example from the status that another operator left.
+                          type: string
+                        runs:
+                          description: |-
+                            Runs has one entry for each instance that has run. A step that has finished
+                            needs only lastSuccess.
+                          items:
+                            description: SeedRun is the past of one instance.
+                            properties:
+                              failuresInARow:
+                                description: FailuresInARow is the number of failures
+                                  since the last success.
+                                format: int32
+                                minimum: 0
+                                type: integer
+                              item:
+                                description: Item is the instance's item. A child
+                                  without forEach has none.
+                                x-kubernetes-preserve-unknown-fields: true
+                              lastFailure:
+                                description: LastFailure is when it last ended badly.
+                                format: date-time
+                                type: string
+                              lastSuccess:
+                                description: LastSuccess is when it last ended well.
+                                format: date-time
+                                type: string
+                            type: object
+                          maxItems: 2000
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      type: object
+                      x-kubernetes-validations:
+                      - message: give either runs or expression
+                        rule: '!(has(self.runs) && has(self.expression))'
+                    template:
+                      description: |-
+                        Template is a whole object, whose strings may hold ${= CEL } over `parent`
+                        and `item`. Its name is optional.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    updatePolicy:
+                      description: |-
+                        UpdatePolicy says whether a long-lived child is kept as declared (Apply,
+                        the default), or left alone once it exists (Never).
+                      enum:
+                      - Apply
+                      - Never
+                      type: string
+                    when:
+                      description: |-
+                        When is a CEL expression over `parent`, and `item` under forEach. Where it
+                        is false the child is left out, and its dependants do not wait for it.
+                      type: string
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - message: give either job or template
+                    rule: has(self.job) != has(self.template)
+                  - message: 'a run-once child is never updated: remove updatePolicy'
+                    rule: '!has(self.updatePolicy) || !(has(self.job) || has(self.repeat)
+                      || has(self.runOnce) && self.runOnce) || self.updatePolicy ==
+                      ''Never'''
+                maxItems: 256
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              defaults:
+                description: Defaults are inherited by every child that has a `job`.
+                properties:
+                  annotations:
+                    description: Annotations is a map for the Job and its Pod, merged
+                      with the inherited one.
+                    x-kubernetes-preserve-unknown-fields: true
+                  args:
+                    description: Args is a list of arguments. The innermost wins.
+                    x-kubernetes-preserve-unknown-fields: true
+                  command:
+                    description: Command is a list that replaces the image's entry
+                      point. The innermost wins.
+                    x-kubernetes-preserve-unknown-fields: true
+                  env:
+                    description: Env is a list as in a container, merged with inherited
+                      entries by name.
+                    x-kubernetes-preserve-unknown-fields: true
+                  envFrom:
+                    description: EnvFrom is a list as in a container, appended to
+                      the inherited one.
+                    x-kubernetes-preserve-unknown-fields: true
+                  image:
+                    description: Image is the container's image.
+                    type: string
+                  imagePullPolicy:
+                    description: ImagePullPolicy is Always, IfNotPresent or Never.
+                    pattern: ^(Always|IfNotPresent|Never)$|\$\{=
+                    type: string
+                  imagePullSecrets:
+                    description: ImagePullSecrets is a list as in a Pod, merged with
+                      inherited entries by name.
+                    x-kubernetes-preserve-unknown-fields: true
+                  labels:
+                    description: Labels is a map for the Job and its Pod, merged with
+                      the inherited one.
+                    x-kubernetes-preserve-unknown-fields: true
+                  nodeSelector:
+                    description: NodeSelector is a map as in a Pod, merged with the
+                      inherited one.
+                    x-kubernetes-preserve-unknown-fields: true
+                  resources:
+                    description: Resources holds requests and limits as in a container,
+                      merged with inherited ones.
+                    x-kubernetes-preserve-unknown-fields: true
+                  restartPolicy:
+                    description: RestartPolicy is Never, the default, or OnFailure.
+                    pattern: ^(Never|OnFailure)$|\$\{=
+                    type: string
+                  serviceAccountName:
+                    description: ServiceAccountName is the Pod's service account.
+                    type: string
+                  timeout:
+                    description: Timeout fails a try that takes longer, for example
+                      90m or "1h 30m".
+                    maxLength: 1024
+                    type: string
+                    x-kubernetes-validations:
+                    - messageExpression: '''"'' + self + ''" is not a duration: give
+                        each number a unit, as in 90m, 1h 30m or 2 weeks 3 days'''
+                      rule: self.contains('${=') || self.matches('(?i)^ *[+]?(0|([0-9]*[.]?[0-9]*
+                        *([nuµμm]s|s(ec(ond)?s?)?|m(in(ute)?s?)?|h((ou)?rs?)?|d(a?ys?)?|w((ee)?ks?)?)[
+                        ,]*)+) *$')
+                  tolerations:
+                    description: Tolerations is a list as in a Pod, appended to the
+                      inherited one.
+                    x-kubernetes-preserve-unknown-fields: true
+                  volumeMounts:
+                    description: VolumeMounts is a list as in a container, merged
+                      with inherited entries by mountPath.
+                    x-kubernetes-preserve-unknown-fields: true
+                  volumes:
+                    description: Volumes is a list as in a Pod, merged with inherited
+                      entries by name.
+                    x-kubernetes-preserve-unknown-fields: true
+                type: object
+              groups:
+                description: Groups give several children one name, dependencies and
+                  defaults.
+                items:
+                  description: Group gives several children one name, dependencies
+                    and defaults.
+                  properties:
+                    defaults:
+                      description: Defaults are inherited by every member that has
+                        a `job`, and override the parent's.
+                      properties:
+                        annotations:
+                          description: Annotations is a map for the Job and its Pod,
+                            merged with the inherited one.
+                          x-kubernetes-preserve-unknown-fields: true
+                        args:
+                          description: Args is a list of arguments. The innermost
+                            wins.
+                          x-kubernetes-preserve-unknown-fields: true
+                        command:
+                          description: Command is a list that replaces the image's
+                            entry point. The innermost wins.
+                          x-kubernetes-preserve-unknown-fields: true
+                        env:
+                          description: Env is a list as in a container, merged with
+                            inherited entries by name.
+                          x-kubernetes-preserve-unknown-fields: true
+                        envFrom:
+                          description: EnvFrom is a list as in a container, appended
+                            to the inherited one.
+                          x-kubernetes-preserve-unknown-fields: true
+                        image:
+                          description: Image is the container's image.
+                          type: string
+                        imagePullPolicy:
+                          description: ImagePullPolicy is Always, IfNotPresent or
+                            Never.
+                          pattern: ^(Always|IfNotPresent|Never)$|\$\{=
+                          type: string
+                        imagePullSecrets:
+                          description: ImagePullSecrets is a list as in a Pod, merged
+                            with inherited entries by name.
+                          x-kubernetes-preserve-unknown-fields: true
+                        labels:
+                          description: Labels is a map for the Job and its Pod, merged
+                            with the inherited one.
+                          x-kubernetes-preserve-unknown-fields: true
+                        nodeSelector:
+                          description: NodeSelector is a map as in a Pod, merged with
+                            the inherited one.
+                          x-kubernetes-preserve-unknown-fields: true
+                        resources:
+                          description: Resources holds requests and limits as in a
+                            container, merged with inherited ones.
+                          x-kubernetes-preserve-unknown-fields: true
+                        restartPolicy:
+                          description: RestartPolicy is Never, the default, or OnFailure.
+                          pattern: ^(Never|OnFailure)$|\$\{=
+                          type: string
+                        serviceAccountName:
+                          description: ServiceAccountName is the Pod's service account.
+                          type: string
+                        timeout:
+                          description: Timeout fails a try that takes longer, for
+                            example 90m or "1h 30m".
+                          maxLength: 1024
+                          type: string
+                          x-kubernetes-validations:
+                          - messageExpression: '''"'' + self + ''" is not a duration:
+                              give each number a unit, as in 90m, 1h 30m or 2 weeks
+                              3 days'''
+                            rule: self.contains('${=') || self.matches('(?i)^ *[+]?(0|([0-9]*[.]?[0-9]*
+                              *([nuµμm]s|s(ec(ond)?s?)?|m(in(ute)?s?)?|h((ou)?rs?)?|d(a?ys?)?|w((ee)?ks?)?)[
+                              ,]*)+) *$')
+                        tolerations:
+                          description: Tolerations is a list as in a Pod, appended
+                            to the inherited one.
+                          x-kubernetes-preserve-unknown-fields: true
+                        volumeMounts:
+                          description: VolumeMounts is a list as in a container, merged
+                            with inherited entries by mountPath.
+                          x-kubernetes-preserve-unknown-fields: true
+                        volumes:
+                          description: Volumes is a list as in a Pod, merged with
+                            inherited entries by name.
+                          x-kubernetes-preserve-unknown-fields: true
+                      type: object
+                    dependsOn:
+                      description: DependsOn lists the children and groups that every
+                        member waits for.
+                      items:
+                        description: StepName is the name of a declared child or group.
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                        type: string
+                      maxItems: 512
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    name:
+                      description: Name is what children give as their `group`, or
+                        list in `dependsOn`.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 256
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               keepResult:
                 description: |-
                   KeepResult keeps a Succeeded or Failed status when the children are
@@ -85,8 +532,15 @@ spec:
                 minimum: 0
                 type: integer
               suspend:
-                description: Suspend starts nothing new, and leaves what runs.
+                description: |-
+                  Suspend starts nothing new, and leaves what runs. The annotation
+                  brood.dev/suspend: "true" does the same for one parent of any kind.
                 type: boolean
+              suspendWhen:
+                description: |-
+                  SuspendWhen is a CEL expression over `parent` that suspends it while true.
+                  A missing field counts as false.
+                type: string
             type: object
           status:
             default:

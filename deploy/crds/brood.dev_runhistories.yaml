@@ -14,12 +14,30 @@ spec:
     singular: runhistory
   scope: Namespaced
   versions:
-  - name: v1alpha1
+  - additionalPrinterColumns:
+    - jsonPath: .metadata.ownerReferences[0].kind
+      name: Kind
+      type: string
+    - jsonPath: .metadata.ownerReferences[0].name
+      name: Parent
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: RunHistory is what Brood remembers of one parent, which owns
-          it.
+        description: |-
+          RunHistory is what Brood remembers of one parent, which owns it. If it is
+          deleted, finished work whose objects are gone runs again.
         properties:
+          aborted:
+            description: Aborted lists the children whose abortion has been announced
+              in an Event.
+            items:
+              type: string
+            type: array
+            x-kubernetes-list-type: atomic
           apiVersion:
             description: |-
               APIVersion defines the versioned schema of this representation of an object.
@@ -183,8 +201,95 @@ spec:
             required:
             - specDigest
             type: object
+          runs:
+            description: Runs has an entry for each instance that has been started
+              or seeded.
+            items:
+              description: Run is the history of one instance.
+              properties:
+                appliedFields:
+                  description: |-
+                    AppliedFields is a digest of the fields that Brood owned when it last
+                    applied a long-lived child. Any other set of fields means drift.
+                  type: string
+                child:
+                  description: Child is the name under which the instance is declared.
+                  type: string
+                current:
+                  description: Current is the try that holds a slot.
+                  properties:
+                    group:
+                      description: Group is the object's API group.
+                      type: string
+                    kind:
+                      description: Kind is the object's kind.
+                      type: string
+                    name:
+                      description: Name is the object's name.
+                      type: string
+                    stage:
+                      description: Stage is how far the try has come.
+                      enum:
+                      - Claimed
+                      - Created
+                      - Started
+                      - Stopping
+                      type: string
+                    uid:
+                      description: UID is the object's UID, once it has been seen.
+                      type: string
+                  required:
+                  - kind
+                  - name
+                  - stage
+                  type: object
+                failuresInARow:
+                  description: FailuresInARow is the number of failures since the
+                    last success.
+                  format: int32
+                  minimum: 0
+                  type: integer
+                item:
+                  description: Item is the instance's item as text. A long one is
+                    cut, and ends in a digest.
+                  type: string
+                lastDuration:
+                  description: LastDuration is how long the last try took, such as
+                    1m30s.
+                  type: string
+                lastFailure:
+                  description: LastFailure is when a try last ended badly.
+                  format: date-time
+                  type: string
+                lastSuccess:
+                  description: LastSuccess is when a try last ended well.
+                  format: date-time
+                  type: string
+                message:
+                  description: Message gives its detail. A history with very many
+                    failures keeps only some.
+                  type: string
+                reason:
+                  description: Reason names the cause of the last try's failure.
+                  type: string
+                retryRequested:
+                  description: |-
+                    RetryRequested asks for one more try of an instance whose last try failed,
+                    at once and whatever its `retries`. Brood clears it when that try ends.
+                  type: boolean
+                tries:
+                  description: Tries is the number of tries that have ended.
+                  format: int32
+                  minimum: 0
+                  type: integer
+              required:
+              - child
+              type: object
+            type: array
+            x-kubernetes-list-type: atomic
         required:
         - formatVersion
         type: object
     served: true
     storage: true
+    subresources: {}

@@ -12,6 +12,19 @@ const (
 	LabelPrefixParentKind = "parent.brood.dev/"
 )
 
+// Labels by which Brood knows the objects that it has created.
+const (
+	// LabelInstance holds a digest of the parent's UID, the child's name and the item.
+	LabelInstance = "brood.dev/instance"
+	// LabelTry holds the number of a try, from 1.
+	LabelTry = "brood.dev/try"
+	// LabelApplied holds a digest of what was last applied to a long-lived child.
+	LabelApplied = "brood.dev/applied"
+)
+
+// AnnotationSuspend, set to "true" on a parent of any kind, acts like spec.suspend.
+const AnnotationSuspend = "brood.dev/suspend"
+
 // Finalizers that Brood sets.
 const (
 	// FinalizerResult holds a try until its result is stored.
