@@ -1,28 +1,83 @@
 package index
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
 	"slices"
+	"strconv"
 
-	"brood.dev/brood/watch"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
+// These repeat names of the API, which this package cannot import.
 const (
 	childLabel      = "brood.dev/child"
+	instanceLabel   = "brood.dev/instance"
+	tryLabel        = "brood.dev/try"
+	appliedLabel    = "brood.dev/applied"
 	resultFinalizer = "brood.dev/result"
+	fieldManager    = "brood"
 )
 
-// Declared is what an object that Brood created says of itself.
+// Declared is what an object that Brood created, or a Pod of one, says of itself.
 type Declared struct {
 	// Child is the name under which it was declared.
 	Child string
+	// Instance is a digest of the parent's UID, Child and the item.
+	Instance string `json:",omitempty"`
+	// Try is the number of a try, and 0 for anything else.
+	Try int32 `json:",omitempty"`
 	// Held is true while a finalizer keeps it until its result is stored.
-	Held bool
+	Held bool `json:",omitempty"`
+	// Authored is true if the server says that Brood wrote it. Labels and owner
+	// references do not show that: a copy made by hand has them too.
+	Authored bool `json:",omitempty"`
+	// Applied is a digest of what was last applied to a long-lived child.
+	Applied string `json:",omitempty"`
+	// Fields is a digest of the fields that Brood owns. Whoever changes or removes
+	// one takes it from Brood, so drift shows here without the object being kept.
+	Fields string `json:",omitempty"`
 }
 
-func projectDeclared(obj watch.Object) *Declared {
-	name, ok := obj.GetLabels()[childLabel]
-	if !ok {
+func projectDeclared(obj metav1.Object) *Declared {
+	labels := obj.GetLabels()
+	if labels[childLabel] == "" && labels[instanceLabel] == "" && !slices.Contains(obj.GetFinalizers(), resultFinalizer) {
 		return nil
 	}
-	return &Declared{Child: name, Held: slices.Contains(obj.GetFinalizers(), resultFinalizer)}
+	return DeclaredOf(obj)
+}
+
+// DeclaredOf reads an object even if it has lost Brood's labels.
+func DeclaredOf(obj metav1.Object) *Declared {
+	labels := obj.GetLabels()
+	d := &Declared{
+		Child: labels[childLabel], Instance: labels[instanceLabel], Applied: labels[appliedLabel],
+		Held: slices.Contains(obj.GetFinalizers(), resultFinalizer),
+	}
+	if try, err := strconv.ParseUint(labels[tryLabel], 10, 30); err == nil {
+		d.Try = int32(try)
+	}
+	for _, entry := range obj.GetManagedFields() {
+		if entry.Manager != fieldManager || entry.Subresource != "" {
+			continue
+		}
+		d.Authored = true
+		if entry.Operation == metav1.ManagedFieldsOperationApply && entry.FieldsV1 != nil {
+			d.Fields = digestFields(entry.FieldsV1)
+		}
+	}
+	return d
+}
+
+// digestFields encodes the set anew, because the order of its keys depends on
+// whether it came as JSON or as protobuf.
+func digestFields(fields *metav1.FieldsV1) string {
+	raw, _ := fields.MarshalJSON()
+	var set map[string]any
+	if json.Unmarshal(raw, &set) == nil {
+		raw, _ = json.Marshal(set)
+	}
+	sum := sha256.Sum256(raw)
+	return hex.EncodeToString(sum[:8])
 }

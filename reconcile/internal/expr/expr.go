@@ -145,6 +145,9 @@ func firstIssue(issues *cel.Issues) error {
 	return fmt.Errorf("%d:%d: %s", max(first.Location.Line(), 1), max(first.Location.Column(), 0)+1, cause)
 }
 
+// Uses reports whether the expression mentions name.
+func (e *Expression) Uses(name string) bool { return e.program.names[name] }
+
 // Eval returns the expression's value as a fresh JSON-like value.
 func (e *Expression) Eval(b *Budget, v Vars) (any, error) {
 	value, _, err := e.eval(&run{budget: b, vars: v})

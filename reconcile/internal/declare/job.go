@@ -1,0 +1,152 @@
+package declare
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"brood.dev/brood/reconcile/internal/expr"
+)
+
+// Where each field of the shorthand goes.
+var (
+	containerFields = []string{"image", "command", "args", "env", "envFrom", "resources", "imagePullPolicy", "volumeMounts"}
+	podFields       = []string{"volumes", "serviceAccountName", "imagePullSecrets", "nodeSelector", "tolerations", "restartPolicy"}
+	metadataFields  = []string{"labels", "annotations"}
+)
+
+// mergeKeys has Kubernetes' merge key for each inherited list, or "" to append.
+// Any other list is replaced.
+var mergeKeys = map[string]string{
+	"env": "name", "volumes": "name", "volumeMounts": "mountPath", "imagePullSecrets": "name",
+	"envFrom": "", "tolerations": "",
+}
+
+// renderJob inherits after rendering, because an expression may give a whole
+// list, or a merge key.
+func (c *child) renderJob(budget *expr.Budget, vars expr.Vars) (map[string]any, error) {
+	job := map[string]any{"restartPolicy": string(corev1.RestartPolicyNever)}
+	for _, level := range c.jobs {
+		rendered, err := level.Render(budget, vars)
+		if err != nil {
+			return nil, err
+		}
+		fields, _ := rendered.(map[string]any)
+		inherit(job, fields)
+	}
+	quoteScalars(job)
+	object, err := jobObject(c.Name, job)
+	if err != nil {
+		return nil, fmt.Errorf("%s.job: %w", c.field, err)
+	}
+	return object, nil
+}
+
+func inherit(outer, inner map[string]any) {
+	for field, value := range inner {
+		outerMap, outerIsMap := outer[field].(map[string]any)
+		innerMap, innerIsMap := value.(map[string]any)
+		outerList, outerIsList := outer[field].([]any)
+		innerList, innerIsList := value.([]any)
+		key, merges := mergeKeys[field]
+		switch {
+		case value == nil:
+		case outerIsMap && innerIsMap:
+			inherit(outerMap, innerMap)
+		case outerIsList && innerIsList && merges:
+			outer[field] = mergeList(outerList, innerList, key)
+		default:
+			outer[field] = value
+		}
+	}
+}
+
+// mergeList replaces an entry whole and in its place: a variable cannot have
+// both value and valueFrom, and later ones may refer to it.
+func mergeList(outer, inner []any, key string) []any {
+	identity := func(entry any) string {
+		fields, _ := entry.(map[string]any)
+		id, _ := fields[key].(string)
+		return id
+	}
+	places := map[string]int{}
+	for i, entry := range outer {
+		places[identity(entry)] = i
+	}
+	for _, entry := range inner {
+		if at, found := places[identity(entry)]; found && identity(entry) != "" {
+			outer[at] = entry
+		} else {
+			outer = append(outer, entry)
+		}
+	}
+	return outer
+}
+
+// quoteScalars turns numbers and booleans into text where only text will do.
+func quoteScalars(job map[string]any) {
+	quote := func(value any) any {
+		switch value.(type) {
+		case int64, float64, bool:
+			return asText(value)
+		}
+		return value
+	}
+	for _, field := range []string{"command", "args"} {
+		words, _ := job[field].([]any)
+		for i := range words {
+			words[i] = quote(words[i])
+		}
+	}
+	for _, field := range []string{"labels", "annotations", "nodeSelector"} {
+		values := mapAt(job, field)
+		for key := range values {
+			values[key] = quote(values[key])
+		}
+	}
+	env, _ := job["env"].([]any)
+	for _, entry := range env {
+		if variable, _ := entry.(map[string]any); variable["value"] != nil {
+			variable["value"] = quote(variable["value"])
+		}
+	}
+}
+
+func jobObject(name string, job map[string]any) (map[string]any, error) {
+	if job["image"] == nil || job["image"] == "" {
+		return nil, errors.New("has no image; give one here or in defaults")
+	}
+	if policy := job["restartPolicy"]; policy != string(corev1.RestartPolicyNever) && policy != string(corev1.RestartPolicyOnFailure) {
+		return nil, fmt.Errorf("restartPolicy is %.40s; write Never or OnFailure", asText(policy))
+	}
+	container, pod, metadata := pick(job, containerFields), pick(job, podFields), pick(job, metadataFields)
+	container["name"] = name
+	pod["containers"] = []any{container}
+	spec := map[string]any{"template": map[string]any{"metadata": runtime.DeepCopyJSON(metadata), "spec": pod}}
+	if given := job["timeout"]; given != nil && given != "" {
+		timeout, err := ParseDuration(asText(given))
+		if err != nil {
+			return nil, fmt.Errorf("timeout: %w", err)
+		}
+		if timeout > 0 {
+			spec["activeDeadlineSeconds"] = int64(math.Ceil(timeout.Seconds()))
+		}
+	}
+	object := map[string]any{"apiVersion": "batch/v1", "kind": JobKind.Kind, "metadata": metadata, "spec": spec}
+	if err := decodeStrictly(object, &batchv1.Job{}); err != nil {
+		return nil, fmt.Errorf("does not make a valid Job: %w", err)
+	}
+	return object, nil
+}
+
+func pick(from map[string]any, fields []string) map[string]any {
+	picked := maps.Clone(from)
+	maps.DeleteFunc(picked, func(field string, _ any) bool { return !slices.Contains(fields, field) })
+	return picked
+}

@@ -1,0 +1,183 @@
+package declare
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/validate/content"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/expr"
+)
+
+// Object renders a try of an instance, or for try 0 a long-lived child, as it
+// is sent to the server.
+func (x *Expansion) Object(in *Instance, try int32) (*unstructured.Unstructured, error) {
+	object, err := x.render(expr.NewBudget(), x.workflow.children[in.Child], in.item)
+	if err != nil {
+		return nil, err
+	}
+	object.SetName(in.Name(try))
+	object.SetNamespace(x.parent.GetNamespace())
+	object.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(x.parent, x.parent.GroupVersionKind())})
+
+	labels := map[string]string{
+		x.workflow.label:    LabelValue(x.parent.GetName(), x.parent.GetUID()),
+		v1alpha1.LabelChild: in.Child,
+	}
+	if in.RunOnce {
+		labels[v1alpha1.LabelInstance] = in.ID
+	}
+	for _, template := range innerTemplates(object) {
+		addLabels(template, labels)
+	}
+	labels[v1alpha1.LabelInstance] = in.ID
+	if in.RunOnce {
+		labels[v1alpha1.LabelTry] = strconv.Itoa(int(try))
+		object.SetFinalizers(append(object.GetFinalizers(), v1alpha1.FinalizerResult))
+	} else {
+		labels[v1alpha1.LabelApplied] = in.Digest
+	}
+	addLabels(object.Object, labels)
+	return object, nil
+}
+
+// render returns the user's part of an object, checked.
+func (x *Expansion) render(budget *expr.Budget, c *child, item any) (*unstructured.Unstructured, error) {
+	field, object := c.field+".job", &unstructured.Unstructured{}
+	var err error
+	if c.Job != nil {
+		object.Object, err = c.renderJob(budget, x.vars(item))
+	} else {
+		var rendered any
+		rendered, err = c.template.Render(budget, x.vars(item))
+		field = c.field + ".template"
+		object.Object, _ = rendered.(map[string]any)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := x.check(object); err != nil {
+		return nil, fmt.Errorf("%s: %w", field, err)
+	}
+	delete(object.Object, "status")
+	// Brood counts the tries, so Kubernetes is not to add its six retries unasked.
+	if spec := mapAt(object.Object, "spec"); spec != nil && object.GroupVersionKind().GroupKind() == JobKind &&
+		spec["backoffLimit"] == nil && spec["backoffLimitPerIndex"] == nil {
+		spec["backoffLimit"] = int64(0)
+	}
+	return object, nil
+}
+
+// check runs after rendering, because any of this may come from an expression.
+func (x *Expansion) check(object *unstructured.Unstructured) error {
+	version, err := schema.ParseGroupVersion(object.GetAPIVersion())
+	switch {
+	case err != nil || version.Version == "" || object.GetKind() == "":
+		return errors.New("give apiVersion and kind, such as v1 and ConfigMap")
+	case version.Group == v1alpha1.GroupVersion.Group:
+		return fmt.Errorf("a template cannot create a %s, or any other kind of %s", object.GetKind(), version.Group)
+	case x.parent.GetNamespace() == "":
+		return errors.New("a parent without a namespace cannot declare children")
+	}
+	var metadata struct {
+		metadataOfChild
+		// Manifests that kubectl has written hold this null.
+		CreationTimestamp *struct{} `json:"creationTimestamp"`
+	}
+	if err := decodeStrictly(object.Object["metadata"], &metadata); err != nil {
+		return fmt.Errorf("metadata may give only name, labels, annotations and finalizers, all as strings: %w", err)
+	}
+	unstructured.RemoveNestedField(object.Object, "metadata", "creationTimestamp")
+	if err := x.checkMetadata(metadata.metadataOfChild); err != nil {
+		return err
+	}
+	for _, template := range innerTemplates(object) {
+		if err := x.checkLabels(slices.Sorted(maps.Keys(mapAt(template, "metadata", "labels")))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type metadataOfChild struct {
+	Name        string            `json:"name"`
+	Namespace   string            `json:"namespace"`
+	Labels      map[string]string `json:"labels"`
+	Annotations map[string]string `json:"annotations"`
+	Finalizers  []string          `json:"finalizers"`
+}
+
+func (x *Expansion) checkMetadata(m metadataOfChild) error {
+	switch {
+	case m.Namespace != "" && m.Namespace != x.parent.GetNamespace():
+		return fmt.Errorf("metadata.namespace is %.64q, but children are made in the parent's namespace only; remove it", m.Namespace)
+	case len(m.Name) > content.DNS1123SubdomainMaxLength || len(content.IsPathSegmentName(m.Name)) > 0:
+		return fmt.Errorf("metadata.name %.64q is not a valid name", m.Name)
+	case slices.ContainsFunc(m.Finalizers, isBroods):
+		return errors.New("metadata.finalizers has one of Brood's own; remove it")
+	}
+	return x.checkLabels(slices.Sorted(maps.Keys(m.Labels)))
+}
+
+func (x *Expansion) checkLabels(keys []string) error {
+	for _, key := range keys {
+		if key == x.workflow.label || isBroods(key) {
+			return fmt.Errorf("the label %.64s is Brood's to set; remove it", key)
+		}
+	}
+	return nil
+}
+
+func isBroods(key string) bool {
+	return strings.HasPrefix(key, v1alpha1.GroupVersion.Group+"/") || strings.HasPrefix(key, v1alpha1.LabelPrefixParentKind)
+}
+
+func endsByNature(object *unstructured.Unstructured) bool {
+	policy := mapAt(object.Object, "spec")["restartPolicy"]
+	kind := object.GroupVersionKind().GroupKind()
+	return kind == JobKind ||
+		kind == PodKind && (policy == string(corev1.RestartPolicyNever) || policy == string(corev1.RestartPolicyOnFailure))
+}
+
+// innerTemplates finds an object's templates of Pods and Jobs by their shape, so
+// that those of custom resources are found too.
+func innerTemplates(object *unstructured.Unstructured) []map[string]any {
+	var found []map[string]any
+	holder := object.Object
+	if job := mapAt(holder, "spec", "jobTemplate"); mapAt(job, "spec", "template") != nil {
+		found, holder = append(found, job), job
+	}
+	if pod := mapAt(holder, "spec", "template"); mapAt(pod, "spec")["containers"] != nil {
+		found = append(found, pod)
+	}
+	return found
+}
+
+func addLabels(object map[string]any, labels map[string]string) {
+	for _, field := range []string{"metadata", "labels"} {
+		if mapAt(object, field) == nil {
+			object[field] = map[string]any{}
+		}
+		object = mapAt(object, field)
+	}
+	for key, value := range labels {
+		object[key] = value
+	}
+}
+
+// mapAt returns the map at a path, or nil.
+func mapAt(object map[string]any, path ...string) map[string]any {
+	for _, field := range path {
+		object, _ = object[field].(map[string]any)
+	}
+	return object
+}

@@ -1,0 +1,225 @@
+// Package declare turns a parent's declared children into instances and objects.
+//
+// [Compile] checks all that does not depend on the parent, and [Workflow.Expand]
+// checks the rest by rendering every instance once, so that a fault is known
+// before anything runs. The package has no client and no clock. The same parent
+// always gives the same names and objects, and what it returns is never changed.
+package declare
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	kjson "k8s.io/apimachinery/pkg/util/json"
+
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/expr"
+)
+
+// Limits of one parent. The CRDs repeat those that they can check.
+const (
+	MaxInstances   = 2000
+	maxEntries     = 256
+	maxRetries     = 100
+	maxObjectBytes = 256 << 10
+	maxTotalBytes  = 32 << 20
+)
+
+// The kinds that Brood knows to run once, or to wait for a consumer.
+var (
+	JobKind   = schema.GroupKind{Group: "batch", Kind: "Job"}
+	PodKind   = schema.GroupKind{Kind: "Pod"}
+	ClaimKind = schema.GroupKind{Kind: "PersistentVolumeClaim"}
+)
+
+var (
+	parentScope = expr.NewScope("parent")
+	itemScope   = expr.NewScope("parent", "item")
+)
+
+// Workflow is a compiled declaration. It serves any number of parents at once.
+type Workflow struct {
+	label       string
+	suspend     bool
+	suspendWhen *expr.Expression
+	nodes       []node
+	children    map[string]*child
+	kinds       []schema.GroupKind
+	readsStatus bool
+}
+
+type child struct {
+	v1alpha1.Child
+	field             string
+	when, items, seed *expr.Expression
+	template, repeat  *expr.Template
+	jobs              []*expr.Template // outermost first
+}
+
+// Compile checks a declaration. Children hold their parent's name in label. An
+// error is one line that starts with the field at fault.
+func Compile(d *v1alpha1.Declaration, label string) (*Workflow, error) {
+	w := &Workflow{label: label, suspend: d.Suspend, children: map[string]*child{}}
+	var err error
+	if w.nodes, err = sortGraph(d); err != nil {
+		return nil, err
+	}
+	if w.suspendWhen, err = compileOptional(parentScope, "spec.suspendWhen", d.SuspendWhen); err != nil {
+		return nil, err
+	}
+	inherited, err := compileDefaults(d)
+	if err != nil {
+		return nil, err
+	}
+	for _, declared := range d.Children {
+		c, err := compileChild(declared, inherited[declared.Group])
+		if err != nil {
+			return nil, err
+		}
+		w.children[c.Name] = c
+		w.kinds = append(w.kinds, c.fixedKinds()...)
+	}
+	source, err := json.Marshal(d)
+	w.readsStatus = bytes.Contains(source, []byte("status"))
+	return w, err
+}
+
+// Kinds lists, perhaps repeatedly, the kinds that must be watched for the
+// children, except those that an expression chooses.
+func (w *Workflow) Kinds() []schema.GroupKind { return w.kinds }
+
+func (c *child) fixedKinds() []schema.GroupKind {
+	if c.Job != nil {
+		return WatchedFor(JobKind)
+	}
+	var head struct{ APIVersion, Kind string }
+	if json.Unmarshal(c.Template.Raw, &head) != nil || head.Kind == "" || strings.Contains(head.APIVersion+head.Kind, "${=") {
+		return nil
+	}
+	return WatchedFor(schema.FromAPIVersionAndKind(head.APIVersion, head.Kind).GroupKind())
+}
+
+// WatchedFor lists the kinds that must be watched for a child of the given
+// kind. A deleted Job holds its slot until its Pods are gone.
+func WatchedFor(kind schema.GroupKind) []schema.GroupKind {
+	if kind == JobKind {
+		return []schema.GroupKind{JobKind, PodKind}
+	}
+	return []schema.GroupKind{kind}
+}
+
+// compileDefaults returns what the members of each group inherit, and under ""
+// what all other children do.
+func compileDefaults(d *v1alpha1.Declaration) (map[string][]*expr.Template, error) {
+	outermost, err := appendJob(nil, itemScope, "spec.defaults", d.Defaults)
+	if err != nil {
+		return nil, err
+	}
+	inherited := map[string][]*expr.Template{"": outermost}
+	for _, group := range d.Groups {
+		if inherited[group.Name], err = appendJob(outermost, itemScope, groupField(group.Name)+".defaults", group.Defaults); err != nil {
+			return nil, err
+		}
+	}
+	return inherited, nil
+}
+
+func appendJob(outer []*expr.Template, scope *expr.Scope, field string, job *v1alpha1.Job) ([]*expr.Template, error) {
+	if job == nil {
+		return outer, nil
+	}
+	if err := checkLiteral(field+".timeout", job.Timeout, ParseDuration); err != nil {
+		return nil, err
+	}
+	template, err := compileTemplate(scope, field, job)
+	return append(outer[:len(outer):len(outer)], template), err
+}
+
+func compileChild(declared v1alpha1.Child, inherited []*expr.Template) (*child, error) {
+	c := &child{Child: declared, field: childField(declared.Name)}
+	if err := c.check(); err != nil {
+		return nil, err
+	}
+	scope := parentScope
+	var errs [5]error
+	if c.ForEach != nil {
+		scope = itemScope
+		c.items, errs[0] = compileOptional(parentScope, c.field+".forEach.expression", c.ForEach.Expression)
+	}
+	c.when, errs[1] = compileOptional(scope, c.field+".when", c.When)
+	if c.Job != nil {
+		c.jobs, errs[2] = appendJob(inherited, scope, c.field+".job", c.Job)
+	} else {
+		c.template, errs[2] = compileTemplate(scope, c.field+".template", c.Template)
+	}
+	if c.Repeat != nil {
+		c.repeat, errs[3] = compileTemplate(scope, c.field+".repeat", c.Repeat)
+	}
+	if c.Seed != nil {
+		c.seed, errs[4] = compileOptional(parentScope, c.field+".seed.expression", c.Seed.Expression)
+	}
+	for _, err := range errs {
+		if err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+// check repeats the CRD's rules, for declarations that come from a file.
+func (c *child) check() error {
+	var err error
+	switch {
+	case (c.Job == nil) == (c.Template == nil):
+		err = errors.New("give either job or template")
+	case c.Retries < 0 || c.Retries > maxRetries:
+		err = fmt.Errorf("retries is %d; the limit is 0 to %d", c.Retries, maxRetries)
+	case c.Parallelism < 0:
+		err = errors.New("parallelism must be at least 1")
+	case c.ForEach != nil && c.ForEach.Items != nil && c.ForEach.Expression != "":
+		err = errors.New("give forEach either items or expression")
+	case c.Seed != nil && c.Seed.Runs != nil && c.Seed.Expression != "":
+		err = errors.New("give seed either runs or expression")
+	case c.UpdatePolicy != "" && c.UpdatePolicy != v1alpha1.UpdateApply && c.UpdatePolicy != v1alpha1.UpdateNever:
+		err = fmt.Errorf("updatePolicy is %q; write Apply or Never", c.UpdatePolicy)
+	case c.Repeat != nil:
+		if err := checkLiteral(c.field+".repeat.every", c.Repeat.Every, parseEvery); err != nil {
+			return err
+		}
+		return checkLiteral(c.field+".repeat.failureCoolOff", c.Repeat.FailureCoolOff, ParseDuration)
+	default:
+		return nil
+	}
+	return fmt.Errorf("%s: %w", c.field, err)
+}
+
+func compileOptional(scope *expr.Scope, field, source string) (*expr.Expression, error) {
+	if source == "" {
+		return nil, nil
+	}
+	return scope.Compile(field, source)
+}
+
+func compileTemplate(scope *expr.Scope, field string, typed any) (*expr.Template, error) {
+	var tree any
+	if err := convert(typed, &tree); err != nil {
+		return nil, fmt.Errorf("%s: %w", field, err)
+	}
+	return scope.Template(field, tree)
+}
+
+// convert goes through JSON, and keeps whole numbers as int64.
+func convert(from, to any) error {
+	raw, err := json.Marshal(from)
+	if err != nil {
+		return err
+	}
+	return kjson.Unmarshal(raw, to)
+}
+
+func childField(name string) string { return "spec.children[" + name + "]" }
+func groupField(name string) string { return "spec.groups[" + name + "]" }

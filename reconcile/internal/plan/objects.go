@@ -1,0 +1,160 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/index/health"
+	"brood.dev/brood/reconcile/internal/declare"
+)
+
+// Matches reports whether an object that has the action's name is the one that
+// Brood created for it. A controller reference alone does not show that: the
+// operator that Brood replaces set the same one.
+func (a Action) Matches(object *index.Child, parent types.UID) bool {
+	if a.UID != "" {
+		return object.UID == a.UID
+	}
+	d, id := declared(object), a.Key.ID(parent)
+	switch {
+	case !controlledBy(object, parent):
+		return false
+	case a.Try == 0:
+		// Under any instance, so that renaming a child keeps an object that its template names.
+		return d.Try == 0 && !d.Held && (d.Authored || d.Instance == id)
+	case d.Instance == "" || d.Try == 0:
+		return d.Held
+	}
+	return d.Instance == id && d.Try == a.Try
+}
+
+func declared(object *index.Child) index.Declared {
+	if object.Declared == nil {
+		return index.Declared{}
+	}
+	return *object.Declared
+}
+
+func controlledBy(object *index.Child, uid types.UID) bool {
+	controller, ok := object.Controller()
+	return ok && controller.UID == uid
+}
+
+// created reports whether Brood surely created the object for this parent.
+func (p *planner) created(object *index.Child) bool {
+	d := declared(object)
+	return d.Authored && d.Instance != "" && controlledBy(object, p.Parent)
+}
+
+func ended(object *index.Child) bool {
+	return object.State == health.Succeeded || object.State == health.Failed
+}
+
+// succeeded takes Ready for the end of a try, since dependants do too.
+func succeeded(object *index.Child) bool {
+	return object.State == health.Succeeded || object.State == health.Ready
+}
+
+func (p *planner) sortObjects() {
+	p.byRef = make(map[Ref]*index.Child, len(p.Objects))
+	p.tries, p.pods = map[string][]*index.Child{}, map[string][]*index.Child{}
+	for _, object := range p.Objects {
+		ref, d := RefOf(object), declared(object)
+		p.byRef[ref] = object
+		if d.Try > 0 && p.created(object) {
+			p.tries[d.Instance] = append(p.tries[d.Instance], object)
+		}
+		if d.Instance != "" && ref.Kind == declare.PodKind {
+			p.pods[d.Instance] = append(p.pods[d.Instance], object)
+		}
+	}
+	for _, tries := range p.tries {
+		slices.SortFunc(tries, func(a, b *index.Child) int { return cmp.Compare(a.Declared.Try, b.Declared.Try) })
+	}
+}
+
+// find returns the row of the action's object, or nil.
+func (p *planner) find(action Action) *index.Child {
+	if object := p.byRef[action.Ref]; object != nil && action.Matches(object, p.Parent) {
+		return object
+	}
+	return nil
+}
+
+// findStrays needs every try to have been settled.
+func (p *planner) findStrays() []*index.Child {
+	var strays []*index.Child
+	for _, child := range p.Counted {
+		ref := RefOf(child)
+		if ref.Kind != declare.JobKind && ref.Kind != declare.PodKind || ended(child) {
+			continue
+		}
+		// One in another namespace is not among the objects.
+		if object := p.byRef[ref]; object != nil && object.UID == child.UID && !p.created(object) && !p.Represented[object.UID] {
+			strays = append(strays, child)
+		}
+	}
+	return strays
+}
+
+// cleanUp releases the tries that need no holding, and removes the long-lived
+// children that are no longer declared.
+func (p *planner) cleanUp() {
+	for _, object := range p.Objects {
+		d, action := declared(object), Action{Ref: RefOf(object), Object: object}
+		switch {
+		case d.Held && p.releasable(object):
+			action.Verb = Release
+			p.act(action)
+		case d.Try == 0 && !d.Held && p.created(object) && !p.Represented[object.UID] && !object.Deleting && p.mayStart() && !p.unsettled:
+			action.Verb = Delete
+			p.act(action)
+		}
+		if p.Declared != nil && d.Try > 0 && p.created(object) && !p.current[object.UID] {
+			p.Represented[object.UID] = true
+		}
+	}
+}
+
+// releasable leaves alone a try that has another controller, whose result may
+// still be awaited there.
+func (p *planner) releasable(object *index.Child) bool {
+	controller, controlled := object.Controller()
+	if p.current[object.UID] || controlled && controller.UID != p.Parent {
+		return false
+	}
+	// Without the declaration, a try that the history lacks cannot be placed.
+	return p.Declared != nil || !controlled || object.Deleting || p.recorded(object)
+}
+
+func (p *planner) recorded(object *index.Child) bool {
+	d := declared(object)
+	return slices.ContainsFunc(p.order, func(key declare.Key) bool {
+		return key.Child == d.Child && p.runs[key].Tries >= d.Try && key.ID(p.Parent) == d.Instance
+	})
+}
+
+// thin deletes the finished tries of a child that repeats, but for the latest
+// success and failure of each item that it still has.
+func (p *planner) thin(step *declare.Step) {
+	kept := map[types.UID]bool{}
+	for _, in := range step.Instances {
+		latest := map[bool]types.UID{}
+		for _, try := range p.tries[in.ID] {
+			if ended(try) || succeeded(try) {
+				latest[succeeded(try)] = try.UID
+			}
+		}
+		kept[latest[true]], kept[latest[false]] = true, true
+	}
+	for _, object := range p.Objects {
+		d := declared(object)
+		if d.Child == step.Name && d.Try > 0 && p.created(object) && (ended(object) || succeeded(object)) &&
+			!d.Held && !object.Deleting && !kept[object.UID] && !p.current[object.UID] {
+			p.act(Action{Verb: Delete, Ref: RefOf(object), Object: object})
+		}
+	}
+}

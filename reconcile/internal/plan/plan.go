@@ -1,0 +1,219 @@
+// Package plan decides what happens next to a parent's declared children.
+//
+// [Make] is a pure function of the declaration, the index, the history and the
+// time. A try runs once through any crash if the caller keeps to one order:
+// store [Plan.Ledger], guarded by the version of the history that was planned
+// from, and only then carry out [Plan.Actions]. That gives:
+//   - A try is claimed in the history before it is created, so its slot is held
+//     whatever the index shows, and creating it again meets the same name.
+//   - A finalizer keeps a try until its result is in the history.
+//   - The index not showing an object proves nothing. Only a live read does.
+package plan
+
+import (
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/index/health"
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/declare"
+)
+
+// batch bounds the actions of each verb in one plan, and so the length of a turn.
+const batch = 100
+
+// Input is all that a plan depends on. Make changes none of it.
+type Input struct {
+	Parent types.UID
+	// Declared is nil while the declaration has a fault. Results are then still
+	// stored, but nothing is created, changed or deleted.
+	Declared *declare.Expansion
+	// Objects are those in the parent's namespace that have its label,
+	// descendants included.
+	Objects []*index.Child
+	// Counted are the parent's children, among which strays are sought.
+	Counted []*index.Child
+	Ledger  v1alpha1.Ledger
+	Now     time.Time
+
+	// The rest is what earlier actions found. Losing it only repeats a request.
+	Findings map[declare.Key]Finding
+	Holds    map[declare.Key]Hold
+}
+
+// Ref names an object in the parent's namespace.
+type Ref struct {
+	Kind schema.GroupKind
+	Name string
+}
+
+// RefOf names a row's object.
+func RefOf(object *index.Child) Ref { return Ref{object.Resource.GroupKind(), object.Name} }
+
+func (r Ref) String() string { return r.Kind.Kind + "/" + r.Name }
+
+// Finding is the server's answer to an instance's last action.
+type Finding struct {
+	Ref Ref
+	// Absent says that no object of this instance has the name.
+	Absent bool
+	// Drained says that the instance has no unfinished Pod.
+	Drained bool
+	// Fields is [index.Declared.Fields] just after an apply.
+	Fields string
+}
+
+// Hold keeps an instance from being acted on for a time.
+type Hold struct {
+	Until time.Time
+	// Reason and Message, if set, make the instance Degraded, even after Until.
+	Reason, Message string
+	// Digest is the instance's. Once that changes, the hold is void.
+	Digest string
+}
+
+// Verb is a kind of action.
+type Verb string
+
+// The verbs. Create and Apply never change an object that Brood did not create.
+const (
+	Create  Verb = "Create"  // make a claimed try, or find that it exists
+	Apply   Verb = "Apply"   // make a long-lived child, or update Object
+	Inspect Verb = "Inspect" // read a try live, and give it back its labels
+	Drain   Verb = "Drain"   // look live for unfinished Pods of the instance
+	Release Verb = "Release" // remove the finalizer from Object
+	Delete  Verb = "Delete"  // delete Object
+)
+
+// Action is one thing to ask of the server.
+type Action struct {
+	Verb Verb
+	Ref  Ref
+	Key  declare.Key
+	// Instance is nil for what is not, or no longer, declared.
+	Instance *declare.Instance
+	// Try and UID are those of the current try; the UID only once it has been seen.
+	Try int32
+	UID types.UID
+	// Object is the row to act on, if there is one.
+	Object *index.Child
+}
+
+// Member is an instance as the parent's status counts it.
+type Member struct {
+	Key declare.Key
+	// Ref names its latest try, or else its next.
+	Ref Ref
+	health.Verdict
+	// Object is set if the verdict is this row's own, which descendants may explain.
+	Object *index.Child
+	// NotBefore is when it will next be due, if time is what it waits for.
+	NotBefore time.Time
+}
+
+// Plan is what to do now, and how things stand.
+type Plan struct {
+	// Ledger is the new history, which need be stored only if Changed.
+	Ledger  v1alpha1.Ledger
+	Changed bool
+	// Events tell of the change, and are recorded once it is stored.
+	Events  []Event
+	Actions []Action
+	// Wake is when to plan again though nothing changes, or zero. After any
+	// action there is more to plan at once.
+	Wake time.Time
+
+	Members []Member
+	// Represented are the objects that Members stand for, which do not count again.
+	Represented map[types.UID]bool
+	// Strays take up slots of the children that repeat.
+	Strays []*index.Child
+	// Note says what a rotation runs now, or what is next and when.
+	Note string
+}
+
+type planner struct {
+	Input
+	Plan
+
+	instances map[declare.Key]*declare.Instance
+	runs      map[declare.Key]*v1alpha1.Run
+	order     []declare.Key // of runs
+	size      int           // at least that of runs as JSON
+	slots     map[string]int
+
+	byRef   map[Ref]*index.Child
+	tries   map[string][]*index.Child // by instance ID, oldest first
+	pods    map[string][]*index.Child // by instance ID
+	current map[types.UID]bool        // tries whose result is not yet in the history
+
+	outcomes  map[string]outcome
+	verbs     map[Verb]int
+	unsettled bool // a long-lived child is about to be applied, or was refused
+	notices   []notice
+	rotation  rotation
+}
+
+// Make plans one turn.
+func Make(in Input) Plan {
+	p := &planner{
+		Input: in, Plan: Plan{Represented: map[types.UID]bool{}},
+		slots: map[string]int{}, current: map[types.UID]bool{}, outcomes: map[string]outcome{}, verbs: map[Verb]int{},
+	}
+	p.sortObjects()
+	p.openLedger()
+	for _, key := range p.order {
+		p.settle(key)
+	}
+	if p.Declared != nil {
+		for _, step := range p.Declared.Steps {
+			p.advance(step)
+		}
+	}
+	p.cleanUp()
+	p.closeLedger()
+	p.Events, p.Note = summarise(p.notices), p.rotation.note(p.Strays)
+	return p.Plan
+}
+
+// act reports whether the batch had room for the action.
+func (p *planner) act(action Action) bool {
+	if p.verbs[action.Verb] == batch {
+		return false
+	}
+	p.verbs[action.Verb]++
+	p.Actions = append(p.Actions, action)
+	return true
+}
+
+// waitsUntil reports whether t is still to come, and if so asks to be woken.
+func (p *planner) waitsUntil(t time.Time) bool {
+	if !t.After(p.Now) {
+		return false
+	}
+	if p.Wake.IsZero() || t.Before(p.Wake) {
+		p.Wake = t
+	}
+	return true
+}
+
+func (p *planner) hold(key declare.Key) Hold {
+	hold := p.Holds[key]
+	if in := p.instances[key]; in != nil && in.Digest != hold.Digest {
+		return Hold{}
+	}
+	return hold
+}
+
+func (p *planner) finding(key declare.Key, ref Ref) Finding {
+	if finding := p.Findings[key]; finding.Ref == ref {
+		return finding
+	}
+	return Finding{}
+}
+
+// mayStart is false while the declaration has a fault, or is suspended.
+func (p *planner) mayStart() bool { return p.Declared != nil && !p.Declared.Suspended }

@@ -1,0 +1,97 @@
+package plan
+
+import (
+	"fmt"
+	"strings"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/index/health"
+	"brood.dev/brood/reconcile/internal/declare"
+)
+
+const (
+	reasonCreated   = "StepCreated"
+	reasonStarted   = "StepStarted"
+	reasonSucceeded = "StepSucceeded"
+	reasonFailed    = "StepFailed"
+	reasonAborted   = "StepAborted"
+
+	// maxNamed bounds the Events of one child and reason in a plan, and the
+	// instances that a note names, so that a fan-out floods nothing.
+	maxNamed = 3
+)
+
+// Event is for the parent's Kubernetes Events.
+type Event struct {
+	Warning         bool
+	Reason, Message string
+}
+
+type notice struct {
+	reason string
+	key    declare.Key
+	text   string
+}
+
+func (p *planner) announce(reason string, key declare.Key, format string, args ...any) {
+	p.notices = append(p.notices, notice{reason, key, fmt.Sprintf(format, args...)})
+}
+
+func summarise(notices []notice) []Event {
+	type topic struct{ child, reason string }
+	total, told := map[topic]int{}, map[topic]int{}
+	for _, n := range notices {
+		total[topic{n.key.Child, n.reason}]++
+	}
+	var events []Event
+	for _, n := range notices {
+		t := topic{n.key.Child, n.reason}
+		if told[t]++; told[t] > maxNamed {
+			continue
+		}
+		message := health.Clip(n.key.String() + ": " + n.text)
+		if told[t] == maxNamed && total[t] > maxNamed {
+			message += fmt.Sprintf(" (and %d more)", total[t]-maxNamed)
+		}
+		events = append(events, Event{Warning: n.reason == reasonFailed || n.reason == reasonAborted, Reason: n.reason, Message: message})
+	}
+	return events
+}
+
+// rotation sums up the children that repeat.
+type rotation struct {
+	exists  bool
+	running []string
+	next    *Member
+}
+
+func (r *rotation) survey(p *planner, members []Member) {
+	for _, m := range members {
+		switch run := p.past(m.Key); {
+		case underWay(&run):
+			r.running = append(r.running, m.Key.String())
+		case !m.NotBefore.IsZero() && (r.next == nil || m.NotBefore.Before(r.next.NotBefore)):
+			r.next = &m
+		}
+	}
+}
+
+func (r *rotation) note(strays []*index.Child) string {
+	var parts []string
+	switch n := len(r.running); {
+	case n > maxNamed:
+		parts = append(parts, fmt.Sprintf("running %s and %d more", strings.Join(r.running[:maxNamed], ", "), n-maxNamed))
+	case n > 0:
+		parts = append(parts, "running "+strings.Join(r.running, ", "))
+	case r.next != nil:
+		parts = append(parts, fmt.Sprintf("next is %s at %s", r.next.Key, clock(r.next.NotBefore)))
+	}
+	if len(strays) > 0 {
+		parts = append([]string{strayNote(strays)}, parts...)
+	}
+	return health.Clip(strings.Join(parts, "; "))
+}
+
+func strayNote(strays []*index.Child) string {
+	return fmt.Sprintf("stray %s, which Brood did not start, takes up a slot until it ends", RefOf(strays[0]))
+}

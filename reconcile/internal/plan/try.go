@@ -1,0 +1,200 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/index/health"
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/declare"
+)
+
+// underWay reports whether a run has a try whose result is not yet known.
+func underWay(run *v1alpha1.Run) bool {
+	return run.Current != nil && run.Current.Stage != v1alpha1.TryStopping
+}
+
+// actionFor describes a run's current try.
+func (p *planner) actionFor(verb Verb, run *v1alpha1.Run) Action {
+	try := run.Current
+	return Action{
+		Verb: verb, Ref: Ref{schema.GroupKind{Group: try.Group, Kind: try.Kind}, try.Name},
+		Key: keyOf(run), Instance: p.instances[keyOf(run)], Try: run.Tries + 1, UID: try.UID,
+	}
+}
+
+// settle brings a run up to date with what can be seen of its tries.
+func (p *planner) settle(key declare.Key) {
+	run := p.runs[key]
+	if run.Current != nil {
+		p.follow(run)
+	}
+	if in := p.instances[key]; in != nil {
+		p.recover(run, p.tries[in.ID])
+	}
+	if run.Current != nil {
+		p.slots[run.Child]++
+	}
+}
+
+// recover takes up the tries that the history lacks, because it was lost or a
+// create that seemed refused went through.
+func (p *planner) recover(run *v1alpha1.Run, tries []*index.Child) {
+	for _, object := range tries {
+		switch {
+		case object.Declared.Try <= run.Tries:
+		case run.Current != nil:
+			p.current[object.UID] = true
+		default:
+			ref := RefOf(object)
+			run.Tries = object.Declared.Try - 1
+			run.Current = &v1alpha1.Try{Stage: v1alpha1.TryClaimed, Group: ref.Kind.Group, Kind: ref.Kind.Kind, Name: ref.Name}
+			p.follow(run)
+		}
+	}
+}
+
+func (p *planner) follow(run *v1alpha1.Run) {
+	action := p.actionFor(Inspect, run)
+	object := p.find(action)
+	switch {
+	case !underWay(run):
+		p.drain(run, object)
+	case object != nil:
+		p.observe(run, action, object)
+	case !p.finding(action.Key, action.Ref).Absent:
+		p.seek(action)
+	case action.UID == "":
+		run.Current = nil
+	default:
+		p.fail(run, p.Now, "Vanished", "it is gone, and its result with it")
+		p.stop(run, nil)
+	}
+}
+
+// seek asks after a try that the index does not show. A claim that is no longer
+// wanted as it was made is only looked for.
+func (p *planner) seek(action Action) {
+	if p.waitsUntil(p.hold(action.Key).Until) {
+		return
+	}
+	in := action.Instance
+	if action.UID == "" && p.mayStart() && in != nil && in.RunOnce && action.Ref == (Ref{in.Kind.GroupKind(), in.Name(action.Try)}) {
+		action.Verb = Create
+	}
+	p.act(action)
+}
+
+func (p *planner) observe(run *v1alpha1.Run, action Action, object *index.Child) {
+	if run.Current.Stage == v1alpha1.TryClaimed {
+		p.reach(run, v1alpha1.TryCreated, object)
+		p.announce(reasonCreated, action.Key, "created %s", action.Ref)
+	}
+	if run.Current.Stage == v1alpha1.TryCreated && (object.State == health.Running || ended(object) || succeeded(object)) {
+		p.reach(run, v1alpha1.TryStarted, object)
+		p.announce(reasonStarted, action.Key, "%s started", action.Ref)
+	}
+	p.Represented[object.UID] = action.Instance != nil
+	if d := declared(object); d.Child != run.Child || d.Instance == "" || d.Try != action.Try {
+		if action.UID = object.UID; !p.waitsUntil(p.hold(action.Key).Until) {
+			p.act(action)
+		}
+	}
+	if !ended(object) && !succeeded(object) && !object.Deleting {
+		p.current[object.UID] = true
+		return
+	}
+	p.conclude(run, action, object)
+}
+
+func (p *planner) conclude(run *v1alpha1.Run, action Action, object *index.Child) {
+	end, duration := p.timing(object)
+	run.LastDuration = duration.String()
+	switch {
+	case succeeded(object):
+		run.Tries++
+		run.LastSuccess.Time, run.FailuresInARow = end, 0
+		run.Reason, run.Message, run.RetryRequested, run.Current = "", "", false, nil
+		p.announce(reasonSucceeded, action.Key, "%s succeeded after %s", action.Ref, duration)
+	case ended(object):
+		p.fail(run, end, object.Reason, p.cause(object))
+		run.Current = nil
+	default:
+		p.fail(run, end, "Deleted", "it was deleted before it ended")
+		p.stop(run, object)
+	}
+}
+
+func (p *planner) reach(run *v1alpha1.Run, stage v1alpha1.TryStage, object *index.Child) {
+	try := *run.Current
+	if try.Stage = stage; object != nil {
+		try.UID = object.UID
+	}
+	run.Current = &try
+}
+
+func (p *planner) fail(run *v1alpha1.Run, at time.Time, reason, message string) {
+	action := p.actionFor(Inspect, run)
+	run.Tries++
+	run.FailuresInARow++
+	run.LastFailure.Time = at.UTC().Truncate(time.Millisecond)
+	run.Reason, run.Message, run.RetryRequested = reason, health.Clip(message), false
+	p.announce(reasonFailed, action.Key, "%s failed: %s", action.Ref, cause(run))
+}
+
+// stop keeps the slot of a try that has failed by deletion.
+func (p *planner) stop(run *v1alpha1.Run, object *index.Child) {
+	p.reach(run, v1alpha1.TryStopping, nil)
+	p.drain(run, object)
+}
+
+// drain frees a slot on the server's word only: the watch of Pods may lag
+// behind that of their Job.
+func (p *planner) drain(run *v1alpha1.Run, object *index.Child) {
+	action := p.actionFor(Drain, run)
+	unfinished := func(pod *index.Child) bool { return !ended(pod) }
+	switch {
+	case object != nil && unfinished(object), slices.ContainsFunc(p.pods[action.Key.ID(p.Parent)], unfinished):
+	case p.finding(action.Key, action.Ref).Drained:
+		run.Current = nil
+	case !p.waitsUntil(p.hold(action.Key).Until):
+		p.act(action)
+	}
+}
+
+// timing returns when a try ended, and how long it took. Objects give whole
+// seconds, so the end is rounded up: no cool-off may be cut short.
+func (p *planner) timing(object *index.Child) (end time.Time, duration time.Duration) {
+	end, last := p.Now, p.Now.Unix()
+	if object.Ended != 0 {
+		last = min(max(object.Ended, object.Created), last)
+		if reported := time.Unix(last+1, 0); reported.Before(end) {
+			end = reported
+		}
+	}
+	seconds := max(last-max(object.Started, object.Created), 0)
+	return end.UTC().Truncate(time.Millisecond), time.Duration(seconds) * time.Second
+}
+
+// cause prefers a failed Pod's word, since its Job only says that a limit was reached.
+func (p *planner) cause(try *index.Child) string {
+	for _, pod := range p.pods[declared(try).Instance] {
+		if pod.State == health.Failed && controlledBy(pod, try.UID) {
+			return fmt.Sprintf("%s: %s", RefOf(pod), join(pod.Reason, pod.Message))
+		}
+	}
+	return try.Message
+}
+
+func cause(run *v1alpha1.Run) string { return join(run.Reason, run.Message) }
+
+func join(reason, message string) string {
+	if message == "" {
+		return reason
+	}
+	return reason + ": " + message
+}
