@@ -9,6 +9,7 @@ import (
 type condition struct {
 	kind, reason, message string
 	status                truth
+	severe                bool // marked as an error, by its severity or in place of its status
 	generation            int64
 	changed               string // RFC 3339, which sorts as text
 }
@@ -36,6 +37,10 @@ func conditionsOf(status fields) []condition {
 func newCondition(kind string, f fields) condition {
 	c := condition{kind: kind, reason: f.text("reason"), message: f.text("message"), status: f.truth("status"), changed: f.text("lastTransitionTime")}
 	c.generation, _ = f.generation()
+	c.severe = f.text("severity") == "Error" || toneOf(words(f.text("status"))) == broken
+	if c.severe && c.status == isUnknown && f.text("status") != "Unknown" {
+		c.status = isFalse
+	}
 	// Some operators list a fault only while it lasts, and give it no status.
 	if _, ok := f["status"]; !ok && toneOf(words(kind)) == broken {
 		c.status = isTrue
@@ -94,26 +99,45 @@ func (e *evidence) readConditions(conditions []condition) {
 // plain describes it where it has no message, or one that may tick.
 func (e *evidence) readCondition(c condition, plain string) {
 	name := words(c.kind)
+	if anyIn(name, advisories) {
+		return
+	}
 	if c.kind == "NotReady" && c.status == isTrue {
 		name, c.kind, c.status = []string{"ready"}, "Ready", isFalse
 	}
 	reason, message := cmp.Or(c.reason, c.kind), cmp.Or(c.message, plain)
 	cause := toneOf(words(c.reason))
+	if c.severe {
+		cause = broken
+	}
 
 	switch t := toneOf(name); {
+	case c.kind == "Running" && c.status == isTrue && !e.work && cause != done && toneOf(words(c.message)) == busy:
+		// What runs is the reconciliation.
+		e.add(underWay, Pending, reason, message)
 	case t <= done && c.status == isTrue:
 		e.readMet(name, cause, reason, plain)
 	case t <= done:
 		e.readUnmet(c, name, cause, message)
+	default:
+		e.readAdverse(c, name, cause, reason, message)
+	}
+}
+
+// readAdverse weighs a condition that is bad news when true: Degraded, Paused, Reconciling.
+func (e *evidence) readAdverse(c condition, name []string, cause tone, reason, message string) {
+	switch t := toneOf(name); {
+	case c.status == isUnknown && c.kind == "Progressing" && cause != paused:
+		e.add(underWay, Pending, reason, message)
 	case c.status == isFalse && t == busy && cause == broken:
 		e.add(faulty, Degraded, reason, message)
 	case c.status == isFalse && t == broken && !e.work:
-		e.add(nothingWrong, Ready, "NoFaultReported", plain)
+		e.add(nothingWrong, Ready, "NoFaultReported", "no condition reports a fault")
 	case c.status != isTrue:
 	case t == broken:
 		e.add(faulty, Degraded, reason, message)
 	case t == missing:
-		e.add(lacking, Degraded, reason, message)
+		e.add(detailMissing, Degraded, reason, message)
 	case t == paused:
 		// AlertsDisabled is about a feature, not about the object.
 		if len(name) == 1 || lastOf(name) != "disabled" {
@@ -121,8 +145,9 @@ func (e *evidence) readCondition(c condition, plain string) {
 		}
 	case t == unmet:
 		e.add(detailUnmet, Pending, reason, message)
-	case cause != good && cause != done:
-		// Progressing stays true after a rollout, with a reason that says so.
+	case cause != good && cause != done || lastOf(words(c.reason)) == "updated":
+		// Progressing stays true after a rollout, with a reason that says so. That
+		// something was updated is a step of one.
 		e.add(underWay, Pending, reason, message)
 	}
 }
@@ -133,8 +158,9 @@ func (e *evidence) readMet(name []string, cause tone, reason, plain string) {
 	case t == done && len(name) == 1 && cause == broken:
 		e.add(faulty, Degraded, reason, plain)
 	case t == done && len(name) == 1:
-		e.add(pick(e.work, finished, detailReady), Succeeded, reason, plain)
-	case e.work && lastOf(name) == "running":
+		// Complete is a Job's word. Completed is also said of a rollout.
+		e.add(pick(e.work || name[0] == "complete", finished, detailReady), Succeeded, reason, plain)
+	case e.work && e.rank != summaryReady && lastOf(name) == "running":
 		e.add(underWay, Running, reason, plain)
 	case summaries[strings.Join(name, "")]:
 		e.add(summaryReady, Ready, reason, plain)
@@ -150,7 +176,7 @@ func (e *evidence) readUnmet(c condition, name []string, cause tone, message str
 	reason := cmp.Or(c.reason, "Not"+Clip(c.kind))
 	denied := c.status == isFalse
 	switch {
-	case cause == paused && summary:
+	case cause == paused && (summary || len(name) == 1 && essentials[name[0]]):
 		e.add(pausedByState, Suspended, reason, message)
 	case cause == paused:
 	case denied && cause == broken && (t != neutral || reportsFault(c.reason)):
@@ -159,9 +185,9 @@ func (e *evidence) readUnmet(c condition, name []string, cause tone, message str
 		if cause == busy {
 			e.add(detailUnmet, Pending, reason, message)
 		}
-	case denied && cause != busy && (essentials[lastOf(name)] || summary && reportsFault(c.message)):
-		e.add(pick(summary || len(name) == 1, faulty, lacking), Degraded, reason, message)
-	case denied && cause == missing && (summary || e.rank != summaryReady):
+	case denied && cause != busy && essentials[lastOf(name)] && (len(name) == 1 || c.reason != ""):
+		e.add(lacking, Degraded, reason, message)
+	case denied && (cause == missing || cause != busy && reportsFault(c.message)) && (summary || e.rank != summaryReady):
 		e.add(lacking, Degraded, reason, message)
 	case e.work && t == done && len(name) == 1 && (cause == good || cause == begun):
 		e.add(underWay, Running, reason, message)

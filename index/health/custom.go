@@ -1,8 +1,7 @@
 package health
 
 import (
-	"cmp"
-	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -14,13 +13,15 @@ const (
 	noSign        rank = iota
 	nothingWrong       // every condition that names a fault is false
 	partReady          // a component is as desired
+	partUnmet          // a component is not as desired
 	detailReady        // a condition short of a summary is true, or the replicas are ready
+	detailMissing      // a condition names something missing, which an object in a good phase does not need
 	stateReady         // the phase is a good one
-	detailUnmet        // a condition short of a summary is not true, or a component is on its way
+	detailUnmet        // a condition short of a summary is not true
 	summaryReady       // Ready, Available or Healthy is true
 	summaryUnmet       // one of those is not true, or replicas are lacking
 	lacking            // something needed is missing, and nothing is under way
-	underWay           // the phase or a condition tells of work in progress
+	underWay           // the phase, a condition or a component tells of work in progress
 	partBroken         // a component reports a fault
 	finished           // the work ended well
 	faulty             // the phase or a condition reports a fault
@@ -47,6 +48,13 @@ func (e *evidence) add(r rank, state State, reason, message string) {
 	}
 }
 
+func pick(first bool, a, b rank) rank {
+	if first {
+		return a
+	}
+	return b
+}
+
 // custom judges a kind that has no rule of its own.
 func custom(kind string, obj fields, hasStatus bool) Verdict {
 	if obj["status"] == nil && !hasStatus {
@@ -63,26 +71,38 @@ func byConventions(kind string, obj fields) Verdict {
 	if text := obj.text("status"); text != "" {
 		status = fields{"state": text}
 	}
-	if len(status) == 0 {
+	if obj["status"] == nil || status != nil && len(status) == 0 {
 		return noStatus
 	}
-	e := evidence{work: works[lastOf(words(kind))] || status.hasAny(workFields)}
+	name := words(kind)
+	e := evidence{work: !anyIn(name, schedules) && (works[lastOf(name)] || status.hasAny(workFields))}
 	e.generation, _ = obj.child("metadata").number("generation")
 	conditions := conditionsOf(status)
 	if e.outdated(status, conditions) {
+		// Some operators move observedGeneration only when they succeed.
+		e.readConditions(slices.DeleteFunc(conditions, func(c condition) bool { return c.generation < e.generation }))
+		if e.State == Degraded {
+			return e.Verdict
+		}
 		return unobserved
 	}
-	e.readConditions(conditions)
-	e.readFields(status)
-	e.readReplicas(obj.child("spec"), status)
-	e.readParts(status)
+	e.read(obj.child("spec"), status, conditions)
+	e.readParts(status, len(conditions) == 0)
 	if e.rank == noSign {
 		return verdict(Pending, "StatusNotRecognized", "nothing in its status says that it is ready; a HealthRule can say what does")
 	}
 	return e.Verdict
 }
 
-// outdated reports whether the status, a summary condition, or every condition
+func (e *evidence) read(spec, status fields, conditions []condition) {
+	e.readConditions(conditions)
+	e.readFields(status)
+	e.readReplicas(spec, status)
+	e.readSchedule(status)
+	e.readErrors(status)
+}
+
+// outdated reports whether the status, its Ready condition, or every condition
 // that gives a generation, is of an earlier spec.
 func (e *evidence) outdated(status fields, conditions []condition) bool {
 	observed, known := status.generation()
@@ -130,153 +150,4 @@ func pauseFlag(spec fields) string {
 		}
 	}
 	return ""
-}
-
-// readFields reads the scalars of a status: states, flags and errors.
-func (e *evidence) readFields(status fields) {
-	for _, key := range status.keys() {
-		name := words(key)
-		if anyIn(name, notPresent) {
-			continue
-		}
-		switch value := status[key]; {
-		case errorFields[strings.Join(name, "")] && errorText(value) != "":
-			// Some operators never clear the field, so it yields to a summary.
-			if e.rank != summaryReady {
-				e.add(faulty, Degraded, "ErrorReported", errorText(value))
-			}
-		case status.truth(key) != isUnknown:
-			e.readFlag(key, name, status)
-		case stateFields[lastOf(name)] && status.text(key) != "":
-			e.readState(key, status)
-		}
-	}
-}
-
-func errorText(value any) string {
-	if list, ok := value.([]any); ok && len(list) > 0 {
-		value = list[0]
-	}
-	text, _ := value.(string)
-	return cmp.Or(text, asFields(value).text("message"))
-}
-
-// readFlag takes a flag such as ready: true for a condition of that name.
-func (e *evidence) readFlag(key string, name []string, status fields) {
-	if t := toneOf(name); summaries[strings.Join(name, "")] || len(name) == 1 && t >= good {
-		c := condition{kind: strings.ToUpper(key[:1]) + key[1:], status: status.truth(key), message: status.text("message")}
-		e.readCondition(c, fmt.Sprintf("status.%s is %v", key, status[key]))
-	}
-}
-
-func (e *evidence) readState(key string, status fields) {
-	value := status.text(key)
-	state := words(value)
-	reason, plain := asReason(value), fmt.Sprintf("status.%s is %s", key, Clip(value))
-	message := cmp.Or(status.text("message"), status.text("reason"), plain)
-	// A longer name, such as backupStatus, may be about a side matter.
-	main := stateFields[key] || !status.hasAny([]string{"phase", "state"})
-
-	switch t := toneOf(state); {
-	case t == broken || t == missing:
-		e.add(pick(main, faulty, partBroken), Degraded, reason, message)
-	case t == paused && main:
-		e.add(pausedByState, Suspended, reason, message)
-	case e.work && main && (t == good && lastOf(state) == "running" || t == busy && lastOf(state) == "progress"):
-		e.add(underWay, Running, reason, plain)
-	case t == busy:
-		e.add(pick(main, underWay, detailUnmet), Pending, reason, message)
-	case t == done && stateFields[key] && len(state) == 1:
-		e.add(finished, Succeeded, reason, plain)
-	case t == good || t == done:
-		e.add(pick(main, stateReady, partReady), Ready, reason, plain)
-	case t == begun && !e.work:
-		e.add(partReady, Ready, reason, plain)
-	case t == unmet && main:
-		e.add(summaryUnmet, Pending, reason, message)
-	case stateFields[key]:
-		e.add(detailUnmet, Pending, reason, message)
-	}
-}
-
-// asReason makes a state such as "creating replica" look like a reason.
-func asReason(state string) string {
-	var reason strings.Builder
-	for word := range strings.FieldsSeq(clip(state, maxReason)) {
-		if isLower(word[0]) {
-			word = strings.ToUpper(word[:1]) + word[1:]
-		}
-		reason.WriteString(word)
-	}
-	return reason.String()
-}
-
-func pick(first bool, a, b rank) rank {
-	if first {
-		return a
-	}
-	return b
-}
-
-func (e *evidence) readReplicas(spec, status fields) {
-	want, ok := spec.firstNumber(wantedInSpec)
-	if !ok {
-		if want, ok = status.firstNumber(wantedInStatus); !ok {
-			return
-		}
-	}
-	ready, hasReady := status.firstNumber(readyCounts)
-	updated, hasUpdated := status.firstNumber(updatedCounts)
-	present, hasPresent := status.number("replicas")
-	switch {
-	case hasReady && ready < want:
-		e.add(summaryUnmet, Pending, "ReplicasUnavailable", fmt.Sprintf("%d of %d replicas are ready", ready, want))
-	case hasUpdated && updated < max(want, present):
-		e.add(summaryUnmet, Pending, "RollingOut", fmt.Sprintf("%d of %d replicas are updated", updated, max(want, present)))
-	case hasReady, hasPresent && want == 0 && present == 0:
-		e.add(detailReady, available.State, available.Reason, available.Message)
-	}
-}
-
-// readParts reads the components that a status lists: a route's gateways, a
-// cluster's racks. They are the maps in it, and the maps in its maps and lists.
-func (e *evidence) readParts(status fields) {
-	for _, key := range status.keys() {
-		if key == "conditions" || anyIn(words(key), notPresent) {
-			continue
-		}
-		list, _ := status[key].([]any)
-		for _, item := range list {
-			e.readPart(key, asFields(item))
-		}
-		part := status.child(key)
-		e.readPart(key, part)
-		for _, name := range part.keys() {
-			if name != "conditions" && !anyIn(words(name), notPresent) {
-				e.readPart(key+"."+name, part.child(name))
-			}
-		}
-	}
-}
-
-func (e *evidence) readPart(path string, part fields) {
-	if len(part) == 0 {
-		return
-	}
-	// A part's generation may be that of another object.
-	var found evidence
-	found.readConditions(conditionsOf(part))
-	found.readFields(part)
-	found.readReplicas(nil, part)
-	message := path + ": " + strings.TrimPrefix(Clip(found.Message), "status.")
-	switch {
-	case found.State == Degraded:
-		e.add(partBroken, Degraded, found.Reason, message)
-	case found.State == Pending && found.rank >= summaryUnmet:
-		e.add(detailUnmet, Pending, found.Reason, message)
-	case found.State == Pending && e.rank <= partReady:
-		e.sign = sign{partReady, verdict(Pending, found.Reason, message)}
-	case found.State == Ready || found.State == Succeeded:
-		e.add(partReady, Ready, found.Reason, message)
-	}
 }

@@ -115,7 +115,7 @@ func disruptionBudget(b *policyv1.PodDisruptionBudget) Verdict {
 	switch {
 	case c != nil && c.Status == metav1.ConditionFalse && c.Reason == policyv1.SyncFailedReason:
 		return verdict(Degraded, c.Reason, c.Message)
-	case s.ObservedGeneration < b.Generation:
+	case s.ObservedGeneration < b.Generation, s.ObservedGeneration == 0 && s.ExpectedPods == 0 && s.DesiredHealthy == 0 && s.CurrentHealthy == 0:
 		return unobserved
 	case s.CurrentHealthy < s.DesiredHealthy:
 		return verdict(Degraded, policyv1.InsufficientPodsReason, fmt.Sprintf("%d Pods are healthy, and %d must be", s.CurrentHealthy, s.DesiredHealthy))

@@ -11,25 +11,11 @@ import (
 )
 
 // brokenWaits are the kubelet's reasons for a wait that needs someone's help.
-// A reason that alternates with its back-off maps to it, to keep the verdict steady.
-var brokenWaits = map[string]string{
-	"ErrImagePull":               imagePullBackOff,
-	imagePullBackOff:             imagePullBackOff,
-	"RegistryUnavailable":        imagePullBackOff,
-	"ErrImageNeverPull":          "ErrImageNeverPull",
-	"InvalidImageName":           "InvalidImageName",
-	"ImageInspectError":          "ImageInspectError",
-	"SignatureValidationFailed":  "SignatureValidationFailed",
-	"CreateContainerConfigError": "CreateContainerConfigError",
-	"CreateContainerError":       "CreateContainerError",
-	"PreCreateHookError":         "PreCreateHookError",
-	"PreStartHookError":          "PreStartHookError",
-	"PostStartHookError":         "PostStartHookError",
-	"RunContainerError":          "RunContainerError",
-}
+var brokenWaits = set(`ErrImagePull ImagePullBackOff ErrImageNeverPull InvalidImageName ImageInspectError
+	RegistryUnavailable SignatureValidationFailed CreateContainerConfigError CreateContainerError
+	PreCreateHookError PreStartHookError PostStartHookError RunContainerError`)
 
 const (
-	imagePullBackOff = "ImagePullBackOff"
 	crashLoopBackOff = "CrashLoopBackOff"
 	// After a run this long, the kubelet too forgets earlier crashes.
 	stableRun = 10 * time.Minute
@@ -152,8 +138,8 @@ func container(c *corev1.ContainerStatus, policy corev1.RestartPolicy) (Verdict,
 			}
 			return crashLoop(c.Name, last), true
 		}
-		if reason, ok := brokenWaits[wait.Reason]; ok {
-			return verdict(Degraded, reason, cmp.Or(wait.Message, "container "+c.Name+" cannot start")), true
+		if brokenWaits[wait.Reason] {
+			return verdict(Degraded, wait.Reason, cmp.Or(wait.Message, "container "+c.Name+" cannot start")), true
 		}
 	}
 	if exit := c.State.Terminated; exit != nil {

@@ -26,17 +26,17 @@ var wordTones = index(map[tone]string{
 		disconnected down err errored error errors evicted exceeded exception exhausted expired fail failed
 		failing fails failure failures fallback fatal fault faulted faulty forbidden illegal impaired inaccessible
 		inadmissible incompatible inconsistent incorrect insufficient invalid killed lost malformed misconfiguration
-		misconfigured mismatch noncompliant offline oom panic problem problems red refused rejected revoked stalled
+		misconfigured mismatch noncompliant offline oom panic problem problems recoverable red refused rejected revoked stalled
 		stuck terminal timedout timeout unable unauthenticated unauthorized unhealthy unreachable unrecoverable
-		unresolvable unschedulable unsuccessful unsupported violated violation violations warn wrong`,
+		unresolvable unschedulable unsuccessful unsupported violated violation violations warn warning warnings wrong`,
 
-	paused: `disabled frozen halted hibernate hibernated hibernation hold inactive pause paused shutdown shutoff
+	paused: `disabled frozen halted hibernate hibernated hibernation hold ignored inactive pause paused shutdown shutoff
 		sleeping stopped suspend suspended`,
 
 	missing: `absent missing nonexistent notfound unresolved`,
 
 	busy: `activating adding allocating applying attaching awaiting binding booting bootstrapping building checking
-		cleaning cloning configuring connecting converging creating deleting deploying deprovisioning destroying
+		cleaning cloning configuring connecting converging creating deleting deploying deprovisioning destroying disrupting
 		detaching downloading draining enqueued executing expanding fetching finalizing generating hibernating
 		importing initialising initializing inprogress installing issuing joining launching loading migrating
 		modifying pausing pending planning preparing processing progress progressing promoting provisioning pulling
@@ -52,22 +52,22 @@ var wordTones = index(map[tone]string{
 
 	good: `accepted active admitted advertised alive applied approved associated attached available bound compliant
 		configured connected deployed discovered enforced established exist exists green healthy installed insync
-		issued latest live loaded normal ok online operational passed passing programmed propagated provisioned
+		issued latest live loaded normal ok online operational pass passed passing programmed propagated provisioned
 		published reachable ready reconciled registered released resolved running satisfied serving stable steady
 		successfully synced synchronized updated uptodate valid validated verified working`,
 
-	begun: `created initialised initialized scheduled started submitted`,
+	begun: `created initialised initialized started`,
 })
 
 var (
 	negations = set(`no non not without never isnt doesnt`)
 
 	// To deny one of these is to report a fault, not a wait: compare NotValid with NotReady.
-	essentials = set(`accepted admitted allowed authenticated authorized compatible compliant healthy permitted
+	essentials = set(`accepted admitted allowed authenticated authorized compatible compliant healthy pass passed permitted
 		reachable succeeded success successful supported synced valid`)
 
 	// To deny one of these is to say that something is missing.
-	presences = set(`exist exists found match matching resolved such`)
+	presences = set(`exist exists found match matching provided resolved set specified such`)
 
 	// phrases are read as one word.
 	phrases = strings.NewReplacer(
@@ -75,7 +75,8 @@ var (
 		" timed out ", " timeout ", " back off ", " backoff ", " shut down ", " shutdown ", " limit reached ", " exceeded ",
 		" scaled down ", " stopped ", " scale down ", " scaling ", " scaling down ", " scaling ", " shutting down ", " stopping ",
 		" powered off ", " stopped ", " could not ", " cannot ", " can not ", " cannot ", " failing over ", " switching ",
-		" fail over ", " switching ", " backing up ", " uploading ",
+		" fail over ", " switching ", " backing up ", " uploading ", " already exists ", " conflict ",
+		" running reconciliation ", " reconciling ",
 	)
 
 	// In a message, which is prose, only these words are taken for a fault.
@@ -88,11 +89,18 @@ var (
 	incidental = set(`active running released updated`)
 
 	// These name work that ends: in a kind's name, and before "running".
-	works = set(`backup build execution import job migration restore run task test transfer upgrade workflow`)
+	works = set(`backup build execution experiment import job migration restore run snapshot task test transfer
+		trial upgrade workflow`)
+
+	// With one of these in its name, a kind only starts such work.
+	schedules = set(`cron schedule scheduled`)
+
+	// A condition with one of these words gives advice, whatever its status.
+	advisories = set(`deprecated deprecation warning warnings`)
 
 	// The last word of a field that holds a state, or the text of an error.
-	stateFields = set(`health phase state status`)
-	errorFields = set(`error errors errormessage errordescription errorreason failuremessage failurereason`)
+	stateFields = set(`compliant health phase result state status`)
+	errorFields = set(`err errmsg error errordescription errormessage errormsg errorreason errors failuremessage failurereason`)
 
 	// A field with one of these words is not about the present.
 	notPresent = set(`desired expected history initial last next old past prev previous requested spec target`)
@@ -105,9 +113,11 @@ var (
 // Fields that count replicas, the most telling first.
 var (
 	wantedInSpec   = strings.Fields(`replicas instances size`)
-	wantedInStatus = strings.Fields(`desiredReplicas desiredNumberScheduled replicas instances members size desired`)
-	readyCounts    = strings.Fields(`availableReplicas readyReplicas numberAvailable numberReady readyInstances readyMembers updatedReadyReplicas ready`)
-	updatedCounts  = strings.Fields(`updatedReplicas upToDateReplicas updatedNumberScheduled`)
+	wantedInStatus = strings.Fields(`desiredReplicas desiredNumberScheduled replicas instances members size desired
+		desiredNodes expectedNodes expectedMachines expectedPods`)
+	readyCounts = strings.Fields(`availableReplicas readyReplicas numberAvailable numberReady readyInstances readyMembers updatedReadyReplicas ready
+		readyNodes availableNodes readyPods currentHealthy`)
+	updatedCounts = strings.Fields(`updatedReplicas upToDateReplicas updatedNumberScheduled`)
 )
 
 // Fields that only the status of work that ends has.

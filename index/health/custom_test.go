@@ -1,0 +1,155 @@
+package health
+
+import (
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+const widget = "Widget.example.io"
+
+var isReady = is("Ready", "True", "")
+
+func TestToneOfPhrases(t *testing.T) {
+	for want, phrases := range map[tone][]string{
+		neutral: {"", "Purple", "Terror", "Already"},
+		good:    {"Ready", "HEALTH_OK", "UpToDate", "up-to-date", "NoErrors", "ProvisioningSucceeded", "All is in sync"},
+		done:    {"Succeeded", "COMPLETED"},
+		unmet:   {"NotReady", "DEPLOYED_NOT_READY", "OutOfSync", "NotPurple"},
+		busy:    {"InProgress", "WaitingForReady", "BackupRunning", "ScaleDown", "Failing over", "NotReadyInProgress"},
+		missing: {"SecretNotFound", "Doesn't exist", "NoSuchBucket"},
+		paused:  {"ReconciliationPaused", "ScaledDown"},
+		broken:  {"TLSError", "ErrLogin", "update_failed", "CompletedWithErrors", "NotValid", "TimedOut", "CrashLoopBackOff"},
+	} {
+		for _, phrase := range phrases {
+			if got := toneOf(words(phrase)); got != want {
+				t.Errorf("%q, read as %q, has tone %d, want %d", phrase, words(phrase), got, want)
+			}
+		}
+	}
+}
+
+func TestCustomConditions(t *testing.T) {
+	check(t, widget, []example{
+		{"ready", with(isReady + `, message: checked at noon`), "Ready Ready: condition Ready is True"},
+		{"not ready", with(is("Ready", "False", "")), "Pending NotReady: condition Ready is False"},
+		{"not ready for a strange reason", with(is("Ready", "False", "Purple")), "Pending Purple"},
+		{"waiting on a dependency", with(is("Ready", "False", "DependencyNotReady")), "Pending DependencyNotReady"},
+		{"not ready for an error", with(is("Ready", "False", "LoginFailed") + `, message: bad token`), "Degraded LoginFailed: bad token"},
+		{"with the error in its message", with(is("Ready", "False", "") + `, message: unable to log in`), "Degraded NotReady"},
+		{"with the error in its severity", with(is("Ready", "False", "Purple") + `, severity: Error`), "Degraded Purple"},
+		{"with the error in its status", with(is("Available", "Degraded", "Purple")), "Degraded Purple"},
+		{"stalled", with(isReady, is("Stalled", "True", "Purple")), "Degraded Purple"},
+		{"failed, which may recover", with(is("Failed", "True", "")), "Degraded Failed"},
+		{"with a fault that has no status", with(`type: RenderError`), "Degraded RenderError"},
+		{"ready but not synced", with(isReady, is("Synced", "False", "ApplyError")), "Degraded ApplyError"},
+		{"refused", with(is("Accepted", "False", "Purple")), "Degraded Purple"},
+		{"not yet accepted", with(is("Accepted", "False", "Pending")), "Pending Pending"},
+		{"missing something", with(is("Ready", "False", "KeyNotFound")), "Degraded KeyNotFound"},
+		{"making what is missing", with(is("Ready", "False", "KeyNotFound"), is("Generating", "True", "")), "Pending Generating"},
+		{"reconciling", with(isReady, is("Reconciling", "True", "")), "Pending Reconciling"},
+		{"rolled out", with(is("Available", "True", ""), is("Progressing", "True", "NewSetAvailable")), "Ready Available"},
+		{"rolling out", with(is("Available", "True", ""), is("Progressing", "True", "SetUpdated")), "Pending SetUpdated"},
+		{"stuck", with(is("Available", "True", ""), is("Progressing", "False", "DeadlineExceeded")), "Degraded DeadlineExceeded"},
+		{"ready and idle", with(is("Active", "False", "NotActive"), isReady), "Ready Ready"},
+		{"ready with a warning", with(is("Warning", "True", "OldField"), isReady), "Ready Ready"},
+		{"ready with a feature off", with(is("MetricsDisabled", "True", ""), isReady), "Ready Ready"},
+		{"with every step met", with(is("Configured", "True", ""), is("Deployed", "True", "")), "Ready Configured"},
+		{"with a step to go", with(is("Configured", "True", ""), is("Deployed", "False", "")), "Pending NotDeployed"},
+		{"only initialized", with(is("Initialized", "True", "")), "Pending StatusNotRecognized"},
+		{"with no fault", with(is("Degraded", "False", "")), "Ready NoFaultReported"},
+		{"that says NotReady", with(is("NotReady", "True", "TimeoutException")), "Degraded TimeoutException"},
+		{"paused", with(isReady, is("Paused", "True", "")), "Suspended Paused"},
+		{"complete", with(isReady, is("Complete", "True", "")), "Succeeded Complete"},
+		{"that keeps a log", with(is("ready", "True", ""), is("error", "True", ""), is("ready", "True", "")), "Ready ready"},
+	})
+}
+
+func TestCustomFields(t *testing.T) {
+	check(t, widget, []example{
+		{"running", `status: {phase: Running}`, "Ready Running: status.phase is Running"},
+		{"in a state of several words", `status: {state: creating a replica}`, "Pending CreatingAReplica"},
+		{"in a strange state", `status: {state: Purple}`, "Pending Purple"},
+		{"in a strange state, and ready", `status: {state: Purple, ` + list(isReady) + `}`, "Ready Ready"},
+		{"failed, which may recover", `status: {phase: Failed, message: disk full}`, "Degraded Failed: disk full"},
+		{"succeeded", `status: {phase: Succeeded}`, "Succeeded Succeeded"},
+		{"ready after a success", `status: {phase: Succeeded, ` + list(isReady) + `}`, "Ready Ready"},
+		{"hibernated", `status: {widgetStatus: hibernated}`, "Suspended Hibernated"},
+		{"ready but red", `status: {phase: Ready, health: red}`, "Degraded Red"},
+		{"that only wishes to run", `status: {desiredState: Running}`, "Pending StatusNotRecognized"},
+		{"that failed once", `status: {phase: Ready, lastState: Failed, history: [{phase: Failed}]}`, "Ready Ready"},
+		{"with a ready flag", `status: {ready: true, error: old news}`, "Ready Ready: status.ready is true"},
+		{"with an error", `status: {readyToUse: false, error: {message: no space}}`, "Degraded ErrorReported: no space"},
+		{"short of replicas", `spec: {replicas: 3}, status: {phase: Running, readyReplicas: 2}`, "Pending ReplicasUnavailable: 2 of 3 replicas are ready"},
+		{"with old replicas", `status: {replicas: 3, readyReplicas: 3, updatedReplicas: 1}`, "Pending RollingOut"},
+		{"with all replicas", `status: {ready: 2/2}`, "Ready ReplicasAvailable"},
+		{"with no ready count", `spec: {replicas: 3}, status: {replicas: 3}`, "Pending StatusNotRecognized"},
+		{"at zero", `spec: {replicas: 0}, status: {replicas: 0}`, "Ready ReplicasAvailable"},
+		{"on a schedule", `status: {lastScheduleTime: noon}`, "Ready Scheduled"},
+		{"suspended", `spec: {suspend: true}`, "Suspended PausedBySpec: spec.suspend is true"},
+		{"with its update paused", `spec: {updateStrategy: {rollingUpdate: {paused: true}}}`, "Suspended PausedBySpec"},
+		{"paused by annotation", `metadata: {annotations: {example.io/pause-reconciliation: "true"}}`, "Suspended PausedByAnnotation"},
+		{"not paused", `metadata: {annotations: {example.io/paused: "false"}}, spec: {paused: false, stopOnError: true}, ` + with(isReady), "Ready Ready"},
+	})
+	check(t, "ImageJob.example.io", []example{
+		{"running", `status: {state: running}`, "Running Running"},
+		{"running, by its condition", with(is("Succeeded", "Unknown", "Running")), "Running Running"},
+		{"that has not failed yet", with(is("Failed", "False", "")), "Pending StatusNotRecognized"},
+		{"ended badly", with(is("Succeeded", "False", "Purple")), "Degraded Purple"},
+		{"done despite a step", `status: {phase: Succeeded, steps: [{phase: Failed}]}`, "Succeeded Succeeded"},
+		{"done and being deleted", `metadata: {` + deleted + `}, status: {phase: Succeeded}`, "Succeeded Succeeded"},
+	})
+}
+
+func TestCustomComponents(t *testing.T) {
+	accepted := `{` + list(is("Accepted", "True", "")+`, observedGeneration: 1`) + `}`
+	check(t, widget, []example{
+		{"accepted by all", `status: {parents: [` + accepted + `]}`, "Ready Accepted"},
+		{"accepted before an edit", second + `status: {parents: [` + accepted + `]}`, "Pending GenerationNotObserved"},
+		{"waiting for one", `status: {parents: [` + accepted + `, {` + list(is("Accepted", "Unknown", "")) + `}]}`, "Pending NotAccepted"},
+		{"refused by one", `status: {parents: [` + accepted + `, {` + list(is("Accepted", "False", "NotAllowed")) + `}]}`, "Degraded NotAllowed: parents: condition Accepted is False"},
+		{"with a zone short", `status: {zones: {a: {size: 2, ready: 2}, b: {size: 2, ready: 1}}}`, "Pending ReplicasUnavailable: zones.b: 1 of 2 replicas are ready"},
+		{"ready while a part is busy", `status: {cache: {state: Loading}, ` + list(isReady) + `}`, "Ready Ready"},
+		{"ready while a part is broken", `status: {cache: {state: Error}, ` + list(isReady) + `}`, "Degraded Error: cache: state is Error"},
+	})
+}
+
+func TestOnlyTheCurrentGenerationCounts(t *testing.T) {
+	observed := func(generation string) string {
+		return second + `status: {observedGeneration: ` + generation + `, ` + list(isReady) + `}`
+	}
+	check(t, widget, []example{
+		{"old on the status", observed(`1`), "Pending GenerationNotObserved"},
+		{"old, in digits", observed(`"1"`), "Pending GenerationNotObserved"},
+		{"old on the condition", second + with(isReady+`, observedGeneration: 1`), "Pending GenerationNotObserved"},
+		{"current", observed(`2`), "Ready Ready"},
+		{"a hash", observed(`5b9f7c`), "Ready Ready"},
+		{"a map", observed(`{a: 1}`), "Ready Ready"},
+		{"an old fault", second + with(isReady+`, observedGeneration: 2`, is("Stalled", "True", "")+`, observedGeneration: 1`), "Ready Ready"},
+		{"a new fault on an old status", second + `status: {observedGeneration: -1, ` + list(is("Ready", "False", "BuildFailed")+`, observedGeneration: 2`) + `}`, "Degraded BuildFailed"},
+	})
+}
+
+func TestOddStatuses(t *testing.T) {
+	check(t, widget, []example{
+		{"none yet", ``, "Pending NoStatus"},
+		{"empty", `status: {}`, "Pending NoStatus"},
+		{"a string", `status: Running`, "Ready Running"},
+		{"a list", `status: [1]`, "Pending StatusNotRecognized"},
+		{"conditions as a map", `status: {conditions: {Ready: {status: "True"}}}`, "Ready Ready"},
+		{"conditions as a map of flags", `status: {conditions: {Ready: true, Degraded: true}}`, "Degraded Degraded"},
+		{"null entries", `status: {conditions: [null, 7, {}, {` + isReady + `}]}`, "Ready Ready"},
+		{"a huge message", with(is("Stalled", "True", "") + `, message: ` + strings.Repeat("x", 1<<20)), "Degraded Stalled: " + strings.Repeat("x", 253) + "…"},
+	})
+}
+
+func TestAKindWithoutAStatusSubresource(t *testing.T) {
+	j := Judge{Kind: schema.ParseGroupKind(widget)}
+	if got := j.Verdict(object(t, ``)); got != exists {
+		t.Errorf("with no status: %+v", got)
+	}
+	if got := j.Verdict(object(t, `status: {phase: Error}`)); got.State != Degraded || got.Nature != LongLived {
+		t.Errorf("with a status all the same: %+v", got)
+	}
+}

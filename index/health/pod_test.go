@@ -1,0 +1,80 @@
+package health
+
+import (
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+const podReady = `conditions: [{type: Ready, status: "True"}]`
+
+func running(container string) string {
+	return `status: {phase: Running, containerStatuses: [{name: app, ` + container + `}]}`
+}
+
+func TestPods(t *testing.T) {
+	exitAt := func(at string) string {
+		return `metadata: {` + deleted + `, deletionGracePeriodSeconds: 30}, status: {phase: Failed, containerStatuses: [{state: {terminated: {exitCode: 143, finishedAt: "` + at + `"}}}]}`
+	}
+	check(t, "Pod", []example{
+		{"new", ``, "Pending Unscheduled"},
+		{"unschedulable", `status: {phase: Pending, conditions: [{type: PodScheduled, status: "False", reason: Unschedulable, message: no room}]}`, "Pending Unschedulable: no room"},
+		{"initializing", `status: {phase: Pending, conditions: [{type: Initialized, status: "False"}]}`, "Pending PodInitializing"},
+		{"starting", `spec: {nodeName: a}`, "Pending ContainerCreating"},
+		{"not yet ready", running(`state: {running: {}}`), "Pending NotReady"},
+		{"ready", `status: {phase: Running, ` + podReady + `}`, "Ready PodReady"},
+		{"that runs once", `spec: {restartPolicy: OnFailure}, status: {phase: Running, ` + podReady + `}`, "Running Running"},
+		{"with a bad image", running(`state: {waiting: {reason: ImagePullBackOff, message: no such image}}`), "Degraded ImagePullBackOff: no such image"},
+		{"with a missing Secret", running(`state: {waiting: {reason: CreateContainerConfigError}}`), "Degraded CreateContainerConfigError: container app cannot start"},
+		{"whose init container crashes", `status: {phase: Pending, initContainerStatuses: [{name: setup, state: {terminated: {exitCode: 2}}}]}`, "Degraded CrashLoopBackOff: container setup exited with code 2"},
+		{"whose init container passed at last", `status: {phase: Running, ` + podReady + `, initContainerStatuses: [{restartCount: 2, state: {terminated: {exitCode: 0}}, lastState: {terminated: {exitCode: 1}}}]}`, "Ready PodReady"},
+		{"that recovered", `status: {phase: Running, ` + podReady + `, containerStatuses: [{ready: true, restartCount: 9, state: {running: {}}, lastState: {terminated: {exitCode: 1}}}]}`, "Ready PodReady"},
+		{"restarted after a long run", running(`restartCount: 1, state: {running: {}}, lastState: {terminated: {exitCode: 255, startedAt: "2026-01-01T00:00:00Z", finishedAt: "2026-01-02T00:00:00Z"}}`), "Pending NotReady"},
+		{"that keeps exiting cleanly", running(`restartCount: 3, state: {terminated: {exitCode: 0}}`), "Degraded CrashLoopBackOff"},
+		{"with one container done", `spec: {restartPolicy: OnFailure}, ` + running(`restartCount: 3, state: {terminated: {exitCode: 0}}`), "Running Running"},
+		{"succeeded", `status: {phase: Succeeded}`, "Succeeded Completed"},
+		{"out of memory", `status: {phase: Failed, containerStatuses: [{name: app, state: {terminated: {exitCode: 137, reason: OOMKilled}}}]}`, "Failed OOMKilled: container app exited with code 137 (OOMKilled)"},
+		{"evicted", `status: {phase: Failed, reason: Evicted, message: low on disk}`, "Failed Evicted: low on disk"},
+		{"on a lost node", `status: {phase: Unknown}`, "Unknown NodeUnreachable"},
+		{"being deleted", `metadata: {` + deleted + `}, status: {phase: Running, ` + podReady + `}`, "Pending Terminating"},
+		{"that failed before its deletion", exitAt("2026-01-01T00:09:00Z"), "Failed Error"},
+		{"stopped by its deletion", exitAt("2026-01-01T00:09:35Z"), "Pending Terminating"},
+		{"that runs once, stopped by its deletion", `spec: {restartPolicy: Never}, ` + exitAt("2026-01-01T00:09:35Z"), "Failed Error"},
+		{"of the wrong shape", `status: {phase: [Running]}`, "Unknown Unreadable: status.phase: found array, want v1.PodPhase"},
+	})
+}
+
+func TestACrashLoopIsSteadyBetweenRestarts(t *testing.T) {
+	const last = `lastState: {terminated: {exitCode: 137, reason: OOMKilled, message: earlier log}}`
+	const want = "Degraded CrashLoopBackOff: container app exited with code 137 (OOMKilled)"
+	check(t, "Pod", []example{
+		{"waiting", running(`restartCount: 3, state: {waiting: {reason: CrashLoopBackOff, message: back-off 40s}}, ` + last), want},
+		{"starting", running(`restartCount: 3, state: {waiting: {reason: ContainerCreating}}, ` + last), want},
+		{"running", running(`restartCount: 4, state: {running: {}}, ` + last), want},
+		{"terminated", running(`restartCount: 4, state: {terminated: {exitCode: 137, reason: OOMKilled, message: later log}}, ` + last), want},
+	})
+}
+
+func healthyPod() *corev1.Pod {
+	return &corev1.Pod{Status: corev1.PodStatus{
+		Phase:             corev1.PodRunning,
+		Conditions:        []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}},
+		ContainerStatuses: []corev1.ContainerStatus{{Ready: true, State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}}},
+	}}
+}
+
+func TestAHealthyTypedPodIsJudgedWithoutAllocating(t *testing.T) {
+	j, p := Judge{Kind: schema.GroupKind{Kind: "Pod"}}, healthyPod()
+	var v Verdict
+	if n := testing.AllocsPerRun(10, func() { v = j.Verdict(p) }); n != 0 || v.State != Ready {
+		t.Errorf("%v allocations for %+v", n, v)
+	}
+}
+
+func BenchmarkTypedPod(b *testing.B) {
+	j, p := Judge{Kind: schema.GroupKind{Kind: "Pod"}}, healthyPod()
+	for b.Loop() {
+		j.Verdict(p)
+	}
+}
