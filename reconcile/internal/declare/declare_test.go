@@ -25,22 +25,22 @@ func testParent(name string) *unstructured.Unstructured {
 	}}
 }
 
-func compile(t *testing.T, spec string) (*Workflow, error) {
+func parse(t *testing.T, spec string) *v1alpha1.Declaration {
 	t.Helper()
 	var d v1alpha1.Declaration
 	if err := yaml.UnmarshalStrict([]byte(spec), &d); err != nil {
 		t.Fatal(err)
 	}
-	return Compile(&d, v1alpha1.LabelParent)
+	return &d
 }
 
 func expand(t *testing.T, parent, spec string) (*Expansion, error) {
 	t.Helper()
-	w, err := compile(t, spec)
+	w, err := Compile(parse(t, spec))
 	if err != nil {
 		return nil, err
 	}
-	return w.Expand(testParent(parent))
+	return w.Expand(testParent(parent), v1alpha1.LabelParent)
 }
 
 func mustExpand(t *testing.T, parent, spec string) (*Expansion, []*Instance) {
@@ -289,11 +289,11 @@ func TestStatusWritesChangeNothingUnlessStatusIsRead(t *testing.T) {
 		"children: [{name: a, job: {image: x}}]":                           false,
 		"children: [{name: a, when: has(parent.status), job: {image: x}}]": true,
 	} {
-		w, _ := compile(t, spec)
+		d := parse(t, spec)
 		written := testParent("etl")
 		written.SetResourceVersion("8")
 		written.Object["status"] = map[string]any{"phase": "Ready"}
-		if got := w.InputDigest(written) != w.InputDigest(testParent("etl")); got != want {
+		if got := InputDigest(d, written) != InputDigest(d, testParent("etl")); got != want {
 			t.Errorf("%s: digest changed = %t", spec, got)
 		}
 	}

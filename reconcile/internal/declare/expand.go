@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -18,9 +19,20 @@ type Expansion struct {
 	Suspended bool
 	// Steps has every child and group, each after those that it needs.
 	Steps []*Step
+	// Kinds lists the kinds of the instances.
+	Kinds []schema.GroupVersionKind
 
 	workflow *Workflow
+	label    string
 	parent   *unstructured.Unstructured
+}
+
+// Len returns the number of instances.
+func (x *Expansion) Len() (n int) {
+	for _, step := range x.Steps {
+		n += len(step.Instances)
+	}
+	return n
 }
 
 // Step is a child or a group. One that has no instances, as a group or a child
@@ -63,7 +75,7 @@ func (in *Instance) Name(try int32) string { return tryName(in.name, try) }
 
 // visible returns the parent as expressions see it. What changes with every
 // write is left out, or writing a status would change the children.
-func (w *Workflow) visible(parent *unstructured.Unstructured) *unstructured.Unstructured {
+func visible(parent *unstructured.Unstructured, withStatus bool) *unstructured.Unstructured {
 	object := maps.Clone(parent.Object)
 	if metadata, ok := object["metadata"].(map[string]any); ok {
 		metadata = maps.Clone(metadata)
@@ -71,23 +83,23 @@ func (w *Workflow) visible(parent *unstructured.Unstructured) *unstructured.Unst
 		delete(metadata, "managedFields")
 		object["metadata"] = metadata
 	}
-	if !w.readsStatus {
+	if !withStatus {
 		delete(object, "status")
 	}
 	return &unstructured.Unstructured{Object: object}
 }
 
 // InputDigest changes whenever Expand could give another answer for the parent.
-func (w *Workflow) InputDigest(parent *unstructured.Unstructured) string {
-	return digest(idLength, asText(w.visible(parent).Object))
+func InputDigest(d *v1alpha1.Declaration, parent *unstructured.Unstructured) string {
+	return digest(idLength, asText(d), asText(visible(parent, readsStatus(d)).Object))
 }
 
-// Expand evaluates forEach and when, and checks every instance's object. An
-// error is one line that starts with the field at fault. The parent must not
-// change afterwards.
-func (w *Workflow) Expand(parent *unstructured.Unstructured) (*Expansion, error) {
+// Expand evaluates forEach and when, and checks every instance's object. The
+// children hold the parent's name in label. An error is one line that starts
+// with the field at fault. The parent must not change afterwards.
+func (w *Workflow) Expand(parent *unstructured.Unstructured, label string) (*Expansion, error) {
 	e := &expander{
-		Expansion: &Expansion{workflow: w, parent: w.visible(parent)},
+		Expansion: &Expansion{workflow: w, label: label, parent: visible(parent, w.readsStatus)},
 		budget:    expr.NewBudget(),
 		owners:    map[objectName]Key{},
 	}
@@ -259,6 +271,9 @@ func (e *expander) name(in *Instance, given string) error {
 		return fmt.Errorf("%s and %s are both %s/%s; give each its own metadata.name, or none", other, in.Key, in.Kind.Kind, in.name)
 	}
 	e.owners[name] = in.Key
+	if !slices.Contains(e.Kinds, in.Kind) {
+		e.Kinds = append(e.Kinds, in.Kind)
+	}
 	return nil
 }
 

@@ -117,8 +117,14 @@ func tryName(first string, try int32) string {
 	return first + suffix
 }
 
-// LabelValue returns what a parent's children hold in the parent label.
-func LabelValue(name string, uid types.UID) string {
+// HistoryName returns the name of a parent's RunHistory. A successor of the same
+// name has another, so it never meets results that are not its own.
+func HistoryName(parent string, uid types.UID) string {
+	return generatedName(string(uid), parent)
+}
+
+// labelValue returns what a parent's children hold in the parent label.
+func labelValue(name string, uid types.UID) string {
 	if len(validation.IsValidLabelValue(name)) > 0 {
 		return string(uid)
 	}

@@ -30,7 +30,7 @@ func (x *Expansion) Object(in *Instance, try int32) (*unstructured.Unstructured,
 	object.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(x.parent, x.parent.GroupVersionKind())})
 
 	labels := map[string]string{
-		x.workflow.label:    LabelValue(x.parent.GetName(), x.parent.GetUID()),
+		x.label:             labelValue(x.parent.GetName(), x.parent.GetUID()),
 		v1alpha1.LabelChild: in.Child,
 	}
 	if in.RunOnce {
@@ -130,7 +130,7 @@ func (x *Expansion) checkMetadata(m metadataOfChild) error {
 
 func (x *Expansion) checkLabels(keys []string) error {
 	for _, key := range keys {
-		if key == x.workflow.label || isBroods(key) {
+		if key == x.label || isBroods(key) {
 			return fmt.Errorf("the label %.64s is Brood's to set; remove it", key)
 		}
 	}

@@ -43,7 +43,6 @@ var (
 
 // Workflow is a compiled declaration. It serves any number of parents at once.
 type Workflow struct {
-	label       string
 	suspend     bool
 	suspendWhen *expr.Expression
 	nodes       []node
@@ -60,10 +59,10 @@ type child struct {
 	jobs              []*expr.Template // outermost first
 }
 
-// Compile checks a declaration. Children hold their parent's name in label. An
-// error is one line that starts with the field at fault.
-func Compile(d *v1alpha1.Declaration, label string) (*Workflow, error) {
-	w := &Workflow{label: label, suspend: d.Suspend, children: map[string]*child{}}
+// Compile checks a declaration. An error is one line that starts with the field
+// at fault.
+func Compile(d *v1alpha1.Declaration) (*Workflow, error) {
+	w := &Workflow{suspend: d.Suspend, readsStatus: readsStatus(d), children: map[string]*child{}}
 	var err error
 	if w.nodes, err = sortGraph(d); err != nil {
 		return nil, err
@@ -83,9 +82,13 @@ func Compile(d *v1alpha1.Declaration, label string) (*Workflow, error) {
 		w.children[c.Name] = c
 		w.kinds = append(w.kinds, c.fixedKinds()...)
 	}
-	source, err := json.Marshal(d)
-	w.readsStatus = bytes.Contains(source, []byte("status"))
-	return w, err
+	return w, nil
+}
+
+// readsStatus may err on the side of yes, which only costs more expansions.
+func readsStatus(d *v1alpha1.Declaration) bool {
+	source, _ := json.Marshal(d) // one that does not encode does not compile either
+	return bytes.Contains(source, []byte("status"))
 }
 
 // Kinds lists, perhaps repeatedly, the kinds that must be watched for the
@@ -94,18 +97,18 @@ func (w *Workflow) Kinds() []schema.GroupKind { return w.kinds }
 
 func (c *child) fixedKinds() []schema.GroupKind {
 	if c.Job != nil {
-		return WatchedFor(JobKind)
+		return watchedFor(JobKind)
 	}
 	var head struct{ APIVersion, Kind string }
 	if json.Unmarshal(c.Template.Raw, &head) != nil || head.Kind == "" || strings.Contains(head.APIVersion+head.Kind, "${=") {
 		return nil
 	}
-	return WatchedFor(schema.FromAPIVersionAndKind(head.APIVersion, head.Kind).GroupKind())
+	return watchedFor(schema.FromAPIVersionAndKind(head.APIVersion, head.Kind).GroupKind())
 }
 
-// WatchedFor lists the kinds that must be watched for a child of the given
+// watchedFor lists the kinds that must be watched for a child of the given
 // kind. A deleted Job holds its slot until its Pods are gone.
-func WatchedFor(kind schema.GroupKind) []schema.GroupKind {
+func watchedFor(kind schema.GroupKind) []schema.GroupKind {
 	if kind == JobKind {
 		return []schema.GroupKind{JobKind, PodKind}
 	}

@@ -14,6 +14,7 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/declare"
 	"brood.dev/brood/reconcile/internal/expr"
 	"brood.dev/brood/watch"
 )
@@ -49,7 +50,9 @@ type Binding struct {
 // Program is a ParentKind with its expressions compiled.
 type Program struct {
 	// Source is nil for the built-in Parent.
-	Source      *v1alpha1.ParentKind
+	Source *v1alpha1.ParentKind
+	// Workflow is nil for the built-in Parent, whose objects each have their own.
+	Workflow    *declare.Workflow
 	when        *expr.Expression
 	minChildren *expr.Template
 	fields      []field
@@ -77,6 +80,9 @@ func Compile(source *v1alpha1.ParentKind) (*Program, error) {
 	}
 	var err error
 	spec := source.Spec
+	if p.Workflow, err = declare.Compile(&spec.Declaration); err != nil {
+		return nil, err
+	}
 	if spec.When != "" {
 		if p.when, err = parentScope.Compile("spec.when", spec.When); err != nil {
 			return nil, err

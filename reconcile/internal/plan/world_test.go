@@ -55,13 +55,13 @@ func (w *world) declare(spec string) {
 	if err := yaml.UnmarshalStrict([]byte(spec), &d); err != nil {
 		w.t.Fatal(err)
 	}
-	workflow, err := declare.Compile(&d, v1alpha1.LabelParent)
+	workflow, err := declare.Compile(&d)
 	if err != nil {
 		w.t.Fatal(err)
 	}
 	w.declared, err = workflow.Expand(&unstructured.Unstructured{Object: map[string]any{
 		"metadata": map[string]any{"name": "p", "namespace": "n", "uid": parentUID},
-	}})
+	}}, v1alpha1.LabelParent)
 	if err != nil {
 		w.t.Fatal(err)
 	}

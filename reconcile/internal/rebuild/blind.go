@@ -46,6 +46,9 @@ func (v *View) blindness() *Blindness {
 			return &Blindness{What: "namespace " + namespace, Cause: "add it to Brood's --namespaces"}
 		}
 	}
+	if blind := v.historyBlindness(); blind != nil {
+		return blind
+	}
 	return v.world.Blindness(kind, v.world.scope(v.Parent).Admits, v.needed)
 }
 
@@ -54,6 +57,9 @@ func (v *View) needed() []schema.GroupKind {
 	needed := slices.Clone(v.Parent.Kind.Needed)
 	for _, name := range v.previous.Kinds {
 		needed = append(needed, schema.ParseGroupKind(name))
+	}
+	if v.Declared != nil {
+		needed = append(needed, v.Declared.kinds()...)
 	}
 	for _, m := range v.Members {
 		if !slices.Contains(needed, m.Kind) {

@@ -23,6 +23,8 @@ type World struct {
 	// Kinds are all the kinds of parent, through any of which a cycle may run.
 	Kinds []*parentkind.Kind
 	Now   time.Time
+	// Expansions may be nil.
+	Expansions *Expansions
 }
 
 // View is one parent and its family.
@@ -33,6 +35,8 @@ type View struct {
 	Rows []*index.Child
 	// Blind is set while a kind that the parent needs cannot be read.
 	Blind *Blindness
+	// Declared is nil if the parent has nothing to do with declared children.
+	Declared *Declared
 
 	world       World
 	previous    v1alpha1.ParentStatus
@@ -44,6 +48,7 @@ func (w World) Look(parent *parentkind.Parent) *View {
 	v := &View{Parent: parent, world: w, Rows: w.labelled(parent)}
 	v.previous, v.hasPrevious = parent.Previous()
 	v.Family = rollup.Select(v.Rows, w.scope(parent))
+	v.Declared = v.declared()
 	v.Blind = v.blindness()
 	return v
 }
@@ -69,7 +74,8 @@ func (w World) labelled(parent *parentkind.Parent) []*index.Child {
 
 // Report sums the family up. It is false while the status must stay as it is.
 func (v *View) Report() (parentkind.Report, bool) {
-	report := parentkind.Report{Summary: rollup.Summarize(v.Members, v.expectation()), Members: v.Members}
+	members := v.Counted()
+	report := parentkind.Report{Summary: rollup.Summarize(members, v.expectation()), Members: members}
 	kept, keeping := v.kept()
 	if v.Blind != nil {
 		return v.blindReport(report), !keeping && !v.world.Now.Before(v.Blind.UnknownAt())
@@ -80,7 +86,13 @@ func (v *View) Report() (parentkind.Report, bool) {
 	if v.Parent.Invalid != nil {
 		return unknown(report, v.Parent.Invalid.Error()), true
 	}
-	if keeping && rollup.CleanedUp(kept, report.Summary, v.Members) {
+	if v.Declared != nil {
+		if v.Declared.Fault != nil {
+			return unknown(report, v.Declared.Fault.Error()), true
+		}
+		report.Message = v.Declared.annotate(report.Summary)
+	}
+	if keeping && rollup.CleanedUp(kept, report.Summary, members) {
 		report.Summary = kept
 	}
 	return report, true
@@ -104,6 +116,8 @@ func (v *View) expectation() rollup.Expectation {
 	expected := rollup.Expectation{MinChildren: 1, Selector: v.Parent.Kind.Label + "=" + value}
 	if v.Parent.MinChildren != nil {
 		expected.MinChildren = *v.Parent.MinChildren
+	} else if len(v.Parent.Declaration.Children) > 0 {
+		expected.MinChildren = 0
 	}
 	return expected
 }

@@ -84,6 +84,14 @@ func (r *Resolver) resolveKind(s *Setup, source *v1alpha1.ParentKind, revision s
 	if fault := resolveChildKinds(&kind.Binding, s.Catalog, source); fault != nil {
 		return nil, fault
 	}
+	if len(spec.Children) > 0 && !kind.Resource.Namespaced {
+		return nil, faultf(ReasonInvalid, "spec.children: %s is cluster-scoped, and children are made in their parent's namespace: remove them", parent.Kind)
+	}
+	if len(spec.ChildKinds) > 0 {
+		for _, declared := range program.Workflow.Kinds() {
+			addChildKind(kind.Watched, s.Catalog, declared)
+		}
+	}
 	return kind, nil
 }
 

@@ -1,0 +1,138 @@
+package write
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/dynamic"
+
+	"brood.dev/brood/watch"
+)
+
+// noVersion is a resource version that no object has: the first belongs to the
+// empty store. An apply ignores the version when it creates, and else checks it.
+const noVersion = "1"
+
+// Target names one object. A write to it fails if another has taken its name.
+type Target struct {
+	Resource watch.Resource
+	types.NamespacedName
+	UID types.UID
+}
+
+func (w *Writer) client(resource watch.Resource, namespace string) dynamic.ResourceInterface {
+	return w.children.Resource(resource.GroupVersionResource()).Namespace(namespace)
+}
+
+// Get reads a whole object live.
+func (w *Writer) Get(ctx context.Context, resource watch.Resource, name types.NamespacedName) (*unstructured.Unstructured, error) {
+	return w.client(resource, name.Namespace).Get(ctx, name.Name, metav1.GetOptions{})
+}
+
+// Create makes an object. A field that its kind lacks is an error.
+func (w *Writer) Create(ctx context.Context, resource watch.Resource, obj *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	return w.client(resource, obj.GetNamespace()).
+		Create(ctx, obj, metav1.CreateOptions{FieldManager: FieldManager, FieldValidation: metav1.FieldValidationStrict})
+}
+
+// Update replaces an object that is still at its resource version.
+func (w *Writer) Update(ctx context.Context, resource watch.Resource, obj *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	return w.client(resource, obj.GetNamespace()).
+		Update(ctx, obj, metav1.UpdateOptions{FieldManager: FieldManager, FieldValidation: metav1.FieldValidationStrict})
+}
+
+// Apply sends a server-side apply to the object that has uid. With no uid it
+// only creates, and fails with a conflict if the name is taken. It changes obj.
+func (w *Writer) Apply(ctx context.Context, resource watch.Resource, obj *unstructured.Unstructured, uid types.UID, force bool) (*unstructured.Unstructured, error) {
+	if obj.SetUID(uid); uid == "" {
+		obj.SetResourceVersion(noVersion)
+	}
+	return w.client(resource, obj.GetNamespace()).Apply(ctx, obj.GetName(), obj, metav1.ApplyOptions{FieldManager: FieldManager, Force: force})
+}
+
+// Delete deletes an object, and its dependents in the background. One that is
+// gone already is no error.
+func (w *Writer) Delete(ctx context.Context, target Target) error {
+	err := w.client(target.Resource, target.Namespace).Delete(ctx, target.Name, metav1.DeleteOptions{
+		Preconditions: &metav1.Preconditions{UID: &target.UID}, PropagationPolicy: new(metav1.DeletePropagationBackground),
+	})
+	if apierrors.IsNotFound(err) || apierrors.IsConflict(err) {
+		return nil
+	}
+	return err
+}
+
+// Label sets labels on an object, and returns its metadata.
+func (w *Writer) Label(ctx context.Context, target Target, labels map[string]string) (*metav1.PartialObjectMetadata, error) {
+	return w.patchMetadata(ctx, target, types.MergePatchType, map[string]any{"metadata": map[string]any{"uid": target.UID, "labels": labels}})
+}
+
+// RemoveFinalizer leaves the object's other finalizers as they are. It is no
+// error if the finalizer or the object is gone already.
+func (w *Writer) RemoveFinalizer(ctx context.Context, target Target, finalizer string) error {
+	// It is nearly always the only one, which saves reading the object.
+	err := w.removeFinalizerAt(ctx, target, finalizer, 0)
+	if apierrors.IsInvalid(err) {
+		var live *metav1.PartialObjectMetadata
+		if live, err = w.Metadata(ctx, target.Resource, target.NamespacedName); err == nil && live.UID == target.UID {
+			if at := slices.Index(live.Finalizers, finalizer); at >= 0 {
+				err = w.removeFinalizerAt(ctx, target, finalizer, at)
+			}
+		}
+	}
+	if apierrors.IsNotFound(err) {
+		return nil
+	}
+	return err
+}
+
+func (w *Writer) removeFinalizerAt(ctx context.Context, target Target, finalizer string, at int) error {
+	path := fmt.Sprint("/metadata/finalizers/", at)
+	_, err := w.patchMetadata(ctx, target, types.JSONPatchType, []operation{
+		{Op: "test", Path: "/metadata/uid", Value: target.UID},
+		{Op: "test", Path: path, Value: finalizer},
+		{Op: "remove", Path: path},
+	})
+	return err
+}
+
+func (w *Writer) patchMetadata(ctx context.Context, target Target, patchType types.PatchType, patch any) (*metav1.PartialObjectMetadata, error) {
+	body, err := json.Marshal(patch)
+	if err != nil {
+		return nil, err
+	}
+	return w.metadata.Resource(target.Resource.GroupVersionResource()).Namespace(target.Namespace).
+		Patch(ctx, target.Name, patchType, body, metav1.PatchOptions{FieldManager: FieldManager})
+}
+
+// Exists reports whether a live list finds any object.
+func (w *Writer) Exists(ctx context.Context, resource watch.Resource, namespace, labels, fields string) (bool, error) {
+	list, err := w.metadata.Resource(resource.GroupVersionResource()).Namespace(namespace).
+		List(ctx, metav1.ListOptions{LabelSelector: labels, FieldSelector: fields})
+	return err == nil && len(list.Items) > 0, err
+}
+
+// Each visits the metadata of every object that has a label, a page at a time.
+func (w *Writer) Each(ctx context.Context, resource watch.Resource, namespace, label string, visit func(*metav1.PartialObjectMetadata) error) error {
+	options := metav1.ListOptions{LabelSelector: label, Limit: 500}
+	for {
+		page, err := w.metadata.Resource(resource.GroupVersionResource()).Namespace(namespace).List(ctx, options)
+		if err != nil {
+			return err
+		}
+		for i := range page.Items {
+			if err := visit(&page.Items[i]); err != nil {
+				return err
+			}
+		}
+		if options.Continue = page.Continue; options.Continue == "" {
+			return nil
+		}
+	}
+}
