@@ -60,10 +60,15 @@ func (s Snapshot) Gaps(label string) iter.Seq[*Gap] {
 	return rows[*Gap](s.txn, gapTable, byKey, label)
 }
 
+// AllGaps returns every source that is not live.
+func (s Snapshot) AllGaps() iter.Seq[*Gap] {
+	return rows[*Gap](s.txn, gapTable, byKey)
+}
+
 // Events returns events that build an index equal to this one.
 func (s Snapshot) Events() iter.Seq[Event] {
 	return func(yield func(Event) bool) {
-		for gap := range rows[*Gap](s.txn, gapTable, byKey) {
+		for gap := range s.AllGaps() {
 			if !yield(Event{Source: gap.Source, Time: gap.Since, State: gap.State, Cause: gap.Cause}) {
 				return
 			}

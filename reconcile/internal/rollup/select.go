@@ -222,3 +222,9 @@ func (s *selection) explain(family *Family) {
 		}
 	}
 }
+
+// Unsettled reports whether some controller must be looked up before the
+// members are known.
+func (f Family) Unsettled() bool {
+	return slices.ContainsFunc(f.Others, func(other Other) bool { return other.Role == Unsettled })
+}

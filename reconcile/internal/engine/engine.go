@@ -1,0 +1,173 @@
+// Package engine runs the controller. It joins the watches to the index, the
+// index to a queue for each kind of parent, and the queues to the writer.
+//
+// Invariants:
+//   - An event is committed to the index before any parent is queued for it, and
+//     does nothing else.
+//   - One goroutine, in Run, starts and stops watches and runners.
+//   - No parent has a turn before the index is filled for its kind, or before
+//     the process leads.
+//   - What a runner remembers only saves requests. Losing it changes no result.
+package engine
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+	"k8s.io/klog/v2"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/journal"
+	"brood.dev/brood/reconcile/internal/metrics"
+	"brood.dev/brood/reconcile/internal/setup"
+	"brood.dev/brood/reconcile/internal/write"
+	"brood.dev/brood/watch"
+)
+
+// Options have no defaults here.
+type Options struct {
+	setup.Options
+	Debounce, MaxWait time.Duration
+	// Workers is for each kind of parent, so that a slow kind delays no other.
+	Workers int
+	QPS     float32
+	// Function, if set, decides every status.
+	Function Function
+
+	Journal        string
+	JournalMaxSize int64
+	Registerer     prometheus.Registerer
+}
+
+// Engine runs once.
+type Engine struct {
+	options Options
+	server  string
+	reader  *watch.Client
+	writer  *write.Writer
+	index   *index.Index
+	metrics *metrics.Metrics
+
+	// Set by Run before anything that uses them starts.
+	log      klog.Logger
+	events   *write.Recorder
+	journal  *journal.Writer
+	reporter *reporter
+
+	catalog atomic.Pointer[watch.Catalog]
+	current atomic.Pointer[current]
+	// stale wakes Run to compare what is running with what should be.
+	stale           chan struct{}
+	synced, leading chan struct{}
+}
+
+// current is what is running. It is replaced whole.
+type current struct {
+	*setup.Setup
+	// runners has one for each kind whose index is filled.
+	runners []*runner
+}
+
+// New returns an engine that has sent no request yet.
+func New(config *rest.Config, options Options) (*Engine, error) {
+	e := &Engine{
+		options: options, server: config.Host, index: index.New(),
+		stale: make(chan struct{}, 1), synced: make(chan struct{}), leading: make(chan struct{}),
+	}
+	e.current.Store(&current{Setup: &setup.Setup{}})
+	e.reporter = newReporter(e)
+	var err error
+	if e.reader, err = watch.NewClient(config); err != nil {
+		return nil, fmt.Errorf("the kubeconfig cannot be used: %w", err)
+	}
+	if e.writer, err = write.New(config, options.QPS); err != nil {
+		return nil, fmt.Errorf("the kubeconfig cannot be used: %w", err)
+	}
+	if e.metrics, err = metrics.New(options.Registerer, e.reading); err != nil {
+		return nil, fmt.Errorf("registering metrics: %w", err)
+	}
+	return e, nil
+}
+
+// Synced is closed once the index is filled for the first time.
+func (e *Engine) Synced() <-chan struct{} {
+	return e.synced
+}
+
+// Lead lets the engine write. It is called at most once.
+func (e *Engine) Lead() {
+	e.metrics.Leader.Set(1)
+	close(e.leading)
+}
+
+// Run works until ctx ends, and returns when every worker and watch has. Only
+// a failure to start is an error.
+func (e *Engine) Run(ctx context.Context) error {
+	e.log = klog.FromContext(ctx)
+	catalog, err := e.preflight(ctx)
+	if err != nil || ctx.Err() != nil {
+		return err
+	}
+	if e.options.Journal != "" {
+		failed := func(err error) { e.log.Error(err, "The journal has stopped", "file", e.options.Journal) }
+		if e.journal, err = journal.Open(e.options.Journal, e.options.JournalMaxSize, e.index, failed); err != nil {
+			return err
+		}
+		defer e.journal.Close()
+	}
+	e.events = e.writer.NewRecorder(ctx)
+	defer e.events.Stop()
+
+	var background sync.WaitGroup
+	defer background.Wait()
+	e.catalog.Store(catalog)
+	discovery := watch.NewDiscovery(e.reader, func(catalog *watch.Catalog) {
+		e.catalog.Store(catalog)
+		e.reconsider()
+	})
+	background.Go(func() { discovery.Run(ctx, catalog) })
+	background.Go(func() { e.reporter.run(ctx) })
+	newSupervisor(e).run(ctx)
+	return nil
+}
+
+func (e *Engine) reconsider() {
+	select {
+	case e.stale <- struct{}{}:
+	default:
+	}
+}
+
+// awaitLead is false if ctx ends first.
+func (e *Engine) awaitLead(ctx context.Context) bool {
+	select {
+	case <-e.leading:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func (e *Engine) reading() metrics.Reading {
+	reading := metrics.Reading{Parents: map[v1alpha1.State]int{}, Faults: e.reporter.faults()}
+	now := e.current.Load()
+	for _, r := range now.runners {
+		reading.QueueDepth += r.queue.Len()
+		r.tally.addPhases(reading.Parents)
+	}
+	unreadable := map[schema.GroupKind]bool{}
+	for gap := range e.index.Snapshot().AllGaps() {
+		if gap.State != watch.Listing && gap.Kind.Kind != "" && !e.expected(gap.Source, gap.State) {
+			unreadable[gap.Kind] = true
+		}
+	}
+	reading.UnreadableKinds = len(unreadable)
+	return reading
+}

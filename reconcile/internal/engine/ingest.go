@@ -1,0 +1,137 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/internal/rebuild"
+	"brood.dev/brood/reconcile/internal/setup"
+	"brood.dev/brood/watch"
+)
+
+// ingest is where every event enters: index first, queue second.
+func (e *Engine) ingest(event index.Event) {
+	stateChanged := e.apply(event)
+	runners, snapshot := e.current.Load().runners, e.index.Snapshot()
+	for _, change := range event.Changes {
+		e.count(change)
+		for _, r := range runners {
+			r.notice(snapshot, change)
+		}
+	}
+	if stateChanged {
+		e.logState(event)
+		for _, r := range runners {
+			r.noticeSource(event.Source)
+		}
+	}
+	if stateChanged || isConfig(event.Source) {
+		e.reconsider()
+	}
+}
+
+func (e *Engine) apply(event index.Event) bool {
+	if e.journal != nil {
+		return e.journal.Apply(event)
+	}
+	return e.index.Apply(event)
+}
+
+func isConfig(source watch.Source) bool {
+	return source.Label == "" && (source.Kind == setup.ParentKinds.GroupKind() || source.Kind == setup.HealthRules.GroupKind())
+}
+
+// notice queues the parents of this kind that a change bears on.
+func (r *runner) notice(snapshot index.Snapshot, change watch.Change[index.Row]) {
+	oldChild, _ := change.Old.(*index.Child)
+	newChild, _ := change.New.(*index.Child)
+	if oldChild != nil && (newChild == nil || newChild.Family != oldChild.Family) {
+		r.touch(snapshot, oldChild.Family)
+	}
+	if newChild != nil {
+		r.touch(snapshot, newChild.Family)
+	}
+
+	oldObject, _ := change.Old.(*index.Object)
+	newObject, _ := change.New.(*index.Object)
+	if oldObject != nil || newObject != nil {
+		r.noticeObject(snapshot, oldObject, newObject)
+	}
+}
+
+func (r *runner) noticeObject(snapshot index.Snapshot, old, obj *index.Object) {
+	kind := r.kind.Load()
+	// A parent that is a child too comes by two watches. Cycles are found from
+	// this one, which may be the later.
+	if old != nil && obj != nil && !maps.Equal(old.Labels, obj.Labels) {
+		r.touch(snapshot, index.FamilyOf(old.Namespace, old.Labels, kind.Label))
+	}
+	switch latest := cmp.Or(obj, old); {
+	case latest.Kind != kind.Resource.GroupKind():
+	case old == nil || obj == nil || old.UID != obj.UID:
+		r.queue.Pardon(latest.NamespacedName)
+		r.queue.Changed(latest.NamespacedName)
+	case !r.own.isEcho(obj):
+		if old.Generation != obj.Generation && kind.Resource.HasStatus {
+			r.queue.Pardon(obj.NamespacedName)
+		}
+		r.queue.Changed(obj.NamespacedName)
+	}
+}
+
+// touch queues a family's parent. One that is not there yet is queued when it comes.
+func (r *runner) touch(snapshot index.Snapshot, family index.Family) {
+	kind := r.kind.Load()
+	if family.Label != kind.Label || family.Value == "" {
+		return
+	}
+	if parent := (rebuild.World{Snapshot: snapshot}).ParentOf(kind, family); parent != nil {
+		r.queue.Changed(parent.NamespacedName)
+	}
+}
+
+// noticeSource asks for every parent to be rebuilt, if what it can see may have changed.
+func (r *runner) noticeSource(source watch.Source) {
+	if source.Label == r.kind.Load().Label || source.Label == "" && !isConfig(source) {
+		r.queueAllSoon()
+	}
+}
+
+func (e *Engine) count(change watch.Change[index.Row]) {
+	rows := e.metrics.Objects
+	if _, ok := cmp.Or(change.New, change.Old).(*index.Child); ok {
+		rows = e.metrics.Children
+	}
+	switch {
+	case change.Old == nil:
+		e.metrics.Added.Inc()
+		rows.Inc()
+	case change.New == nil:
+		e.metrics.Deleted.Inc()
+		rows.Dec()
+	default:
+		e.metrics.Changed.Inc()
+	}
+}
+
+func (e *Engine) logState(event index.Event) {
+	source := event.Source
+	switch {
+	case event.Cause == "" || e.expected(source, event.State):
+		e.log.V(2).Info("A watch changed state", "kind", source.Kind.String(), "label", source.Label, "namespace", source.Namespace, "state", event.State)
+	case source.Kind.Kind == "":
+		e.log.Error(errors.New(event.Cause), "Cannot discover kinds", "group", source.Kind.Group)
+	default:
+		e.log.Error(errors.New(event.Cause), "Cannot read a kind", "kind", source.Kind.String(), "label", source.Label, "namespace", source.Namespace)
+	}
+}
+
+// expected is true of a want of cluster-wide rights in a process that was set up
+// to do without them. A parent that needs such a kind still says so.
+func (e *Engine) expected(source watch.Source, state watch.State) bool {
+	confined := len(e.options.Namespaces) > 0
+	fromFiles := len(e.options.ParentKinds)+len(e.options.HealthRules) > 0
+	return state == watch.Forbidden && source.Namespace == "" && (confined || fromFiles && isConfig(source))
+}

@@ -1,0 +1,139 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+
+	"brood.dev/brood/reconcile/internal/debounce"
+	"brood.dev/brood/reconcile/internal/parentkind"
+)
+
+type parentTurn = debounce.Turn[types.NamespacedName]
+
+// runner gives turns to the parents of one kind, under one spec of its ParentKind.
+type runner struct {
+	*Engine
+	kind  atomic.Pointer[parentkind.Kind]
+	queue *debounce.Queue[types.NamespacedName]
+	// queueAll holds one request to queue every parent.
+	queueAll chan struct{}
+
+	own   *ownWrites
+	tally *tally
+
+	// These belong to the supervisor.
+	open bool
+	stop func()
+}
+
+func newRunner(e *Engine, kind *parentkind.Kind) *runner {
+	r := &runner{
+		Engine:   e,
+		queue:    debounce.New[types.NamespacedName](e.options.Debounce, e.options.MaxWait),
+		queueAll: make(chan struct{}, 1),
+		own:      newOwnWrites(),
+		tally:    newTally(e.reporter.review),
+	}
+	r.kind.Store(kind)
+	r.stop = r.queue.ShutDown
+	return r
+}
+
+func (r *runner) start(ctx context.Context) {
+	ctx, cancel := context.WithCancel(ctx)
+	done := make(chan struct{})
+	r.stop = func() {
+		cancel()
+		<-done
+	}
+	go func() {
+		defer close(done)
+		r.run(ctx)
+	}()
+}
+
+func (r *runner) run(ctx context.Context) {
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	defer r.queue.ShutDown()
+	if !r.awaitLead(ctx) {
+		return
+	}
+	select {
+	case <-r.queueAll: // about to be met
+	default:
+	}
+	parents := r.queueEveryParent()
+	r.tally.expect(parents)
+	if len(parents) == 0 && r.kind.Load().Source != nil {
+		workers.Go(func() { r.checkPermission(ctx) })
+	}
+	for range r.options.Workers {
+		workers.Go(func() {
+			for turn, ok := r.queue.Next(); ok; turn, ok = r.queue.Next() {
+				r.queue.Done(turn, r.serve(ctx, turn))
+			}
+		})
+	}
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-r.queueAll:
+			r.queueEveryParent()
+		}
+	}
+}
+
+func (r *runner) queueAllSoon() {
+	select {
+	case r.queueAll <- struct{}{}:
+	default:
+	}
+}
+
+func (r *runner) queueEveryParent() (names []types.NamespacedName) {
+	for parent := range r.index.Snapshot().Objects(r.kind.Load().Resource.GroupKind()) {
+		r.queue.Now(parent.NamespacedName)
+		names = append(names, parent.NamespacedName)
+	}
+	return names
+}
+
+// schemaChanged tries again what the kind's old schema dropped or refused.
+func (r *runner) schemaChanged() {
+	r.tally.forgetDropped()
+	r.queueAllSoon()
+}
+
+// serve runs one turn, and contains whatever goes wrong in it.
+func (r *runner) serve(ctx context.Context, queued parentTurn) debounce.Outcome {
+	t := &turn{runner: r, parentTurn: queued}
+	err := t.safely(ctx)
+	if ctx.Err() != nil {
+		return debounce.Outcome{}
+	}
+	t.conclude(err)
+	if err != nil {
+		seconds, _ := apierrors.SuggestsClientDelay(err)
+		return debounce.Outcome{Failed: true, After: time.Duration(seconds) * time.Second}
+	}
+	return debounce.Outcome{After: t.again, Gone: t.object == nil}
+}
+
+func (t *turn) safely(ctx context.Context) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			t.log.Error(nil, "A rebuild panicked", "parent", t.Key.String(), "panic", fmt.Sprint(cause), "stack", string(debug.Stack()))
+			err = t.fail(reasonPanic, fmt.Errorf("panic: %v", cause))
+		}
+	}()
+	return t.run(ctx)
+}

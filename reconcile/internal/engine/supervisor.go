@@ -1,0 +1,170 @@
+package engine
+
+import (
+	"context"
+	"reflect"
+	"slices"
+	"time"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/reconcile/internal/rebuild"
+	"brood.dev/brood/reconcile/internal/setup"
+	"brood.dev/brood/watch"
+)
+
+// supervisor reconciles the watches and the runners themselves, against
+// discovery and the ParentKinds and HealthRules. Start-up is its first pass.
+type supervisor struct {
+	*Engine
+	resolver *setup.Resolver
+	watches  *watch.Set[index.Row]
+	runners  []*runner
+	// last is nil before the first pass.
+	last   *setup.Setup
+	synced bool
+}
+
+func newSupervisor(e *Engine) *supervisor {
+	return &supervisor{Engine: e, resolver: setup.NewResolver(e.options.Options), watches: watch.NewSet(e.reader, e.ingest)}
+}
+
+func (s *supervisor) run(ctx context.Context) {
+	defer s.watches.Stop()
+	for ctx.Err() == nil {
+		var patienceEnds <-chan time.Time
+		if wait := s.converge(ctx); wait > 0 {
+			patienceEnds = time.After(wait)
+		}
+		select {
+		case <-ctx.Done():
+		case <-s.stale:
+		case <-patienceEnds:
+		}
+	}
+	for _, r := range s.runners {
+		r.stop()
+	}
+}
+
+// converge makes one pass. It returns how long it may be before the next, or 0.
+//
+// The order keeps every turn from taking a kind that it cannot see for one with
+// no children: a runner stops before its watches do, and a kind is a gap in the
+// index before it is known to a runner or ceases to be in doubt.
+func (s *supervisor) converge(ctx context.Context) time.Duration {
+	snapshot := s.index.Snapshot()
+	next := s.resolver.Resolve(snapshot, s.catalog.Load())
+
+	s.runners = slices.DeleteFunc(s.runners, func(r *runner) bool {
+		retired := !slices.ContainsFunc(next.Kinds, r.serves)
+		if retired {
+			r.stop()
+		}
+		return retired
+	})
+	s.watches.Update(ctx, next.Watches)
+	s.metrics.Watches.Set(float64(len(next.Watches)))
+	s.adopt(next)
+	s.recordDoubts(next.Catalog)
+	s.logUnknownKinds(next)
+
+	// Children are watched from the first pass on, to save time, but their rows
+	// count only after a pass that has seen the HealthRules.
+	wait := time.Nanosecond
+	if s.last != nil {
+		wait = rebuild.World{Snapshot: snapshot, Now: time.Now()}.Unconfigured(isConfig)
+	}
+	if s.synced || wait == 0 {
+		wait = s.open(ctx, next)
+	} else {
+		s.publish(next)
+	}
+	s.last = next
+	return wait
+}
+
+// adopt gives each kind a runner, or its present runner the kind's new binding.
+func (s *supervisor) adopt(next *setup.Setup) {
+	changed := s.last == nil || len(s.last.Kinds) != len(next.Kinds)
+	for _, kind := range next.Kinds {
+		at := slices.IndexFunc(s.runners, func(r *runner) bool { return r.serves(kind) })
+		if at < 0 {
+			s.runners, changed = append(s.runners, newRunner(s.Engine, kind)), true
+			continue
+		}
+		r := s.runners[at]
+		if old := r.kind.Swap(kind); !reflect.DeepEqual(old.Binding, kind.Binding) {
+			changed = true
+			r.queueAllSoon()
+		}
+		if before := s.last.Catalog.Definition(kind.Resource); before != "" && before != next.Catalog.Definition(kind.Resource) {
+			r.schemaChanged()
+		}
+	}
+	if changed && s.journal != nil {
+		s.journal.SetKinds(next.Kinds)
+	}
+}
+
+// open starts the runners whose part of the index is filled.
+func (s *supervisor) open(ctx context.Context, next *setup.Setup) (wait time.Duration) {
+	world := rebuild.World{Snapshot: s.index.Snapshot(), Now: time.Now()}
+	var opened []*runner
+	for _, r := range s.runners {
+		if r.open {
+			continue
+		}
+		if left := world.Unfilled(r.kind.Load()); left == 0 {
+			r.open, opened = true, append(opened, r)
+		} else if wait == 0 || left < wait {
+			wait = left
+		}
+	}
+	// Published first, so that no event falls between a runner's first look at
+	// the index and the first that it is told of.
+	s.publish(next)
+	for _, r := range opened {
+		r.start(ctx)
+	}
+	if wait == 0 && !s.synced {
+		s.synced = true
+		close(s.Engine.synced)
+	}
+	return wait
+}
+
+func (s *supervisor) publish(next *setup.Setup) {
+	open := slices.DeleteFunc(slices.Clone(s.runners), func(r *runner) bool { return !r.open })
+	s.current.Store(&current{Setup: next, runners: open})
+	s.reporter.review()
+}
+
+func (s *supervisor) recordDoubts(catalog *watch.Catalog) {
+	if s.last != nil && s.last.Catalog == catalog {
+		return
+	}
+	doubts := catalog.Doubts()
+	for group, cause := range doubts {
+		s.ingest(index.Event{Source: rebuild.Doubt(group), Time: time.Now(), State: watch.Failing, Cause: cause})
+	}
+	for gap := range s.index.Snapshot().Gaps("") {
+		if gap.Source == rebuild.Doubt(gap.Kind.Group) && doubts[gap.Kind.Group] == "" {
+			s.ingest(index.Event{Source: gap.Source, Time: time.Now(), State: watch.Live})
+		}
+	}
+}
+
+func (s *supervisor) logUnknownKinds(next *setup.Setup) {
+	for _, err := range next.UnknownKinds {
+		if s.last == nil || !slices.ContainsFunc(s.last.UnknownKinds, func(old error) bool { return old.Error() == err.Error() }) {
+			s.log.Error(err, "One of the child kinds is not watched until it appears")
+		}
+	}
+}
+
+// serves reports whether the runner can go on with a kind as it is now.
+func (r *runner) serves(kind *parentkind.Kind) bool {
+	old := r.kind.Load()
+	return old.Program == kind.Program && old.Resource == kind.Resource
+}

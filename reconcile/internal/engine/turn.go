@@ -1,0 +1,99 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/reconcile/internal/rebuild"
+	"brood.dev/brood/reconcile/internal/setup"
+)
+
+// turn is one rebuild of one parent.
+type turn struct {
+	*runner
+	parentTurn
+	// object is nil if the parent does not exist.
+	object *index.Object
+	// again is when the parent wants its next turn at the latest, or 0.
+	again time.Duration
+	// standing is what the turn has found, for the runner's tally.
+	standing standing
+}
+
+func (t *turn) run(ctx context.Context) error {
+	kind, world := t.kind.Load(), t.world()
+	t.object = t.own.newest(t.Key, world.Object(kind.Resource.GroupKind(), t.Key))
+	if t.object == nil {
+		return nil
+	}
+	parent, err := kind.Read(t.object)
+	if err != nil {
+		t.note(setup.ReasonExpression, err)
+		return nil
+	}
+	if !parent.Selected {
+		return nil
+	}
+	view, err := t.settle(ctx, world, parent)
+	if view == nil || err != nil {
+		t.standing.held = true
+		return err
+	}
+	return t.rebuild(ctx, view)
+}
+
+// world takes a snapshot. The kinds are read first: the supervisor has put the
+// gaps of a kind in the index by the time that anyone can learn of the kind.
+func (t *turn) world() rebuild.World {
+	return rebuild.World{Kinds: t.current.Load().Kinds, Snapshot: t.index.Snapshot(), Now: time.Now()}
+}
+
+func (t *turn) rebuild(ctx context.Context, view *rebuild.View) error {
+	report, writable := view.Report()
+	if view.Blind != nil {
+		t.standing.held = true
+		t.wakeAt(view.Blind.UnknownAt())
+	}
+	if !writable {
+		return nil
+	}
+	t.standing.phase, t.standing.kinds = report.Phase, report.Kinds
+	status, err := t.decide(ctx, view, report)
+	if status == nil {
+		return err
+	}
+	written, err := t.writeStatus(ctx, view.Parent, status)
+	if written {
+		t.announce(view, report)
+	}
+	return err
+}
+
+// decide returns the status to write, or nil for none.
+func (t *turn) decide(ctx context.Context, view *rebuild.View, report parentkind.Report) (map[string]any, error) {
+	if _, err := view.Parent.Observed(); err != nil {
+		t.note(setup.ReasonStatusRefused, err)
+		return nil, nil //nolint:nilerr,nilnil // No retry would help.
+	}
+	if t.options.Function != nil {
+		return t.callFunction(ctx, view)
+	}
+	status, err := view.Parent.Status(report, time.Now())
+	if err != nil {
+		t.note(setup.ReasonExpression, err)
+	}
+	return status, nil
+}
+
+// wakeIn asks for a turn after d at the latest.
+func (t *turn) wakeIn(d time.Duration) {
+	if d > 0 && (t.again == 0 || d < t.again) {
+		t.again = d
+	}
+}
+
+func (t *turn) wakeAt(when time.Time) {
+	t.wakeIn(time.Until(when))
+}
