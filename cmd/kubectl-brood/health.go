@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"brood.dev/brood/cmd/internal/manifest"
+	"brood.dev/brood/cmd/internal/output"
 	"brood.dev/brood/index/health"
 )
 
@@ -84,7 +85,7 @@ func judge(obj *unstructured.Unstructured, rule health.Rule) judged {
 
 func writeHealthLines(out io.Writer, results []judged) error {
 	for _, r := range results {
-		if err := writeJSONLine(out, r); err != nil {
+		if err := output.JSONLine(out, r); err != nil {
 			return err
 		}
 	}
@@ -101,5 +102,5 @@ func writeHealthTable(out io.Writer, results []judged) error {
 			rows[i] = rows[i][1:]
 		}
 	}
-	return writeTable(out, rows)
+	return output.Table(out, rows)
 }

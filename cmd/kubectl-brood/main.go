@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"brood.dev/brood/cmd/internal/output"
 	"brood.dev/brood/cmd/internal/version"
 )
 
@@ -27,7 +28,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetErr(stderr)
 	if err := root.ExecuteContext(ctx); err != nil {
 		for line := range strings.SplitSeq(err.Error(), "\n") {
-			_, _ = fmt.Fprintln(stderr, "error:", printable(line))
+			_, _ = fmt.Fprintln(stderr, "error:", output.Printable(line))
 		}
 		return 1
 	}

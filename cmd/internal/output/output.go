@@ -1,4 +1,6 @@
-package main
+// Package output prints for the commands. Whatever text it is given stays text:
+// none of it reaches a terminal as an escape code.
+package output
 
 import (
 	"encoding/json"
@@ -15,8 +17,8 @@ func isControl(r rune) bool {
 	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
-// printable makes text from an object or a file safe to show on one line.
-func printable(text string) string {
+// Printable makes text from an object or a file safe to show on one line.
+func Printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case unicode.IsSpace(r):
@@ -28,14 +30,14 @@ func printable(text string) string {
 	}, text)
 }
 
-// writeTable writes rows in columns, as kubectl does.
-func writeTable(out io.Writer, rows [][]string) error {
+// Table writes rows in columns, as kubectl does.
+func Table(out io.Writer, rows [][]string) error {
 	var table strings.Builder
 	columns := tabwriter.NewWriter(&table, 0, 0, 3, ' ', 0)
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			cells[i] = printable(cell)
+			cells[i] = Printable(cell)
 		}
 		if _, err := fmt.Fprintln(columns, strings.Join(cells, "\t")); err != nil {
 			return err
@@ -52,9 +54,9 @@ func writeTable(out io.Writer, rows [][]string) error {
 	return nil
 }
 
-// writeJSONLine writes value on one line. It also escapes the controls that JSON
+// JSONLine writes value on one line. It also escapes the controls that JSON
 // lets through, such as the one-character form of an escape sequence's start.
-func writeJSONLine(out io.Writer, value any) error {
+func JSONLine(out io.Writer, value any) error {
 	data, err := json.Marshal(value)
 	if err != nil {
 		return err
