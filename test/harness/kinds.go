@@ -35,7 +35,12 @@ func (k Kind) New(name string) Object { return NewObject(k.Group+"/v1", k.Kind, 
 func (k Kind) Ref(name string) string { return k.String() + "/" + name }
 
 // CRD returns a namespaced definition that accepts any fields and has a status subresource.
-func (k Kind) CRD() Object {
+func (k Kind) CRD() Object { return k.crd("{status: {}}") }
+
+// PlainCRD is [Kind.CRD] with no status subresource, so that a create stores the status too.
+func (k Kind) PlainCRD() Object { return k.crd("{}") }
+
+func (k Kind) crd(subresources string) Object {
 	return NewObject("apiextensions.k8s.io/v1", "CustomResourceDefinition", k.Plural()+"."+k.Group).With(`
 spec:
   group: %s
@@ -45,8 +50,8 @@ spec:
   - name: v1
     served: true
     storage: true
-    subresources: {status: {}}
-    schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}`, k.Group, k.Kind, k.Plural())
+    subresources: %s
+    schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}`, k.Group, k.Kind, k.Plural(), subresources)
 }
 
 // awaitServed returns once a CRD's kind is in discovery and can be listed.

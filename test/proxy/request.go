@@ -21,7 +21,9 @@ type Request struct {
 	// Name is empty for a collection, and so for a create.
 	Namespace, Name string
 	URL             *url.URL
-	Body            []byte
+	// Accept is the header that says in which form the client wants the answer.
+	Accept string
+	Body   []byte
 	// Code is the response's HTTP status, and 0 until there is one.
 	Code int
 }
@@ -31,7 +33,7 @@ func (r Request) String() string {
 }
 
 func describe(req *http.Request, body []byte) Request {
-	r := Request{Time: time.Now(), URL: req.URL, Body: body}
+	r := Request{Time: time.Now(), URL: req.URL, Accept: req.Header.Get("Accept"), Body: body}
 	parts := strings.Split(strings.Trim(req.URL.Path, "/"), "/")
 	switch {
 	case parts[0] == "api" && len(parts) > 2:
