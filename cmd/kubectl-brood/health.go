@@ -14,10 +14,13 @@ import (
 	"brood.dev/brood/cmd/internal/manifest"
 	"brood.dev/brood/cmd/internal/output"
 	"brood.dev/brood/index/health"
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/inspect"
 )
 
 type healthOptions struct {
 	files     []string
+	config    []string
 	recursive bool
 	output    string
 }
@@ -34,16 +37,17 @@ all the same. Unhealthy objects alone do not change it.`,
 		Example: `  kubectl get pods,certificates -o yaml | kubectl brood health -f -
   kubectl brood health -f backup.yaml --config rules.yaml -o json`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			// A shell turns -f *.yaml into one flag and many arguments.
 			if len(o.files) == 0 {
 				return errors.New("name the objects with -f FILE, or -f - for standard input")
 			}
+			// A shell turns -f *.yaml into one flag and many arguments.
 			o.files = append(o.files, args...)
-			return o.run(cmd.InOrStdin(), cmd.OutOrStdout())
+			return o.run(cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr())
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringSliceVarP(&o.files, "filename", "f", nil, "YAML or JSON file, folder, or - for standard input; may be repeated")
+	flags.StringSliceVar(&o.config, "config", nil, "file or folder of HealthRules to try out; may be repeated")
 	flags.BoolVarP(&o.recursive, "recursive", "R", false, "read folders within folders too")
 	flags.StringVarP(&o.output, "output", "o", "table", "table, or json for one line for each object")
 	return cmd
@@ -60,20 +64,39 @@ type judged struct {
 	Message    string       `json:"message"`
 }
 
-func (o healthOptions) run(stdin io.Reader, out io.Writer) error {
+func (o healthOptions) run(stdin io.Reader, out, warnings io.Writer) error {
 	write, ok := map[string]func(io.Writer, []judged) error{"table": writeHealthTable, "json": writeHealthLines}[o.output]
 	if !ok {
 		return fmt.Errorf("unknown output format %q: use table or json", o.output)
 	}
+	_, rules, err := manifest.Config(o.config)
+	if err != nil {
+		return err
+	}
+	ruleFor, err := inspect.HealthRules(rules)
+	if err != nil {
+		return fmt.Errorf("%s: %w", strings.Join(o.config, ", "), err)
+	}
 	documents, readErr := manifest.Read(o.files, stdin, o.recursive)
 	if len(documents) == 0 {
-		return cmp.Or(readErr, fmt.Errorf("no objects in %s", strings.Join(o.files, ", ")))
+		return cmp.Or(readErr, errors.New("the input holds no objects"))
 	}
 	results := make([]judged, len(documents))
 	for i, d := range documents {
-		results[i] = judge(d.Object, nil)
+		results[i] = judge(d.Object, ruleFor(d.Object.GroupVersionKind()))
 	}
+	warnOfIdleRules(warnings, rules, documents)
 	return errors.Join(write(out, results), readErr)
+}
+
+// warnOfIdleRules keeps a misspelt spec.kind from passing for a rule that does not match.
+func warnOfIdleRules(warnings io.Writer, rules []v1alpha1.HealthRule, documents []manifest.Document) {
+	for i, rule := range rules {
+		ruleFor, err := inspect.HealthRules(rules[i : i+1])
+		if err == nil && !slices.ContainsFunc(documents, func(d manifest.Document) bool { return ruleFor(d.Object.GroupVersionKind()) != nil }) {
+			fmt.Fprintf(warnings, "warning: HealthRule %s: no object is of kind %q\n", printable(rule.Name), rule.Spec.Kind)
+		}
+	}
 }
 
 func judge(obj *unstructured.Unstructured, rule health.Rule) judged {

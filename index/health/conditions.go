@@ -111,7 +111,7 @@ func (e *evidence) readCondition(c condition, plain string) {
 		cause = broken
 	}
 
-	switch t := toneOf(name); {
+	switch t := toneOfType(name); {
 	case c.kind == "Running" && c.status == isTrue && !e.work && cause != done && toneOf(words(c.message)) == busy:
 		// What runs is the reconciliation.
 		e.add(underWay, Pending, reason, message)
@@ -126,7 +126,7 @@ func (e *evidence) readCondition(c condition, plain string) {
 
 // readAdverse weighs a condition that is bad news when true: Degraded, Paused, Reconciling.
 func (e *evidence) readAdverse(c condition, name []string, cause tone, reason, message string) {
-	switch t := toneOf(name); {
+	switch t := toneOfType(name); {
 	case c.status == isUnknown && c.kind == "Progressing" && cause != paused:
 		e.add(underWay, Pending, reason, message)
 	case c.status == isFalse && t == busy && cause == broken:
@@ -147,14 +147,14 @@ func (e *evidence) readAdverse(c condition, name []string, cause tone, reason, m
 		e.add(detailUnmet, Pending, reason, message)
 	case cause != good && cause != done || lastOf(words(c.reason)) == "updated":
 		// Progressing stays true after a rollout, with a reason that says so. That
-		// something was updated is a step of one.
-		e.add(underWay, Pending, reason, message)
+		// something was updated is a step of one. ScalingLimited only mentions an activity.
+		e.add(pick(wordTones[lastOf(name)] == busy || cause == busy || e.rank != summaryReady, underWay, noSign), Pending, reason, message)
 	}
 }
 
 // readMet weighs a true condition that names no trouble.
 func (e *evidence) readMet(name []string, cause tone, reason, plain string) {
-	switch t := toneOf(name); {
+	switch t := toneOfType(name); {
 	case t == done && len(name) == 1 && cause == broken:
 		e.add(faulty, Degraded, reason, plain)
 	case t == done && len(name) == 1:
@@ -172,7 +172,7 @@ func (e *evidence) readMet(name []string, cause tone, reason, plain string) {
 // readUnmet weighs a condition that names no trouble, and is false or unknown.
 // Its reason tells a fault from a wait.
 func (e *evidence) readUnmet(c condition, name []string, cause tone, message string) {
-	t, summary := toneOf(name), summaries[strings.Join(name, "")]
+	t, summary := toneOfType(name), summaries[strings.Join(name, "")]
 	reason := cmp.Or(c.reason, "Not"+Clip(c.kind))
 	denied := c.status == isFalse
 	switch {

@@ -55,6 +55,7 @@ func TestCustomConditions(t *testing.T) {
 		{"ready and idle", with(is("Active", "False", "NotActive"), isReady), "Ready Ready"},
 		{"ready with a warning", with(is("Warning", "True", "OldField"), isReady), "Ready Ready"},
 		{"ready with a feature off", with(is("MetricsDisabled", "True", ""), isReady), "Ready Ready"},
+		{"ready with a word of trouble in a type", with(isReady, is("FailureDomainsReady", "True", ""), is("ScalingLimited", "True", ""), is("BindingCreated", "True", "")), "Ready Ready"},
 		{"with every step met", with(is("Configured", "True", ""), is("Deployed", "True", "")), "Ready Configured"},
 		{"with a step to go", with(is("Configured", "True", ""), is("Deployed", "False", "")), "Pending NotDeployed"},
 		{"only initialized", with(is("Initialized", "True", "")), "Pending StatusNotRecognized"},

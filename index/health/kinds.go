@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -66,13 +67,24 @@ func (j Judge) builtIn(obj runtime.Object) Verdict {
 		return rule.judge(obj)
 	}
 	if builtInGroups[j.Kind.Group] {
-		return exists
+		return withoutRule(j.Kind)
 	}
 	u, err := j.unstructured(obj)
 	if err != nil {
 		return unreadable(err)
 	}
 	return custom(j.Kind.Kind, u.Object, j.HasStatus)
+}
+
+// withoutRule judges a built-in kind that has no health, unless it is one that
+// has, misspelt in a hand-written file.
+func withoutRule(kind schema.GroupKind) Verdict {
+	for known := range kindRules {
+		if strings.EqualFold(known.Kind, kind.Kind) {
+			return verdict(Unknown, "NoSuchKind", fmt.Sprintf("there is no kind %s; check apiVersion and kind against %s", kind, known))
+		}
+	}
+	return exists
 }
 
 // typed adapts a rule on a k8s.io/api type. Other versions of the kind are read

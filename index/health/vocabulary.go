@@ -62,6 +62,9 @@ var wordTones = index(map[tone]string{
 var (
 	negations = set(`no non not without never isnt doesnt`)
 
+	// What follows one of these is an aim, not an outcome.
+	aims = set(`for to until`)
+
 	// To deny one of these is to report a fault, not a wait: compare NotValid with NotReady.
 	essentials = set(`accepted admitted allowed authenticated authorized compatible compliant healthy pass passed permitted
 		reachable succeeded success successful supported synced valid`)

@@ -70,12 +70,24 @@ func toneOf(phrase []string) tone {
 		gravest = max(gravest, last)
 	}
 	switch {
-	case gravest == busy && (last == good || last == done) && !slices.Contains(phrase, "for") && !slices.Contains(phrase, "to"):
+	case anyIn(phrase, aims) && gravest > unmet:
+		return gravest
+	case gravest == busy && (last == good || last == done):
 		return good
+	case gravest == busy && last == begun:
+		return begun
 	case negated && gravest <= done:
 		return unmet
 	}
 	return gravest
+}
+
+// toneOfType reads a condition's type, in which FailureDomainsReady names no fault.
+func toneOfType(name []string) tone {
+	if summaries[lastOf(name)] && !anyIn(name, negations) && !anyIn(name, aims) {
+		return good
+	}
+	return toneOf(name)
 }
 
 // deny returns the tone of "not word".

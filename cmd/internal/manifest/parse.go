@@ -13,6 +13,7 @@ import (
 	yamlv3 "go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
 	kjson "sigs.k8s.io/json"
 	"sigs.k8s.io/yaml"
 )
@@ -46,7 +47,23 @@ func (r *reader) yamlDocument(file string, s section) {
 		n, _ := strconv.Atoi(match[1])
 		line, message = max(line, s.line+n-1), message[len(match[0]):]
 	}
-	r.fail(position(file, line), fmt.Errorf("invalid YAML: %s", message))
+	r.fail(position(file, line), fmt.Errorf("invalid YAML: %s%s", message, hint(s.text)))
+}
+
+// hint names what text that was pasted from elsewhere often holds, since the
+// parser's message does not.
+func hint(text string) string {
+	switch text = "\n" + text; {
+	case strings.Contains(text, "\n```"):
+		return "; remove the Markdown fence"
+	case strings.Contains(text, "\n\t"), strings.Contains(text, "\n  \t"):
+		return "; indent with spaces, not tabs"
+	case strings.Contains(text, "\u00a0"):
+		return "; replace no-break spaces (U+00A0) with spaces"
+	case strings.Contains(text, "\n//"):
+		return "; start comments with #, not //"
+	}
+	return ""
 }
 
 var yamlErrorLine = regexp.MustCompile(`^line (\d+): `)
@@ -157,6 +174,9 @@ func (r *reader) object(at source, value any, implied schema.GroupVersionKind) {
 func checkIdentity(obj *unstructured.Unstructured) error {
 	if obj.GetKind() == "" {
 		return errors.New("not a Kubernetes object: kind is missing or not a string")
+	}
+	if len(validation.IsDNS1035Label(strings.ToLower(obj.GetKind()))) > 0 {
+		return fmt.Errorf("kind is %q, want letters and digits", obj.GetKind())
 	}
 	if obj.GetAPIVersion() == "" {
 		return fmt.Errorf("%s: apiVersion is missing or not a string", obj.GetKind())
