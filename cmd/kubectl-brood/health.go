@@ -85,6 +85,9 @@ func (o healthOptions) run(stdin io.Reader, out, warnings io.Writer) error {
 	for i, d := range documents {
 		results[i] = judge(d.Object, ruleFor(d.Object.GroupVersionKind()))
 	}
+	if len(o.config) > 0 && len(rules) == 0 {
+		fmt.Fprintln(warnings, "warning: --config holds no HealthRule")
+	}
 	warnOfIdleRules(warnings, rules, documents)
 	return errors.Join(write(out, results), readErr)
 }
@@ -94,7 +97,7 @@ func warnOfIdleRules(warnings io.Writer, rules []v1alpha1.HealthRule, documents 
 	for i, rule := range rules {
 		ruleFor, err := inspect.HealthRules(rules[i : i+1])
 		if err == nil && !slices.ContainsFunc(documents, func(d manifest.Document) bool { return ruleFor(d.Object.GroupVersionKind()) != nil }) {
-			fmt.Fprintf(warnings, "warning: HealthRule %s: no object is of kind %q\n", printable(rule.Name), rule.Spec.Kind)
+			fmt.Fprintf(warnings, "warning: HealthRule %s: no object is of kind %q\n", output.Printable(rule.Name), rule.Spec.Kind)
 		}
 	}
 }

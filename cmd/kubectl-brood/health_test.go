@@ -82,6 +82,9 @@ Archive   a      Succeeded   Stored   shelf
 	if got := withRule("Archive.example.io", `object.status.gone == 1`); !strings.Contains(got.Stdout, "Pending") || got.Stderr != "" {
 		t.Errorf("with no match: %+v", got)
 	}
+	if got := execute(t, archive, "health", "-f", "-", "--config", os.DevNull); got.Stderr != "warning: --config holds no HealthRule\n" {
+		t.Errorf("with an empty file: %+v", got)
+	}
 	if got := withRule("Archve.example.io", `true`); got.Status != 0 || got.Stderr != "warning: HealthRule archives: no object is of kind \"Archve.example.io\"\n" {
 		t.Errorf("with a misspelt kind: %+v", got)
 	}
