@@ -1,6 +1,7 @@
 package health
 
 import (
+	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -10,11 +11,7 @@ import (
 func with(conditions ...string) string { return `status: {` + list(conditions...) + `}` }
 
 func list(conditions ...string) string {
-	text := `conditions: [`
-	for _, c := range conditions {
-		text += `{` + c + `},`
-	}
-	return text + `]`
+	return `conditions: [{` + strings.Join(conditions, `}, {`) + `}]`
 }
 
 func is(kind, status, reason string) string {
