@@ -2,18 +2,15 @@ package engine
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/rest"
 
 	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/internal/lookup"
 	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/reconcile/internal/rebuild"
-	"brood.dev/brood/reconcile/internal/rollup"
 )
 
 const (
@@ -39,17 +36,17 @@ func (t *turn) settle(ctx context.Context, world rebuild.World, parent *parentki
 	var err error
 	reads, complete := 0, true
 	for uid, stranger := range view.Strangers {
-		lookup, ok := known[uid]
-		awaited := ok && lookup.Standing == index.Inside && parent.Kind.Watched[stranger.GroupKind()]
+		found, ok := known[uid]
+		awaited := ok && found.Standing == index.Inside && parent.Kind.Watched[stranger.GroupKind()]
 		if (!ok || awaited && t.Since.IsZero()) && err == nil && reads < lookupsPerTurn {
 			reads++
-			lookup, err = t.lookUp(ctx, parent, stranger)
+			found, err = lookup.Controller(ctx, t.writer, t.catalog.Load(), parent, stranger)
 			ok = err == nil
 		}
 		if complete = complete && ok; ok {
-			lookups[uid] = lookup
+			lookups[uid] = found
 		}
-		if lookup.Standing == index.Inside && parent.Kind.Watched[stranger.GroupKind()] {
+		if found.Standing == index.Inside && parent.Kind.Watched[stranger.GroupKind()] {
 			t.wakeIn(arrivalTime)
 		}
 	}
@@ -65,32 +62,4 @@ func (t *turn) settle(ctx context.Context, world rebuild.World, parent *parentki
 		return nil, err
 	}
 	return view, nil
-}
-
-func (t *turn) lookUp(ctx context.Context, parent *parentkind.Parent, stranger rollup.Stranger) (index.Lookup, error) {
-	// A controller that Brood has no way to see cannot count in its child's stead.
-	resource, served := t.catalog.Load().Preferred(stranger.GroupKind())
-	if !served || len(rest.IsValidPathSegmentName(stranger.Name)) > 0 || resource.Namespaced && stranger.Namespace == "" {
-		return index.Lookup{Standing: index.Outside}, nil
-	}
-	controller, err := t.writer.Metadata(ctx, resource, types.NamespacedName{Namespace: stranger.Namespace, Name: stranger.Name})
-	switch {
-	case apierrors.IsNotFound(err), err == nil && controller.UID != stranger.UID:
-		return index.Lookup{Standing: index.Gone}, nil
-	case apierrors.IsForbidden(err), apierrors.IsMethodNotSupported(err):
-		return index.Lookup{Standing: index.Outside}, nil
-	case err != nil:
-		return index.Lookup{}, fmt.Errorf("reading the controller %s/%s: %w", stranger.Kind, stranger.Name, err)
-	}
-
-	family := index.FamilyOf(controller.Namespace, controller.Labels, parent.Kind.Label)
-	named := family.Value == parent.Name || family.Value == string(parent.UID)
-	if !named || parent.Kind.Resource.Namespaced && family.Namespace != parent.Namespace {
-		return index.Lookup{Standing: index.Outside}, nil
-	}
-	lookup := index.Lookup{Standing: index.Inside}
-	if owners := index.OwnersOf(controller); len(owners) > 0 && owners[0].Controller {
-		lookup.Controller = owners[0]
-	}
-	return lookup, nil
 }
