@@ -47,6 +47,7 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
+	addClusterFlags(root)
 	root.AddCommand(
 		newHealthCommand(),
 	)
