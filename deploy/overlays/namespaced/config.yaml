@@ -1,0 +1,3 @@
+# ParentKinds and HealthRules go here, as YAML documents. This prints the Role that they need:
+#
+#   kubectl brood rbac -f config.yaml --namespaces NAME --service-account NAME:brood --child-kinds ...

@@ -1,0 +1,56 @@
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: brood
+  labels: {app.kubernetes.io/name: brood}
+rules:
+# To observe.
+- apiGroups: [""]
+  resources: [configmaps, persistentvolumeclaims, pods, services]
+  verbs: [get, list, watch]
+- apiGroups: [apps]
+  resources: [daemonsets, deployments, replicasets, statefulsets]
+  verbs: [get, list, watch]
+- apiGroups: [batch]
+  resources: [cronjobs, jobs]
+  verbs: [get, list, watch]
+- apiGroups: [networking.k8s.io]
+  resources: [ingresses]
+  verbs: [get, list, watch]
+- apiGroups: [brood.dev]
+  resources: [parents, runhistories]
+  verbs: [get, list, watch]
+- apiGroups: [brood.dev]
+  resources: [parents/status]
+  verbs: [patch]
+- apiGroups: [""]
+  resources: [events]
+  verbs: [create, patch]
+# For declared children.
+- apiGroups: [brood.dev]
+  resources: [runhistories]
+  verbs: [create, update, patch, delete]
+- apiGroups: [brood.dev]
+  resources: [parents/finalizers]
+  verbs: [update]
+- apiGroups: [""]
+  resources: [configmaps, persistentvolumeclaims, pods, services]
+  verbs: [create, patch, delete]
+- apiGroups: [apps]
+  resources: [deployments, statefulsets]
+  verbs: [create, patch, delete]
+- apiGroups: [batch]
+  resources: [cronjobs, jobs]
+  verbs: [create, patch, delete]
+- apiGroups: [networking.k8s.io]
+  resources: [ingresses]
+  verbs: [create, patch, delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: brood
+  labels: {app.kubernetes.io/name: brood}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: brood}
+subjects:
+- {kind: ServiceAccount, name: brood}
