@@ -21,6 +21,7 @@ type Object struct {
 	UID             types.UID
 	ResourceVersion string
 	Generation      int64
+	Deleting        bool              `json:",omitempty"`
 	Labels          map[string]string `json:",omitempty"`
 	JSON            json.RawMessage
 }
@@ -41,6 +42,7 @@ func NewObject(obj watch.Object) *Object {
 		UID:             obj.GetUID(),
 		ResourceVersion: obj.GetResourceVersion(),
 		Generation:      obj.GetGeneration(),
+		Deleting:        obj.GetDeletionTimestamp() != nil,
 		Labels:          obj.GetLabels(),
 		JSON:            encode(obj),
 	}

@@ -22,6 +22,9 @@ const (
 	LabelApplied = "brood.dev/applied"
 )
 
+// LabelHistoryOf, on a RunHistory, holds the UID of its parent.
+const LabelHistoryOf = "brood.dev/history-of"
+
 // AnnotationSuspend, set to "true" on a parent of any kind, acts like spec.suspend.
 const AnnotationSuspend = "brood.dev/suspend"
 

@@ -43,8 +43,10 @@ const (
 type entry struct {
 	stage  stage
 	inTurn bool
-	timer  *time.Timer
-	retry  backoff.BackOff
+	// hurried is true of a queued key whose changes are still being gathered.
+	hurried bool
+	timer   *time.Timer
+	retry   backoff.BackOff
 	// oldest is the first change that no turn has seen; latest is the last of all.
 	oldest, latest time.Time
 }
@@ -56,6 +58,8 @@ type Turn[K any] struct {
 	Key K
 	// Since is the time of the first change that the turn is for, if there is one.
 	Since time.Time
+	// Early marks an extra turn. The changes so far still get theirs when it is due.
+	Early bool
 }
 
 // Outcome says when a key wants its next turn.
@@ -75,20 +79,36 @@ func New[K comparable](pause, maxWait time.Duration) *Queue[K] {
 
 // Changed asks for a debounced turn.
 func (q *Queue[K]) Changed(key K) {
+	q.update(key, func(e *entry) { q.change(key, e) })
+}
+
+// Hurry is Changed, with an early turn at once if the debounced one must wait.
+func (q *Queue[K]) Hurry(key K) {
 	q.update(key, func(e *entry) {
-		now := time.Now()
-		quiet := now.Sub(e.latest) >= q.pause
-		e.latest = now
-		if e.oldest.IsZero() {
-			e.oldest = now
-		}
-		switch {
-		case e.stage == idle && quiet:
+		if q.change(key, e); e.stage == gathering {
 			q.enqueue(key, e)
-		case e.stage == idle, e.stage == gathering:
-			q.schedule(key, e, gathering, min(q.pause, e.oldest.Add(q.maxWait).Sub(now)))
+			e.hurried = true
 		}
 	})
+}
+
+func (q *Queue[K]) change(key K, e *entry) {
+	now := time.Now()
+	quiet := now.Sub(e.latest) >= q.pause
+	e.latest = now
+	if e.oldest.IsZero() {
+		e.oldest = now
+	}
+	switch {
+	case e.stage == idle && quiet:
+		q.enqueue(key, e)
+	case e.stage == idle, e.stage == gathering:
+		q.schedule(key, e, gathering, q.gatheringLeft(e))
+	}
+}
+
+func (q *Queue[K]) gatheringLeft(e *entry) time.Duration {
+	return min(time.Until(e.latest.Add(q.pause)), time.Until(e.oldest.Add(q.maxWait)))
 }
 
 // Now asks for a turn with no debounce. It does not cut a retry's delay short.
@@ -120,9 +140,15 @@ func (q *Queue[K]) Next() (Turn[K], bool) {
 		turn, begun := Turn[K]{Key: key}, false
 		q.update(key, func(e *entry) {
 			// The key may have been queued during a turn that then failed.
-			if begun = e.stage == queued; begun {
-				turn.Since = e.oldest
-				e.stage, e.inTurn, e.oldest = idle, true, time.Time{}
+			if begun = e.stage == queued; !begun {
+				return
+			}
+			turn.Since, e.inTurn = e.oldest, true
+			if left := q.gatheringLeft(e); e.hurried && left > 0 {
+				turn.Early = true
+				q.schedule(key, e, gathering, left)
+			} else {
+				e.stage, e.oldest = idle, time.Time{}
 			}
 		})
 		if begun {
@@ -204,7 +230,7 @@ func (q *Queue[K]) update(key K, change func(*entry)) {
 
 func (q *Queue[K]) enqueue(key K, e *entry) {
 	e.stopTimer()
-	e.stage = queued
+	e.stage, e.hurried = queued, false
 	q.due.Add(key)
 }
 

@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/expr"
@@ -29,25 +30,32 @@ func (x *Expansion) Object(in *Instance, try int32) (*unstructured.Unstructured,
 	object.SetNamespace(x.parent.GetNamespace())
 	object.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(x.parent, x.parent.GroupVersionKind())})
 
-	labels := map[string]string{
-		x.label:             labelValue(x.parent.GetName(), x.parent.GetUID()),
-		v1alpha1.LabelChild: in.Child,
-	}
+	labels := in.Labels(x.label, x.parent.GetName(), x.parent.GetUID(), try)
+	addLabels(object.Object, labels)
 	if in.RunOnce {
-		labels[v1alpha1.LabelInstance] = in.ID
+		object.SetFinalizers(append(object.GetFinalizers(), v1alpha1.FinalizerResult))
+		delete(labels, v1alpha1.LabelTry)
+	} else {
+		addLabels(object.Object, map[string]string{v1alpha1.LabelApplied: in.Digest})
+		delete(labels, v1alpha1.LabelInstance)
 	}
 	for _, template := range innerTemplates(object) {
 		addLabels(template, labels)
 	}
-	labels[v1alpha1.LabelInstance] = in.ID
-	if in.RunOnce {
-		labels[v1alpha1.LabelTry] = strconv.Itoa(int(try))
-		object.SetFinalizers(append(object.GetFinalizers(), v1alpha1.FinalizerResult))
-	} else {
-		labels[v1alpha1.LabelApplied] = in.Digest
-	}
-	addLabels(object.Object, labels)
 	return object, nil
+}
+
+// Labels returns the labels that identify a try, or for try 0 a long-lived child.
+func (k Key) Labels(parentLabel, parentName string, parent types.UID, try int32) map[string]string {
+	labels := map[string]string{
+		parentLabel:            labelValue(parentName, parent),
+		v1alpha1.LabelChild:    k.Child,
+		v1alpha1.LabelInstance: k.ID(parent),
+	}
+	if try > 0 {
+		labels[v1alpha1.LabelTry] = strconv.Itoa(int(try))
+	}
+	return labels
 }
 
 // render returns the user's part of an object, checked.

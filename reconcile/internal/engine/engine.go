@@ -26,6 +26,7 @@ import (
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/journal"
 	"brood.dev/brood/reconcile/internal/metrics"
+	"brood.dev/brood/reconcile/internal/rebuild"
 	"brood.dev/brood/reconcile/internal/setup"
 	"brood.dev/brood/reconcile/internal/write"
 	"brood.dev/brood/watch"
@@ -48,12 +49,13 @@ type Options struct {
 
 // Engine runs once.
 type Engine struct {
-	options Options
-	server  string
-	reader  *watch.Client
-	writer  *write.Writer
-	index   *index.Index
-	metrics *metrics.Metrics
+	options    Options
+	server     string
+	reader     *watch.Client
+	writer     *write.Writer
+	index      *index.Index
+	metrics    *metrics.Metrics
+	expansions *rebuild.Expansions
 
 	// Set by Run before anything that uses them starts.
 	log      klog.Logger
@@ -64,7 +66,9 @@ type Engine struct {
 	catalog atomic.Pointer[watch.Catalog]
 	current atomic.Pointer[current]
 	// stale wakes Run to compare what is running with what should be.
-	stale           chan struct{}
+	stale chan struct{}
+	// unswept asks for a sweep of abandoned tries.
+	unswept         chan struct{}
 	synced, leading chan struct{}
 }
 
@@ -78,8 +82,9 @@ type current struct {
 // New returns an engine that has sent no request yet.
 func New(config *rest.Config, options Options) (*Engine, error) {
 	e := &Engine{
-		options: options, server: config.Host, index: index.New(),
-		stale: make(chan struct{}, 1), synced: make(chan struct{}), leading: make(chan struct{}),
+		options: options, server: config.Host, index: index.New(), expansions: rebuild.NewExpansions(),
+		unswept: make(chan struct{}, 1),
+		stale:   make(chan struct{}, 1), synced: make(chan struct{}), leading: make(chan struct{}),
 	}
 	e.current.Store(&current{Setup: &setup.Setup{}})
 	e.reporter = newReporter(e)
@@ -134,6 +139,7 @@ func (e *Engine) Run(ctx context.Context) error {
 	})
 	background.Go(func() { discovery.Run(ctx, catalog) })
 	background.Go(func() { e.reporter.run(ctx) })
+	background.Go(func() { e.sweep(ctx) })
 	newSupervisor(e).run(ctx)
 	return nil
 }

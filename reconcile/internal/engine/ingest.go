@@ -59,6 +59,7 @@ func (r *runner) notice(snapshot index.Snapshot, change watch.Change[index.Row])
 	if oldObject != nil || newObject != nil {
 		r.noticeObject(snapshot, oldObject, newObject)
 	}
+	r.noticeDeclared(snapshot, change)
 }
 
 func (r *runner) noticeObject(snapshot index.Snapshot, old, obj *index.Object) {

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"brood.dev/brood/reconcile/internal/debounce"
+	"brood.dev/brood/reconcile/internal/execute"
 	"brood.dev/brood/reconcile/internal/parentkind"
 )
 
@@ -25,8 +26,9 @@ type runner struct {
 	// queueAll holds one request to queue every parent.
 	queueAll chan struct{}
 
-	own   *ownWrites
-	tally *tally
+	own      *ownWrites
+	tally    *tally
+	executor *execute.Executor
 
 	// These belong to the supervisor.
 	open bool
@@ -39,6 +41,7 @@ func newRunner(e *Engine, kind *parentkind.Kind) *runner {
 		queue:    debounce.New[types.NamespacedName](e.options.Debounce, e.options.MaxWait),
 		queueAll: make(chan struct{}, 1),
 		own:      newOwnWrites(),
+		executor: execute.New(e.writer),
 		tally:    newTally(e.reporter.review),
 	}
 	r.kind.Store(kind)
@@ -120,7 +123,9 @@ func (r *runner) serve(ctx context.Context, queued parentTurn) debounce.Outcome 
 	if ctx.Err() != nil {
 		return debounce.Outcome{}
 	}
-	t.conclude(err)
+	if !t.Early || err != nil {
+		t.conclude(err)
+	}
 	if err != nil {
 		seconds, _ := apierrors.SuggestsClientDelay(err)
 		return debounce.Outcome{Failed: true, After: time.Duration(seconds) * time.Second}

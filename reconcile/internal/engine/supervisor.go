@@ -21,8 +21,8 @@ type supervisor struct {
 	watches  *watch.Set[index.Row]
 	runners  []*runner
 	// last is nil before the first pass.
-	last   *setup.Setup
-	synced bool
+	last          *setup.Setup
+	synced, swept bool
 }
 
 func newSupervisor(e *Engine) *supervisor {
@@ -80,6 +80,7 @@ func (s *supervisor) converge(ctx context.Context) time.Duration {
 	} else {
 		s.publish(next)
 	}
+	s.noticeUnclaimed(next)
 	s.last = next
 	return wait
 }

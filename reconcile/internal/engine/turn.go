@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -26,28 +27,33 @@ func (t *turn) run(ctx context.Context) error {
 	kind, world := t.kind.Load(), t.world()
 	t.object = t.own.newest(t.Key, world.Object(kind.Resource.GroupKind(), t.Key))
 	if t.object == nil {
-		return nil
+		return t.abandon(ctx, world)
 	}
 	parent, err := kind.Read(t.object)
 	if err != nil {
 		t.note(setup.ReasonExpression, err)
-		return nil
+		return t.abandon(ctx, world)
 	}
 	if !parent.Selected {
-		return nil
+		return t.abandon(ctx, world)
 	}
 	view, err := t.settle(ctx, world, parent)
 	if view == nil || err != nil {
 		t.standing.held = true
 		return err
 	}
-	return t.rebuild(ctx, view)
+	// Trouble with the children is no reason to let the status go stale.
+	err = t.runDeclared(ctx, world, view)
+	if t.Early {
+		return err
+	}
+	return cmp.Or(t.rebuild(ctx, view), err)
 }
 
 // world takes a snapshot. The kinds are read first: the supervisor has put the
 // gaps of a kind in the index by the time that anyone can learn of the kind.
 func (t *turn) world() rebuild.World {
-	return rebuild.World{Kinds: t.current.Load().Kinds, Snapshot: t.index.Snapshot(), Now: time.Now()}
+	return rebuild.World{Kinds: t.current.Load().Kinds, Snapshot: t.index.Snapshot(), Now: time.Now(), Expansions: t.expansions}
 }
 
 func (t *turn) rebuild(ctx context.Context, view *rebuild.View) error {

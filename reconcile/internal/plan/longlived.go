@@ -67,5 +67,8 @@ func (p *planner) update(in *declare.Instance, object *index.Child) (outdated bo
 
 func (p *planner) apply(in *declare.Instance, object *index.Child) bool {
 	p.unsettled = true
-	return p.act(Action{Verb: Apply, Ref: Ref{in.Kind.GroupKind(), in.Name(0)}, Key: in.Key, Instance: in, Object: object})
+	return p.act(Action{
+		Verb: Apply, Ref: Ref{in.Kind.GroupKind(), in.Name(0)}, Key: in.Key, Instance: in, Object: object,
+		Repair: p.past(in.Key).AppliedFields != "" && (object == nil || declared(object).Applied == in.Digest),
+	})
 }

@@ -100,6 +100,8 @@ type Action struct {
 	UID types.UID
 	// Object is the row to act on, if there is one.
 	Object *index.Child
+	// Repair marks an Apply that undoes someone else's change or deletion.
+	Repair bool
 }
 
 // Member is an instance as the parent's status counts it.

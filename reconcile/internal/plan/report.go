@@ -87,11 +87,12 @@ func (r *rotation) note(strays []*index.Child) string {
 		parts = append(parts, fmt.Sprintf("next is %s at %s", r.next.Key, clock(r.next.NotBefore)))
 	}
 	if len(strays) > 0 {
-		parts = append([]string{strayNote(strays)}, parts...)
+		parts = append([]string{StrayNote(strays)}, parts...)
 	}
 	return health.Clip(strings.Join(parts, "; "))
 }
 
-func strayNote(strays []*index.Child) string {
+// StrayNote names the first of some strays.
+func StrayNote(strays []*index.Child) string {
 	return fmt.Sprintf("stray %s, which Brood did not start, takes up a slot until it ends", RefOf(strays[0]))
 }

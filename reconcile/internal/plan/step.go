@@ -164,7 +164,7 @@ func (p *planner) refusals(step *declare.Step) (n int) {
 func (p *planner) awaitSlot(step *declare.Step, member *Member) {
 	message := fmt.Sprintf("waiting for a slot (parallelism is %d)", step.Parallelism)
 	if step.Repeats && len(p.Strays) > 0 {
-		message = strayNote(p.Strays)
+		message = StrayNote(p.Strays)
 	}
 	if member.State == health.Pending || member.State == health.Ready {
 		member.Reason, member.Message = "WaitingForSlot", message

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -12,6 +13,7 @@ import (
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/declare"
+	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/reconcile/internal/plan"
 	"brood.dev/brood/reconcile/internal/rollup"
 )
@@ -55,6 +57,22 @@ func (d *Declared) Refuse(fault error) {
 // HistoryName returns where a parent's RunHistory is.
 func HistoryName(parent *index.Object) types.NamespacedName {
 	return types.NamespacedName{Namespace: parent.Namespace, Name: declare.HistoryName(parent.Name, parent.UID)}
+}
+
+// NewHistory returns the empty RunHistory of a parent.
+func NewHistory(parent *parentkind.Parent) *v1alpha1.RunHistory {
+	name, resource := HistoryName(parent.Object), parent.Kind.Resource
+	return &v1alpha1.RunHistory{
+		TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: HistoryKind.Kind},
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: name.Namespace, Name: name.Name,
+			Labels: map[string]string{v1alpha1.LabelHistoryOf: string(parent.UID)},
+			OwnerReferences: []metav1.OwnerReference{{
+				APIVersion: resource.APIVersion(), Kind: resource.Kind, Name: parent.Name, UID: parent.UID, Controller: new(true),
+			}},
+		},
+		FormatVersion: v1alpha1.HistoryFormatVersion,
+	}
 }
 
 // ReadHistory decodes a RunHistory of the format that this release knows.

@@ -119,7 +119,7 @@ func (w *Writer) Exists(ctx context.Context, resource watch.Resource, namespace,
 }
 
 // Each visits the metadata of every object that has a label, a page at a time.
-func (w *Writer) Each(ctx context.Context, resource watch.Resource, namespace, label string, visit func(*metav1.PartialObjectMetadata) error) error {
+func (w *Writer) Each(ctx context.Context, resource watch.Resource, namespace, label string, visit func(*metav1.PartialObjectMetadata)) error {
 	options := metav1.ListOptions{LabelSelector: label, Limit: 500}
 	for {
 		page, err := w.metadata.Resource(resource.GroupVersionResource()).Namespace(namespace).List(ctx, options)
@@ -127,9 +127,7 @@ func (w *Writer) Each(ctx context.Context, resource watch.Resource, namespace, l
 			return err
 		}
 		for i := range page.Items {
-			if err := visit(&page.Items[i]); err != nil {
-				return err
-			}
+			visit(&page.Items[i])
 		}
 		if options.Continue = page.Continue; options.Continue == "" {
 			return nil

@@ -1,0 +1,104 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/cenkalti/backoff/v4"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/internal/execute"
+	"brood.dev/brood/reconcile/internal/setup"
+	"brood.dev/brood/watch"
+)
+
+var errConfigUnread = errors.New("the ParentKinds cannot be read")
+
+// sweep releases the tries that no watch will bring to a turn: those of a
+// ParentKind that is gone, and those whose parent went while Brood was down. It
+// runs once the process leads, and again whenever a ParentKind is removed.
+func (e *Engine) sweep(ctx context.Context) {
+	if e.options.Standalone || !e.awaitLead(ctx) {
+		return
+	}
+	delays := backoff.NewExponentialBackOff(backoff.WithMaxInterval(5*time.Minute), backoff.WithMaxElapsedTime(0))
+	var left []watch.Resource
+	var retry <-chan time.Time
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-e.unswept:
+			left = e.sweepable()
+			delays.Reset()
+		case <-retry:
+		}
+		retry = nil
+		if left = slices.DeleteFunc(left, func(resource watch.Resource) bool { return e.sweepKind(ctx, resource) }); len(left) > 0 {
+			retry = time.After(delays.NextBackOff())
+		}
+	}
+}
+
+// sweepable returns every kind that a try can have, Jobs and Pods first.
+func (e *Engine) sweepable() []watch.Resource {
+	resources := slices.DeleteFunc(e.catalog.Load().Resources(), func(r watch.Resource) bool {
+		return !r.Namespaced || !index.CanBeChild(r.GroupKind()) || r.Group == setup.ParentKinds.Group
+	})
+	usual := slices.DeleteFunc(slices.Clone(resources), func(r watch.Resource) bool { return !usualTry(r) })
+	return append(usual, slices.DeleteFunc(resources, usualTry)...)
+}
+
+func usualTry(r watch.Resource) bool { return r.Kind == "Job" || r.Kind == "Pod" }
+
+// sweepKind reports whether it is done with the kind.
+func (e *Engine) sweepKind(ctx context.Context, resource watch.Resource) bool {
+	namespaces := e.options.Namespaces
+	if len(namespaces) == 0 {
+		namespaces = []string{""}
+	}
+	releaser := execute.Releaser{Writer: e.writer, Kinds: e.current.Load().Kinds, Snapshot: e.index.Snapshot(), Unserved: e.unserved}
+	var err error
+	for _, namespace := range namespaces {
+		err = errors.Join(err, releaser.Sweep(ctx, resource, namespace))
+	}
+	if err != nil && ctx.Err() == nil {
+		e.log.V(1).Info("A sweep of abandoned tries will be retried", "kind", resource.GroupKind().String(), "err", err)
+	}
+	return err == nil
+}
+
+// unserved is asked at the last moment, as a ParentKind may have come back.
+func (e *Engine) unserved(kind schema.GroupKind) (bool, error) {
+	if _, claimed := e.current.Load().Claimed[kind]; claimed || kind.Group == setup.ParentKinds.Group {
+		return false, nil
+	}
+	for gap := range e.index.Snapshot().Gaps("") {
+		if gap.Kind == setup.ParentKinds.GroupKind() && !e.expected(gap.Source, gap.State) {
+			return false, errConfigUnread
+		}
+	}
+	return true, nil
+}
+
+// noticeUnclaimed asks for a sweep once the index is filled, and whenever a
+// ParentKind has gone.
+func (s *supervisor) noticeUnclaimed(next *setup.Setup) {
+	if !s.synced {
+		return
+	}
+	due := !s.swept
+	for _, entry := range s.last.Entries {
+		gone := !slices.ContainsFunc(next.Entries, func(e setup.Entry) bool { return e.UID == entry.UID })
+		due = due || gone && entry.Kind == setup.ParentKinds
+	}
+	if s.swept = true; due {
+		select {
+		case s.unswept <- struct{}{}:
+		default:
+		}
+	}
+}
