@@ -111,6 +111,7 @@ spec:
                           type: array
                           x-kubernetes-list-type: atomic
                       type: object
+                      x-kubernetes-map-type: atomic
                     group:
                       description: Group names the group that the child belongs to.
                       maxLength: 63
@@ -195,6 +196,7 @@ spec:
                             inherited entries by name.
                           x-kubernetes-preserve-unknown-fields: true
                       type: object
+                      x-kubernetes-map-type: atomic
                     name:
                       description: Name identifies the child. Under another name it
                         would run again.
@@ -294,6 +296,7 @@ spec:
                           type: array
                           x-kubernetes-list-type: atomic
                       type: object
+                      x-kubernetes-map-type: atomic
                       x-kubernetes-validations:
                       - message: give either runs or expression
                         rule: '!(has(self.runs) && has(self.expression))'
@@ -407,6 +410,7 @@ spec:
                       entries by name.
                     x-kubernetes-preserve-unknown-fields: true
                 type: object
+                x-kubernetes-map-type: atomic
               groups:
                 description: Groups give several children one name, dependencies and
                   defaults.
@@ -494,6 +498,7 @@ spec:
                             inherited entries by name.
                           x-kubernetes-preserve-unknown-fields: true
                       type: object
+                      x-kubernetes-map-type: atomic
                     dependsOn:
                       description: DependsOn lists the children and groups that every
                         member waits for.

@@ -42,7 +42,7 @@ kind: ClusterRole
 metadata:
   name: brood-imageprocessingjobs
   labels:
-    brood.dev/aggregate-to-controller: "true"
+    brood.dev/aggregate-to-brood: "true"
 rules:
 - apiGroups: [workflows.example.com]
   resources: [imageprocessingjobs/status]

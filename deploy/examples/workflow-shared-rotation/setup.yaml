@@ -48,7 +48,7 @@ kind: ClusterRole
 metadata:
   name: brood-backupsets
   labels:
-    brood.dev/aggregate-to-controller: "true"
+    brood.dev/aggregate-to-brood: "true"
 rules:
 - apiGroups: [workflows.example.com]
   resources: [backupsets/status]

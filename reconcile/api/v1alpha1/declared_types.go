@@ -144,6 +144,7 @@ const (
 // ForEach gives the items of a child, by either items or expression. Equal
 // items are one instance.
 //
+// +structType=atomic
 // +kubebuilder:validation:MaxProperties=1
 type ForEach struct {
 	// Items are values of any type. Each instance sees its own as `item`.
@@ -176,6 +177,8 @@ type Repeat struct {
 
 // Job is shorthand for a Job with one container. Any string may hold ${= CEL }
 // over `parent` and `item`, and one expression may stand for a whole list or map.
+//
+// +structType=atomic
 type Job struct {
 	// Image is the container's image.
 	// +optional
@@ -235,6 +238,7 @@ type Job struct {
 // Seed gives the results of runs from before Brood. It is part of the spec, so
 // that it cannot arrive after the work that it is meant to prevent.
 //
+// +structType=atomic
 // +kubebuilder:validation:XValidation:rule="!(has(self.runs) && has(self.expression))",message="give either runs or expression"
 type Seed struct {
 	// Runs has one entry for each instance that has run. A step that has finished

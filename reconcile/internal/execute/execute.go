@@ -141,9 +141,7 @@ func (t *turn) mustCheck(planned *plan.Plan) bool {
 	if planned.Changed && t.declared.History == nil {
 		return true
 	}
-	return slices.ContainsFunc(planned.Actions, func(a plan.Action) bool {
-		return a.Verb == plan.Create || a.Verb == plan.Apply || a.Verb == plan.Delete || a.Verb == plan.Release && !planned.Changed
-	})
+	return slices.ContainsFunc(planned.Actions, func(a plan.Action) bool { return a.Verb != plan.Release || !planned.Changed })
 }
 
 // parentIsCurrent is false if the parent has changed in a way that matters. Its
