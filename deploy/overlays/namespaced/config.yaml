@@ -1,3 +1,3 @@
-# ParentKinds and HealthRules go here, as YAML documents. This prints the Role that they need:
+# ParentKinds and HealthRules go here, as YAML documents. This grants what they need:
 #
-#   kubectl brood rbac -f config.yaml --namespaces NAME --service-account NAME:brood --child-kinds ...
+#   kubectl brood rbac -f config.yaml --namespace NAME | kubectl apply -f -

@@ -10,7 +10,7 @@
 # role.yaml must let Brood read each of these.
 - op: add
   path: /spec/template/spec/containers/0/args/-
-  value: --child-kinds=ConfigMap,PersistentVolumeClaim,Pod,Service,DaemonSet.apps,Deployment.apps,ReplicaSet.apps,StatefulSet.apps,CronJob.batch,Job.batch,Ingress.networking.k8s.io,Parent.brood.dev
+  value: --child-kinds=configmaps,persistentvolumeclaims,pods,services,daemonsets.apps,deployments.apps,replicasets.apps,statefulsets.apps,cronjobs.batch,jobs.batch,ingresses.networking.k8s.io,parents.brood.dev
 - op: add
   path: /spec/template/spec/containers/0/args/-
   value: --config=/etc/brood/config.yaml

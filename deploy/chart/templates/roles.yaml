@@ -1,0 +1,34 @@
+{{- if eq .Values.mode "namespaced" }}
+{{- $name := include "brood.name" . }}
+{{- range $namespace := .Values.namespaces | default (list .Release.Namespace) }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: {{ $name }}
+  namespace: {{ quote $namespace }}
+  {{ include "brood.labels" $ }}
+rules:
+{{- range include "brood.childKinds" $ | splitList "," }}
+{{- $parts := splitList "." . }}
+- apiGroups: [{{ rest $parts | join "." | quote }}]
+  resources: [{{ first $parts | quote }}]
+  verbs: [get, list, watch]
+{{- end }}
+- apiGroups: [brood.dev]
+  resources: [parents, runhistories]
+  verbs: [get, list, watch]
+- apiGroups: [brood.dev]
+  resources: [parents/status]
+  verbs: [patch]
+- apiGroups: [""]
+  resources: [events]
+  verbs: [create, patch]
+{{ include "brood.childRules" $ }}
+{{- with $.Values.extraRules }}
+{{ toYaml . }}
+{{- end }}
+---
+{{ include "brood.binding" (dict "root" $ "name" $name "namespace" $namespace) }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,43 @@
+# Prometheus alert rules. With the Prometheus Operator, `groups` is the spec of a PrometheusRule.
+# They assume one scrape job named brood for each Lease.
+groups:
+- name: brood
+  rules:
+  - alert: BroodHasNoLeader
+    expr: absent(brood_leader{job="brood"} == 1)
+    for: 2m
+    labels: {severity: critical}
+    annotations:
+      summary: No Brood process is writing, so statuses are going stale and no declared child starts.
+  - alert: BroodCannotReadKinds
+    expr: max by (job) (brood_unreadable_kinds) > 0
+    for: 10m
+    labels: {severity: warning}
+    annotations:
+      summary: Brood cannot read {{ $value }} kinds. Its log names each, with the cause.
+  - alert: BroodWritesFail
+    expr: |
+      sum by (job) (rate(brood_status_writes_total{result="failed"}[5m]))
+        > sum by (job) (rate(brood_status_writes_total{result="sent"}[5m]))
+    for: 10m
+    labels: {severity: warning}
+    annotations:
+      summary: Most status writes fail. Brood's log names the parents.
+  - alert: BroodIsBehind
+    expr: histogram_quantile(0.99, sum by (job, le) (rate(brood_event_to_write_seconds_bucket[5m]))) > 10
+    for: 10m
+    labels: {severity: warning}
+    annotations:
+      summary: Statuses trail their children by over 10 s. Raise --workers and --kube-api-qps, or shard by namespace.
+  - alert: BroodConfigurationFails
+    expr: max by (job) (brood_config_faults) > 0
+    for: 10m
+    labels: {severity: warning}
+    annotations:
+      summary: A ParentKind or HealthRule is not Ready. Run kubectl get parentkinds,healthrules.
+  - alert: BroodNearMemoryLimit
+    expr: process_resident_memory_bytes{job="brood"} / go_gc_gomemlimit_bytes{job="brood"} > 0.9
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: Brood uses over 90% of its memory limit. Raise the limit, or shard by namespace.
