@@ -29,8 +29,6 @@ linters:
     - predeclared
     - reassign
     - revive
-    - thelper
-    - tparallel
     - unconvert
     - unparam
     - usestdlibvars
@@ -50,9 +48,6 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
-    thelper:
-      tb:
-        name: false
   exclusions:
     generated: strict
     presets: [std-error-handling]

@@ -15,7 +15,7 @@ import (
 	"brood.dev/brood/test/proxy"
 )
 
-// ListFallback, in [Brood.Env], makes Brood read with LIST instead of streamed lists.
+// ListFallback is an entry of [Brood.Env] that makes Brood read with LIST instead of streamed lists.
 const ListFallback = "KUBE_FEATURE_WatchListClient=false"
 
 // Brood is a controller that can be started and stopped any number of times.
