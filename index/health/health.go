@@ -12,6 +12,7 @@ package health
 import (
 	"fmt"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -73,6 +74,29 @@ type Verdict struct {
 	Replaced bool
 	// Started and Ended are Unix seconds, for RunOnce objects; 0 when not known.
 	Started, Ended int64
+	// Probation is set on a Pod that looks well, but may only be between crashes.
+	Probation Probation `json:",omitzero"`
+}
+
+// Probation says for how long a Pod still counts as Degraded. A container with
+// no readiness probe is ready whenever it runs, so only time tells its recovery
+// from its next short run.
+type Probation struct {
+	// Until is in Unix seconds.
+	Until int64
+	// Message is that of the crash loop.
+	Message string
+}
+
+// At returns the verdict that holds at a moment. Its Probation is kept only
+// while that lasts.
+func (v Verdict) At(now time.Time) Verdict {
+	if v.Probation.Until > 0 && now.Unix() < v.Probation.Until {
+		v.State, v.Reason, v.Message = Degraded, crashLoopBackOff, v.Probation.Message
+	} else {
+		v.Probation = Probation{}
+	}
+	return v
 }
 
 // Rule overrides the built-in rules. It sets State, Reason and Message, or
@@ -105,6 +129,9 @@ func (j Judge) Verdict(obj runtime.Object) (v Verdict) {
 	keep := v.State.final() || ruled && v.State != Ready && v.State != Running
 	if meta, ok := obj.(metav1.Object); ok && !keep && meta.GetDeletionTimestamp() != nil {
 		v.State, v.Reason, v.Message = terminating.State, terminating.Reason, terminating.Message
+	}
+	if ruled || v.State != Ready && v.State != Running {
+		v.Probation = Probation{}
 	}
 	if v.Reason = clip(v.Reason, maxReason); v.Reason == "" {
 		v.Reason = string(v.State)

@@ -19,11 +19,14 @@ const (
 	crashLoopBackOff = "CrashLoopBackOff"
 	// After a run this long, the kubelet too forgets earlier crashes.
 	stableRun = 10 * time.Minute
+	// A container whose runs are longer than shortRun does some good in each.
+	shortRun          = time.Minute
+	shortestProbation = 5 * time.Second
 )
 
 func pod(p *corev1.Pod) Verdict {
 	v := podState(p)
-	v.Nature = LongLived
+	v.Nature, v.Probation = LongLived, probation(p)
 	if runsOnce(p) {
 		v.Nature, v.Started = RunOnce, unix(p.Status.StartTime)
 		if v.State.final() {
@@ -127,8 +130,8 @@ func containerTrouble(p *corev1.Pod) (Verdict, bool) {
 }
 
 // container reports a container that is broken. A crash loop goes round waiting,
-// running and terminated, and gets the same verdict in each. Only readiness ends
-// it: with no clock, nothing else tells a recovery from the next short run.
+// running and terminated, and gets the same verdict in each. Readiness ends it
+// here, and begins a probation.
 func container(c *corev1.ContainerStatus, policy corev1.RestartPolicy) (Verdict, bool) {
 	last := c.LastTerminationState.Terminated
 	if wait := c.State.Waiting; wait != nil {
@@ -154,6 +157,27 @@ func container(c *corev1.ContainerStatus, policy corev1.RestartPolicy) (Verdict,
 		return Verdict{}, false
 	}
 	return crashLoop(c.Name, last), true
+}
+
+// probation lasts until every container that has crashed repeatedly has clearly
+// outlived its last run.
+func probation(p *corev1.Pod) (longest Probation) {
+	for i := range p.Status.ContainerStatuses {
+		c := &p.Status.ContainerStatuses[i]
+		last := c.LastTerminationState.Terminated
+		if c.RestartCount < 2 || c.State.Running == nil || c.State.Running.StartedAt.IsZero() || last == nil {
+			continue
+		}
+		var lastRun time.Duration
+		if !last.StartedAt.IsZero() {
+			lastRun = max(0, last.FinishedAt.Sub(last.StartedAt.Time))
+		}
+		until := c.State.Running.StartedAt.Add(2*lastRun + shortestProbation).Unix()
+		if lastRun < shortRun && until > longest.Until {
+			longest = Probation{Until: until, Message: Clip(crashLoop(c.Name, last).Message)}
+		}
+	}
+	return longest
 }
 
 func crashLoop(name string, exit *corev1.ContainerStateTerminated) Verdict {

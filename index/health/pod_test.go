@@ -2,8 +2,10 @@ package health
 
 import (
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
@@ -54,6 +56,31 @@ func TestACrashLoopIsSteadyBetweenRestarts(t *testing.T) {
 		{"running", running(`restartCount: 4, state: {running: {}}, ` + last), want},
 		{"terminated", running(`restartCount: 4, state: {terminated: {exitCode: 137, reason: OOMKilled, message: later log}}, ` + last), want},
 	})
+}
+
+func TestAReadyContainerMustOutliveItsLastRun(t *testing.T) {
+	start := time.Unix(1e9, 0)
+	for _, test := range []struct {
+		restarts       int32
+		lastRun, after time.Duration
+		want           State
+	}{
+		{3, 10 * time.Second, 24 * time.Second, Degraded},
+		{3, 10 * time.Second, 25 * time.Second, Ready},
+		{1, 10 * time.Second, 0, Ready},
+		{3, time.Hour, 0, Ready},
+	} {
+		p := healthyPod()
+		c := &p.Status.ContainerStatuses[0]
+		c.Name, c.RestartCount, c.State.Running.StartedAt = "app", test.restarts, metav1.NewTime(start)
+		c.LastTerminationState.Terminated = &corev1.ContainerStateTerminated{
+			ExitCode: 1, StartedAt: metav1.NewTime(start.Add(-test.lastRun)), FinishedAt: metav1.NewTime(start),
+		}
+		v := Judge{Kind: schema.GroupKind{Kind: "Pod"}}.Verdict(p).At(start.Add(test.after))
+		if v.State != test.want || v.State == Degraded && v.Message != "container app exited with code 1" {
+			t.Errorf("%+v: got %+v", test, v)
+		}
+	}
 }
 
 func healthyPod() *corev1.Pod {

@@ -58,10 +58,8 @@ func (t *turn) world() rebuild.World {
 
 func (t *turn) rebuild(ctx context.Context, view *rebuild.View) error {
 	report, writable := view.Report()
-	if view.Blind != nil {
-		t.standing.held = true
-		t.wakeAt(view.Blind.UnknownAt())
-	}
+	t.standing.held = view.Blind != nil
+	t.wakeAt(view.Due())
 	if !writable {
 		return nil
 	}
@@ -100,6 +98,9 @@ func (t *turn) wakeIn(d time.Duration) {
 	}
 }
 
+// wakeAt takes zero for never. A moment that has passed during the turn still counts.
 func (t *turn) wakeAt(when time.Time) {
-	t.wakeIn(time.Until(when))
+	if !when.IsZero() {
+		t.wakeIn(max(time.Until(when), time.Millisecond))
+	}
 }

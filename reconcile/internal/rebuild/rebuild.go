@@ -56,7 +56,7 @@ func (w World) Look(parent *parentkind.Parent) *View {
 func (w World) scope(parent *parentkind.Parent) rollup.Scope {
 	return rollup.Scope{
 		Parent: parent.Object, ChildNamespaces: parent.ChildNamespaces,
-		Watched: parent.Kind.Watched, Lookups: w.Lookups(parent.UID),
+		Watched: parent.Kind.Watched, Lookups: w.Lookups(parent.UID), Now: w.Now,
 	}
 }
 
@@ -96,6 +96,17 @@ func (v *View) Report() (parentkind.Report, bool) {
 		report.Summary = kept
 	}
 	return report, true
+}
+
+// Due returns when time alone will change the report, or zero.
+func (v *View) Due() time.Time {
+	if v.Blind == nil {
+		return v.Expires
+	}
+	if at := v.Blind.UnknownAt(); at.After(v.world.Now) {
+		return at
+	}
+	return time.Time{}
 }
 
 // PreviousPhase is the phase that the parent's status shows, if it shows one.

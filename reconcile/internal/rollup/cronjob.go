@@ -31,9 +31,3 @@ func newestFinishedJobs(rows []*index.Child) map[types.UID]*index.Child {
 	}
 	return newest
 }
-
-// isReadyCronJob singles out the one kind whose own status does not show that
-// its descendants are in trouble.
-func isReadyCronJob(m *Member) bool {
-	return m.State == health.Ready && m.Kind == cronJobs
-}

@@ -6,6 +6,7 @@ package rollup
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -48,6 +49,7 @@ type Scope struct {
 	// Watched holds the kinds that can be children.
 	Watched map[schema.GroupKind]bool
 	Lookups map[types.UID]index.Lookup
+	Now     time.Time
 }
 
 // Admits reports whether objects of a namespace may be children.
@@ -63,6 +65,8 @@ type Family struct {
 	// Strangers are the controllers that were met and that the index does not
 	// hold. Those without a lookup leave their children Unsettled.
 	Strangers map[types.UID]Stranger
+	// Expires is when time alone will change a state, or zero.
+	Expires time.Time
 }
 
 // Other is a labelled object that does not count.
@@ -86,6 +90,9 @@ func Select(rows []*index.Child, scope Scope) Family {
 	s := selection{Scope: scope, controllers: controllersAmong(rows, scope.Lookups), newest: newestFinishedJobs(rows)}
 	family := Family{Members: make([]Member, 0, len(rows))}
 	for _, row := range rows {
+		if until := row.At(scope.Now).Probation.Until; until > 0 && (family.Expires.IsZero() || until < family.Expires.Unix()) {
+			family.Expires = time.Unix(until, 0)
+		}
 		if role, above := s.place(row); role == Counted {
 			family.Members = append(family.Members, s.member(row))
 		} else {
@@ -180,7 +187,8 @@ func (s *selection) ancestry(row *index.Child) (Role, *index.Child) {
 }
 
 func (s *selection) member(row *index.Child) Member {
-	m := MemberOf(row)
+	m, verdict := MemberOf(row), row.At(s.Now)
+	m.State, m.Reason, m.Message = verdict.State, verdict.Reason, verdict.Message
 	if _, finished := finishedJobOf(row); finished && m.State == health.Failed {
 		m.State, m.Nature = health.Degraded, health.LongLived // the next run may do better
 	}
@@ -217,8 +225,16 @@ func (s *selection) explain(family *Family) {
 	}
 	for i := range family.Members {
 		m := &family.Members[i]
-		if c, ok := causes[m.Row]; ok && (m.State == health.Pending || m.State == health.Running || isReadyCronJob(m)) {
-			m.State, m.Reason, m.Message, m.Via = health.Degraded, c.row.Reason, c.row.Message, c.row
+		c, ok := causes[m.Row]
+		if !ok {
+			continue
+		}
+		// A workload takes a Pod on probation for a ready one, and a CronJob's
+		// own status never shows how its Jobs fare.
+		verdict := c.row.At(s.Now)
+		deceived := m.State == health.Ready && (m.Kind == cronJobs || verdict.Probation.Until > 0)
+		if m.State == health.Pending || m.State == health.Running || deceived {
+			m.State, m.Reason, m.Message, m.Via = health.Degraded, verdict.Reason, verdict.Message, c.row
 		}
 	}
 }

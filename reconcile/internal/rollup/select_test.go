@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -143,6 +144,19 @@ func TestWhoIsAChild(t *testing.T) {
 		if got := describe(Select(test.rows, scope(test.lookups))); got != test.want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, test.want)
 		}
+	}
+}
+
+func TestPodBetweenCrashesKeepsItsWorkloadDegraded(t *testing.T) {
+	rows := []*index.Child{row("ReplicaSet/r Ready"), row("Pod/p Ready ReplicaSet/r", func(c *index.Child) { c.Probation.Until = 100 })}
+	s := scope(nil)
+	s.Now = time.Unix(99, 0)
+	if f := Select(rows, s); describe(f) != "p:Descendant r=Degraded<CrashLoopBackOff" || f.Expires.Unix() != 100 {
+		t.Errorf("on probation: %s, until %v", describe(f), f.Expires)
+	}
+	s.Now = time.Unix(100, 0)
+	if f := Select(rows, s); describe(f) != "p:Descendant r=Ready" || !f.Expires.IsZero() {
+		t.Errorf("after it: %s, until %v", describe(f), f.Expires)
 	}
 }
 
