@@ -142,7 +142,11 @@ func container(c *corev1.ContainerStatus, policy corev1.RestartPolicy) (Verdict,
 			return crashLoop(c.Name, last), true
 		}
 		if brokenWaits[wait.Reason] {
-			return verdict(Degraded, wait.Reason, cmp.Or(wait.Message, "container "+c.Name+" cannot start")), true
+			message := "container " + c.Name + " cannot start"
+			if wait.Message != "" {
+				message += ": " + wait.Message
+			}
+			return verdict(Degraded, wait.Reason, message), true
 		}
 	}
 	if exit := c.State.Terminated; exit != nil {

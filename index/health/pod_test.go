@@ -27,7 +27,7 @@ func TestPods(t *testing.T) {
 		{"not yet ready", running(`state: {running: {}}`), "Pending NotReady"},
 		{"ready", `status: {phase: Running, ` + podReady + `}`, "Ready PodReady"},
 		{"that runs once", `spec: {restartPolicy: OnFailure}, status: {phase: Running, ` + podReady + `}`, "Running Running"},
-		{"with a bad image", running(`state: {waiting: {reason: ImagePullBackOff, message: no such image}}`), "Degraded ImagePullBackOff: no such image"},
+		{"with a bad image", running(`state: {waiting: {reason: ImagePullBackOff, message: no such image}}`), "Degraded ImagePullBackOff: container app cannot start: no such image"},
 		{"with a missing Secret", running(`state: {waiting: {reason: CreateContainerConfigError}}`), "Degraded CreateContainerConfigError: container app cannot start"},
 		{"whose init container crashes", `status: {phase: Pending, initContainerStatuses: [{name: setup, state: {terminated: {exitCode: 2}}}]}`, "Degraded CrashLoopBackOff: container setup exited with code 2"},
 		{"whose init container passed at last", `status: {phase: Running, ` + podReady + `, initContainerStatuses: [{restartCount: 2, state: {terminated: {exitCode: 0}}, lastState: {terminated: {exitCode: 1}}}]}`, "Ready PodReady"},
