@@ -22,3 +22,7 @@ rules:
 - apiGroups: [brood.dev]
   resources: [parents]
   verbs: [create, update, patch, delete, deletecollection]
+# kubectl brood retry leaves its request in the history.
+- apiGroups: [brood.dev]
+  resources: [runhistories]
+  verbs: [update]
