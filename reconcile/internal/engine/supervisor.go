@@ -145,14 +145,8 @@ func (s *supervisor) recordDoubts(catalog *watch.Catalog) {
 	if s.last != nil && s.last.Catalog == catalog {
 		return
 	}
-	doubts := catalog.Doubts()
-	for group, cause := range doubts {
-		s.ingest(index.Event{Source: rebuild.Doubt(group), Time: time.Now(), State: watch.Failing, Cause: cause})
-	}
-	for gap := range s.index.Snapshot().Gaps("") {
-		if gap.Source == rebuild.Doubt(gap.Kind.Group) && doubts[gap.Kind.Group] == "" {
-			s.ingest(index.Event{Source: gap.Source, Time: time.Now(), State: watch.Live})
-		}
+	for _, event := range rebuild.DoubtEvents(s.index.Snapshot(), catalog, time.Now()) {
+		s.ingest(event)
 	}
 }
 

@@ -114,6 +114,8 @@ type Member struct {
 	Object *index.Child
 	// NotBefore is when it will next be due, if time is what it waits for.
 	NotBefore time.Time
+	// Place is its place in the line for a slot, from 1, if that is what it waits for.
+	Place int
 }
 
 // Plan is what to do now, and how things stand.
@@ -135,7 +137,12 @@ type Plan struct {
 	Strays []*index.Child
 	// Note says what a rotation runs now, or what is next and when.
 	Note string
+
+	outcomes map[string]outcome
 }
+
+// Met reports whether a step lets those that need it start.
+func (p *Plan) Met(step string) bool { return p.outcomes[step] == outcome{} }
 
 type planner struct {
 	Input
@@ -152,7 +159,6 @@ type planner struct {
 	pods    map[string][]*index.Child // by instance ID
 	current map[types.UID]bool        // tries whose result is not yet in the history
 
-	outcomes  map[string]outcome
 	verbs     map[Verb]int
 	unsettled bool // a long-lived child is about to be applied, or was refused
 	notices   []notice
@@ -162,8 +168,8 @@ type planner struct {
 // Make plans one turn.
 func Make(in Input) Plan {
 	p := &planner{
-		Input: in, Plan: Plan{Represented: map[types.UID]bool{}},
-		slots: map[string]int{}, current: map[types.UID]bool{}, outcomes: map[string]outcome{}, verbs: map[Verb]int{},
+		Input: in, Plan: Plan{Represented: map[types.UID]bool{}, outcomes: map[string]outcome{}},
+		slots: map[string]int{}, current: map[types.UID]bool{}, verbs: map[Verb]int{},
 	}
 	p.sortObjects()
 	p.openLedger()

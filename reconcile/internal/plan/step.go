@@ -127,10 +127,13 @@ func (p *planner) start(step *declare.Step, candidates []candidate) {
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return waitingSince(a).Compare(waitingSince(b)) })
 	free, paused := p.freeSlots(step), p.refusals(step) >= batch
+	inLine := 0
 	for _, c := range candidates {
 		member := &p.Members[c.member]
 		switch {
 		case free <= 0:
+			inLine++
+			member.Place = inLine
 			p.awaitSlot(step, member)
 		case paused:
 		case c.instance.RunOnce && p.claim(c.instance, member), !c.instance.RunOnce && p.apply(c.instance, nil):

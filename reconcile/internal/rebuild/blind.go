@@ -39,6 +39,20 @@ func Doubt(group string) watch.Source {
 	return watch.Source{Kind: schema.GroupKind{Group: group}}
 }
 
+// DoubtEvents returns the events that make the index hold a catalog's doubts, and no others.
+func DoubtEvents(snapshot index.Snapshot, catalog *watch.Catalog, now time.Time) (events []index.Event) {
+	doubts := catalog.Doubts()
+	for group, cause := range doubts {
+		events = append(events, index.Event{Source: Doubt(group), Time: now, State: watch.Failing, Cause: cause})
+	}
+	for gap := range snapshot.Gaps("") {
+		if gap.Source == Doubt(gap.Kind.Group) && doubts[gap.Kind.Group] == "" {
+			events = append(events, index.Event{Source: gap.Source, Time: now, State: watch.Live})
+		}
+	}
+	return events
+}
+
 func (v *View) blindness() *Blindness {
 	kind := v.Parent.Kind
 	for _, namespace := range v.Parent.ChildNamespaces {
@@ -49,11 +63,11 @@ func (v *View) blindness() *Blindness {
 	if blind := v.historyBlindness(); blind != nil {
 		return blind
 	}
-	return v.world.Blindness(kind, v.world.scope(v.Parent).Admits, v.needed)
+	return v.world.Blindness(kind, v.world.scope(v.Parent).Admits, v.Needed)
 }
 
-// needed returns the kinds that are listed, and those that the parent had or has children of.
-func (v *View) needed() []schema.GroupKind {
+// Needed returns the kinds that are listed, and those that the parent had or has children of.
+func (v *View) Needed() []schema.GroupKind {
 	needed := slices.Clone(v.Parent.Kind.Needed)
 	for _, name := range v.previous.Kinds {
 		needed = append(needed, schema.ParseGroupKind(name))

@@ -38,19 +38,20 @@ func InputDigest(parent *parentkind.Parent) string {
 
 func (c *Expansions) expand(parent *parentkind.Parent) (*declare.Expansion, error) {
 	if c == nil {
-		return expand(parent)
+		return Expand(parent)
 	}
 	if entry, ok := c.byParent.Get(parent.UID); ok && entry.(expanded).input == InputDigest(parent) {
 		return entry.(expanded).expansion, entry.(expanded).err
 	}
-	expansion, err := expand(parent)
+	expansion, err := Expand(parent)
 	if err != nil || expansion.Len() >= fewestKeptInstances {
 		c.byParent.Add(parent.UID, expanded{InputDigest(parent), expansion, err})
 	}
 	return expansion, err
 }
 
-func expand(parent *parentkind.Parent) (*declare.Expansion, error) {
+// Expand returns what a parent declares.
+func Expand(parent *parentkind.Parent) (*declare.Expansion, error) {
 	workflow := parent.Kind.Workflow
 	if workflow == nil {
 		var err error

@@ -1,0 +1,210 @@
+package inspect
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/lookup"
+	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/reconcile/internal/rebuild"
+	"brood.dev/brood/reconcile/internal/rollup"
+	"brood.dev/brood/reconcile/internal/setup"
+)
+
+// ignored says why an object of each role does not count.
+var ignored = map[rollup.Role]string{
+	rollup.Descendant:  "its controller is gone, or has yet to be seen",
+	rollup.Unsettled:   "its controller has yet to be read",
+	rollup.Foreign:     "its namespace is not in the parent's childNamespaces",
+	rollup.Predecessor: "it is owned by an earlier parent of the same name",
+	rollup.Replaced:    "its controller has replaced it",
+	rollup.Outdated:    "its CronJob has a newer finished Job",
+	rollup.Unlisted:    "its kind is not among the ParentKind's childKinds",
+	rollup.Itself:      "it is the parent itself",
+}
+
+// root fills in a node for a parent, and everything below it.
+func (l *look) root(ctx context.Context, node *Node, parent *parentkind.Parent) error {
+	created := (&unstructured.Unstructured{Object: parent.Content}).GetCreationTimestamp()
+	*node = Node{Ref: refOf(parent.Object.Kind, parent.NamespacedName), Created: created.UTC(), uid: parent.UID}
+	summary, err := l.family(ctx, node, parent)
+	node.State, node.Message = summary.Phase, summary.Message
+	l.addOwned(node)
+	return err
+}
+
+// family gives a parent's node its children, and returns what they come to.
+func (l *look) family(ctx context.Context, node *Node, parent *parentkind.Parent) (v1alpha1.Summary, error) {
+	l.wanted.add(&l.wanted.labels, parent.Kind.Label)
+	l.wanted.add(&l.wanted.namespaces, parent.ChildNamespaces...)
+	view, err := l.settle(ctx, parent)
+	if err != nil {
+		return v1alpha1.Summary{}, err
+	}
+	l.views[parent.UID] = view
+	report, _ := view.Report()
+	node.Family = &Family{}
+	children := arrange(view, report.Members)
+	if view.Declared != nil {
+		children = addSteps(node.Family, view, children)
+	}
+	summary, children := l.weigh(node.Family, view, report.Summary, children)
+	node.Family.Progress = summary.Progress
+
+	for _, child := range children {
+		nested, _ := l.parent(child.GroupKind(), types.NamespacedName{Namespace: child.Namespace, Name: child.Name})
+		if nested != nil && nested.UID == child.uid && l.views[nested.UID] == nil && child.Ignored == "" {
+			if _, err := l.family(ctx, child, nested); err != nil {
+				return summary, err
+			}
+		}
+	}
+	// What a nested parent controls may be in both families.
+	node.Children = slices.DeleteFunc(node.Children, func(descendant *Node) bool {
+		return slices.ContainsFunc(view.Rows, func(row *index.Child) bool { return row.UID == descendant.uid })
+	})
+	node.Children = append(children, node.Children...)
+	return summary, nil
+}
+
+// settle looks at a family, after reading the controllers that the index does not hold.
+func (l *look) settle(ctx context.Context, parent *parentkind.Parent) (*rebuild.View, error) {
+	for {
+		world := l.world()
+		view := world.Look(parent)
+		// Until its watches have started, every controller is a stranger.
+		if !view.Unsettled() || l.wanted.grown {
+			return view, nil
+		}
+		lookups := map[types.UID]index.Lookup{}
+		maps.Copy(lookups, world.Lookups(parent.UID))
+		for uid, stranger := range view.Strangers {
+			if _, known := lookups[uid]; known {
+				continue
+			}
+			var err error
+			if lookups[uid], err = lookup.Controller(ctx, l.live, l.setup.Catalog, parent, stranger); err != nil {
+				return nil, err
+			}
+		}
+		l.index.Apply(index.Put(&index.Controllers{Parent: parent.UID, Lookups: lookups}))
+	}
+}
+
+// arrange hangs every labelled object under the member that it descends from.
+func arrange(view *rebuild.View, members []rollup.Member) (top []*Node) {
+	nodes := make(map[Ref]*Node, len(view.Rows))
+	for _, row := range view.Rows {
+		node := nodeOf(row)
+		nodes[node.Ref] = node
+	}
+	at := func(row *index.Child) *Node { return nodes[refOfRow(row)] }
+	counted := map[*Node]bool{}
+	for _, m := range members {
+		status := m.Status()
+		node := &Node{Ref: Ref{status.APIGroup, status.Kind, status.Namespace, status.Name}}
+		// A step's name may be taken by an object that is not its own.
+		if existing := nodes[node.Ref]; existing != nil && !counted[existing] {
+			node = existing
+		}
+		node.State, node.Reason, node.Message = status.State, status.Reason, status.Message
+		counted[node], top = true, append(top, node)
+	}
+	for _, m := range view.Members {
+		if node := at(m.Row); !counted[node] {
+			node.Ignored, node.Leftover = "it is an earlier try, and only the latest counts", true
+			top = append(top, node)
+		}
+	}
+	for _, other := range view.Others {
+		node := at(other.Row)
+		if counted[node] || other.Role == rollup.Itself {
+			continue
+		}
+		if other.Role != rollup.Descendant || other.Above == nil {
+			node.Ignored, node.Leftover = ignored[other.Role], other.Role == rollup.Replaced || other.Role == rollup.Outdated
+		}
+		// Owner references that loop are thus reached from nowhere.
+		if other.Above != nil {
+			at(other.Above).Children = append(at(other.Above).Children, node)
+		} else {
+			top = append(top, node)
+		}
+	}
+	return top
+}
+
+// weigh sets what is seen here against the parent's status. The controller knows
+// which creates were refused, and may read kinds and HealthRules that the user
+// may not. Where it knows more, its word stands.
+func (l *look) weigh(family *Family, view *rebuild.View, seen v1alpha1.Summary, children []*Node) (v1alpha1.Summary, []*Node) {
+	parent := view.Parent
+	for _, kind := range view.Needed() {
+		l.needed[kind] = true
+	}
+	if view.Declared != nil {
+		l.needed[rebuild.HistoryKind.GroupKind()] = true
+	}
+	if source := parent.Kind.Source; source != nil && (source.Spec.StatusTemplate != nil || source.Spec.Hook != nil) {
+		return seen, children
+	}
+	written, ok := parent.Previous()
+	if !ok || parent.Kind.Resource.HasStatus && written.ObservedGeneration != parent.Generation {
+		family.Lagging = true
+		return seen, children
+	}
+	family.Written = written.Phase
+
+	secondHand := view.Blind != nil || l.gap(setup.HealthRules.GroupKind(), "") != nil && len(l.query.HealthRules) == 0
+	refused := false
+	for _, problem := range written.Problems {
+		ref := Ref{problem.APIGroup, problem.Kind, problem.Namespace, problem.Name}
+		at := slices.IndexFunc(children, func(n *Node) bool { return n.Ref == ref && n.Ignored == "" })
+		switch {
+		case at < 0 && view.Blind != nil:
+			at, children = len(children), append(children, &Node{Ref: ref})
+		case at < 0, children[at].State == problem.State:
+			continue
+		case problem.State == v1alpha1.StateDegraded && mayBeRefused(view, children[at]):
+			refused = true
+		case !secondHand || children[at].Step != nil && children[at].Created.IsZero() && view.Blind == nil:
+			continue
+		}
+		children[at].State, children[at].Reason, children[at].Message = problem.State, problem.Reason, problem.Message
+	}
+	retried := view.Declared != nil && written.Phase == v1alpha1.StateFailed && seen.Phase != written.Phase &&
+		slices.ContainsFunc(view.Declared.Input.Ledger.Runs, func(run v1alpha1.Run) bool { return run.RetryRequested })
+	if refused || secondHand && !retried {
+		return written.Summary, children
+	}
+	family.Lagging = seen.Phase != written.Phase
+	return seen, children
+}
+
+func refOf(kind schema.GroupKind, name types.NamespacedName) Ref {
+	return Ref{kind.Group, kind.Kind, name.Namespace, name.Name}
+}
+
+func refOfRow(row *index.Child) Ref {
+	return Ref{row.Resource.Group, row.Resource.Kind, row.Namespace, row.Name}
+}
+
+func nodeOf(row *index.Child) *Node {
+	return &Node{
+		Ref: refOfRow(row), Created: time.Unix(row.Created, 0).UTC(), uid: row.UID,
+		State: v1alpha1.State(row.State), Reason: row.Reason, Message: row.Message,
+	}
+}
+
+func compareNodes(a, b *Node) int {
+	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+}

@@ -1,0 +1,179 @@
+package inspect
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/reconcile/internal/rebuild"
+	"brood.dev/brood/reconcile/internal/setup"
+	"brood.dev/brood/watch"
+)
+
+// look makes one sight. What it finds that it lacks, it adds to the session's
+// wants, and its result is then thrown away.
+type look struct {
+	*session
+	setup *setup.Setup
+	now   time.Time
+
+	// views has each parent that has been looked at, which also ends a cycle.
+	views map[types.UID]*rebuild.View
+	// needed holds the kinds that those parents are known to depend on.
+	needed map[schema.GroupKind]bool
+}
+
+func (l *look) world() rebuild.World {
+	return rebuild.World{Snapshot: l.index.Snapshot(), Kinds: l.setup.Kinds, Now: l.now, Expansions: l.expansions}
+}
+
+func (l *look) sight(ctx context.Context) (*Sight, error) {
+	l.views, l.needed = map[types.UID]*rebuild.View{}, map[schema.GroupKind]bool{}
+	resource, err := l.resource()
+	if err != nil {
+		return nil, err
+	}
+	sight := &Sight{Now: l.now, Resource: resource.GroupVersionResource()}
+	parent, notParent := l.parent(resource.GroupKind(), l.key(resource))
+	switch {
+	case parent != nil:
+		sight.Node = &Node{}
+		if err := l.root(ctx, sight.Node, parent); err != nil {
+			return nil, err
+		}
+		if declared := l.views[parent.UID].Declared; declared != nil {
+			sight.History = declared.History
+		}
+	case !l.query.Memberships:
+		return nil, notParent
+	}
+	if l.query.Memberships {
+		if err := l.addMemberships(ctx, sight, resource, notParent); err != nil {
+			return nil, err
+		}
+	}
+	sight.Unreadable = l.unreadable()
+	return sight, nil
+}
+
+func (l *look) key(resource watch.Resource) types.NamespacedName {
+	if !resource.Namespaced {
+		return types.NamespacedName{Name: l.query.Name}
+	}
+	return types.NamespacedName{Namespace: l.query.Namespace, Name: l.query.Name}
+}
+
+// resource returns the kind that the query means. A bare name is a Parent's, or
+// else that of the one other parent which has it.
+func (l *look) resource() (watch.Resource, error) {
+	if l.query.Kind != "" {
+		kind, err := l.setup.Catalog.Resolve(l.query.Kind)
+		if err != nil {
+			return watch.Resource{}, err
+		}
+		if resource, served := l.setup.Catalog.Preferred(kind); served {
+			return resource, nil
+		}
+		return watch.Resource{}, fmt.Errorf("discovery of %s fails: see kubectl get apiservices", kind.Group)
+	}
+	var found []watch.Resource
+	for _, kind := range l.setup.Kinds {
+		if parent, _ := l.parent(kind.Resource.GroupKind(), l.key(kind.Resource)); parent != nil {
+			found = append(found, kind.Resource)
+		}
+	}
+	builtin, _ := l.setup.Catalog.Version(parentkind.Builtin)
+	if len(found) > 1 && found[0] != builtin {
+		return builtin, fmt.Errorf("%q is ambiguous: write %s/%[1]s or %[3]s/%[1]s", l.query.Name, found[0].GroupKind(), found[1].GroupKind())
+	}
+	resource := append(found, builtin)[0]
+	if len(found) > 0 {
+		// A namesake of another kind must not take over if this one is deleted.
+		l.query.Kind = resource.GroupKind().String()
+	}
+	return resource, nil
+}
+
+func (l *look) parentKind(kind schema.GroupKind) *parentkind.Kind {
+	if at := slices.IndexFunc(l.setup.Kinds, func(k *parentkind.Kind) bool { return k.Resource.GroupKind() == kind }); at >= 0 {
+		return l.setup.Kinds[at]
+	}
+	return nil
+}
+
+// parent reads an object as a parent, or says why it is none.
+func (l *look) parent(groupKind schema.GroupKind, key types.NamespacedName) (*parentkind.Parent, error) {
+	kind := l.parentKind(groupKind)
+	if kind == nil {
+		return nil, l.noParentKind(groupKind)
+	}
+	object := l.index.Snapshot().Object(groupKind, key)
+	if object == nil {
+		return nil, l.missing(groupKind, key)
+	}
+	parent, err := kind.Read(object)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("ParentKind %s cannot judge %s/%s: %w", kind.Name(), groupKind.Kind, key.Name, err)
+	case !parent.Selected:
+		return nil, fmt.Errorf("%s/%s is left alone by the spec.when of ParentKind %s", groupKind.Kind, key.Name, kind.Name())
+	}
+	return parent, nil
+}
+
+func (l *look) noParentKind(kind schema.GroupKind) error {
+	for _, entry := range l.setup.Entries {
+		if entry.Kind == setup.ParentKinds && entry.Name == l.setup.Claimed[kind] && entry.Fault != nil {
+			return fmt.Errorf("ParentKind %s does not work: %w", entry.Name, entry.Fault)
+		}
+	}
+	if l.gap(setup.ParentKinds.GroupKind(), "") != nil && len(l.query.ParentKinds) == 0 {
+		return fmt.Errorf("whether %s is a kind of parent is not known, as you cannot list ParentKinds: ask for that right, or give the ParentKind with --config FILE", kind)
+	}
+	return fmt.Errorf("%s is no kind of parent, as no ParentKind names it: to find this object's parent, run kubectl brood why %s/%s", kind, l.query.Kind, l.query.Name)
+}
+
+func (l *look) missing(kind schema.GroupKind, key types.NamespacedName) error {
+	switch gap := l.gap(kind, key.Namespace); {
+	case gap != nil:
+		return fmt.Errorf("cannot read %s: %s", kind, causeOf(gap))
+	case l.seen:
+		return fmt.Errorf("%s/%s was deleted", kind.Kind, key.Name)
+	case key.Namespace == "":
+		return fmt.Errorf("there is no %s %q", kind.Kind, key.Name)
+	}
+	return fmt.Errorf("there is no %s %q in namespace %s", kind.Kind, key.Name, key.Namespace)
+}
+
+// gap returns what keeps the whole objects of a kind from being read, or nil.
+func (l *look) gap(kind schema.GroupKind, namespace string) *index.Gap {
+	for gap := range l.index.Snapshot().Gaps("") {
+		if gap.Kind == kind && (gap.Namespace == "" || gap.Namespace == namespace) {
+			return gap
+		}
+	}
+	return nil
+}
+
+func causeOf(gap *index.Gap) string { return cmp.Or(gap.Cause, "its list has not finished") }
+
+func (l *look) unreadable() []Unreadable {
+	var all []Unreadable
+	for gap := range l.index.Snapshot().AllGaps() {
+		all = append(all, Unreadable{
+			Kind: cmp.Or(gap.Kind.Kind, "*") + gap.Kind.String()[len(gap.Kind.Kind):], Namespace: gap.Namespace,
+			Forbidden: gap.State == watch.Forbidden, Cause: causeOf(gap), Needed: l.needed[gap.Kind],
+		})
+	}
+	slices.SortStableFunc(all, func(a, b Unreadable) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Namespace, b.Namespace))
+	})
+	return slices.Compact(all)
+}

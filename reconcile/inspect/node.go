@@ -1,0 +1,148 @@
+package inspect
+
+import (
+	"iter"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"brood.dev/brood/reconcile/api/v1alpha1"
+)
+
+// Sight is what one user can see of one object at one moment. Its JSON is the
+// plugin's, whose names are public. Its text is the objects' own, and may hold
+// control characters.
+type Sight struct {
+	*Node
+	// Memberships are filled in if the query asks for them.
+	Memberships []Membership `json:"memberships,omitempty"`
+	Unreadable  []Unreadable `json:"unreadable,omitempty"`
+
+	Now      time.Time                   `json:"-"`
+	Resource schema.GroupVersionResource `json:"-"`
+	// History is nil unless the object is a parent that has one.
+	History *v1alpha1.RunHistory `json:"-"`
+}
+
+// Ref names an object.
+type Ref struct {
+	APIGroup  string `json:"apiGroup"`
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+}
+
+func (r Ref) String() string { return r.Kind + "/" + r.Name }
+
+// GroupKind returns the object's kind.
+func (r Ref) GroupKind() schema.GroupKind { return schema.GroupKind{Group: r.APIGroup, Kind: r.Kind} }
+
+// Node is a parent, a child or a descendant.
+type Node struct {
+	Ref
+	State   v1alpha1.State `json:"state,omitempty"`
+	Reason  string         `json:"reason,omitempty"`
+	Message string         `json:"message,omitempty"`
+	// Created is zero for a declared child that has no object at present.
+	Created time.Time `json:"created,omitzero"`
+	// Ignored says why the object bears on no status.
+	Ignored string `json:"ignored,omitempty"`
+	// Leftover is true of an ignored object that a later one has replaced.
+	Leftover bool `json:"leftover,omitempty"`
+
+	Step   *Step   `json:"step,omitempty"`
+	Family *Family `json:"family,omitempty"`
+	// Children are a parent's children, and anything else's descendants.
+	Children []*Node `json:"children,omitempty"`
+
+	uid types.UID
+}
+
+// Healthy reports whether the node is Ready or Succeeded.
+func (n *Node) Healthy() bool {
+	return n.State == v1alpha1.StateReady || n.State == v1alpha1.StateSucceeded
+}
+
+// All returns the node and every node below it, from the top down.
+func (n *Node) All() iter.Seq[*Node] {
+	return func(yield func(*Node) bool) { n.visit(yield) }
+}
+
+func (n *Node) visit(yield func(*Node) bool) bool {
+	if !yield(n) {
+		return false
+	}
+	for _, child := range n.Children {
+		if !child.visit(yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// Family is what only a parent has.
+type Family struct {
+	Progress string `json:"progress"`
+	// Written is the phase that the parent's status shows for its present spec, if any.
+	Written v1alpha1.State `json:"written,omitempty"`
+	// Lagging is true while the status has yet to catch up with what is seen here.
+	Lagging   bool `json:"lagging,omitempty"`
+	Suspended bool `json:"suspended,omitempty"`
+	// Graph has every declared child and group, each after those that it needs.
+	Graph []Stage `json:"graph,omitempty"`
+}
+
+// Stage is a declared child or group.
+type Stage struct {
+	Name    string `json:"name"`
+	IsGroup bool   `json:"isGroup,omitempty"`
+	Group   string `json:"group,omitempty"`
+	// Needs has a child's own dependencies and its group's, or a group's members.
+	Needs []string `json:"needs,omitempty"`
+}
+
+// Step is an instance of a declared child.
+type Step struct {
+	Child   string `json:"child"`
+	Item    string `json:"item,omitempty"`
+	Group   string `json:"group,omitempty"`
+	Repeats bool   `json:"repeats,omitempty"`
+	// UnderWay is true while it has a try whose result is not yet known.
+	UnderWay bool `json:"underWay,omitempty"`
+
+	// WaitsFor lists the children and groups that keep it from starting.
+	WaitsFor []string `json:"waitsFor,omitempty"`
+	// NotBefore is when it is next due, if time is what it waits for.
+	NotBefore time.Time `json:"notBefore,omitzero"`
+	// Place is its place in the line for a slot, from 1, if that is what it waits for.
+	Place int `json:"place,omitempty"`
+
+	LastSuccess    time.Time `json:"lastSuccess,omitzero"`
+	FailuresInARow int32     `json:"failuresInARow,omitempty"`
+	// Failure is the cause of the last try's failure.
+	Failure string `json:"failure,omitempty"`
+}
+
+// String returns the form "child" or "child[item]".
+func (s *Step) String() string { return s.key().String() }
+
+// Membership says whether an object counts for one parent.
+type Membership struct {
+	// Parent is nil if the object names none.
+	Parent  *Ref `json:"parent,omitempty"`
+	Counted bool `json:"counted"`
+	// Because completes the sentence "it is counted (or not), because".
+	Because string `json:"because"`
+}
+
+// Unreadable is a kind that the user cannot list.
+type Unreadable struct {
+	Kind string `json:"kind"`
+	// Namespace is empty where the list would span the cluster.
+	Namespace string `json:"namespace,omitempty"`
+	Forbidden bool   `json:"forbidden"`
+	Cause     string `json:"cause"`
+	// Needed is true if a parent in sight is known to depend on the kind.
+	Needed bool `json:"needed,omitempty"`
+}

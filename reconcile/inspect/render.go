@@ -1,0 +1,112 @@
+package inspect
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/kubernetes/scheme"
+	kjson "sigs.k8s.io/json"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/declare"
+	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/reconcile/internal/rebuild"
+	"brood.dev/brood/reconcile/internal/setup"
+)
+
+// standInUID is for a parent that no server has seen.
+const standInUID = "00000000-0000-0000-0000-000000000000"
+
+// Rendered is the first object of one instance of a declared child.
+type Rendered struct {
+	// Step has the child, the item, and in WaitsFor all that it depends on.
+	Step   *Step
+	Object *unstructured.Unstructured
+}
+
+// CheckParentKind finds the faults of a ParentKind that no server is needed for.
+func CheckParentKind(source *v1alpha1.ParentKind) error {
+	_, err := offlineKind(source)
+	return err
+}
+
+func offlineKind(source *v1alpha1.ParentKind) (*parentkind.Kind, error) {
+	kind := &parentkind.Kind{Binding: parentkind.Binding{Label: v1alpha1.LabelParent}}
+	if source != nil {
+		if source.Spec.Parent.APIVersion == "" || source.Spec.Parent.Kind == "" {
+			return nil, errors.New("spec.parent: give apiVersion and kind")
+		}
+		kind.Label = setup.LabelOf(source)
+	}
+	if problems := validation.IsQualifiedName(kind.Label); len(problems) > 0 {
+		return nil, fmt.Errorf("spec.label: %q is no label key (%s)", kind.Label, problems[0])
+	}
+	var err error
+	kind.Program, err = parentkind.Compile(source)
+	return kind, err
+}
+
+// Render returns what Brood would create for an object, in an order in which it
+// could. The object is a Parent if source is nil, and must have a namespace.
+func Render(object *unstructured.Unstructured, source *v1alpha1.ParentKind) ([]Rendered, error) {
+	kind, err := offlineKind(source)
+	if err != nil {
+		return nil, err
+	}
+	if object = object.DeepCopy(); object.GetUID() == "" {
+		object.SetUID(standInUID)
+	}
+	parent, err := kind.Read(index.NewObject(object))
+	if err != nil || !parent.Selected {
+		return nil, err
+	}
+	if parent.Invalid != nil {
+		return nil, parent.Invalid
+	}
+	expansion, err := rebuild.Expand(parent)
+	if err != nil {
+		return nil, err
+	}
+	var all []Rendered
+	for _, stage := range expansion.Steps {
+		for _, in := range stage.Instances {
+			child, err := firstObject(expansion, in)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, Rendered{&Step{Child: in.Child, Item: in.Item, Group: stage.Group, Repeats: stage.Repeats, WaitsFor: stage.Needs}, child})
+		}
+	}
+	return all, nil
+}
+
+// firstObject also does the server's strict decoding, for the kinds that are built in.
+func firstObject(expansion *declare.Expansion, in *declare.Instance) (*unstructured.Unstructured, error) {
+	var try int32
+	if in.RunOnce {
+		try = 1
+	}
+	object, err := expansion.Object(in, try)
+	if err != nil {
+		return nil, err
+	}
+	typed, err := scheme.Scheme.New(in.Kind)
+	if runtime.IsNotRegisteredError(err) {
+		return object, nil
+	}
+	data, err := json.Marshal(object.Object)
+	if err != nil {
+		return nil, err
+	}
+	faults, err := kjson.UnmarshalStrict(data, typed)
+	if err = errors.Join(append(faults, err)...); err != nil {
+		return nil, fmt.Errorf("spec.children[%s].template: is no valid %s: %s", in.Child, in.Kind.Kind, strings.ReplaceAll(err.Error(), "\n", ", "))
+	}
+	return object, nil
+}

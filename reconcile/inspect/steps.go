@@ -1,0 +1,89 @@
+package inspect
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/declare"
+	"brood.dev/brood/reconcile/internal/plan"
+	"brood.dev/brood/reconcile/internal/rebuild"
+)
+
+func (s *Step) key() declare.Key { return declare.Key{Child: s.Child, Item: s.Item} }
+
+// addSteps marks the children that are declared, and puts them first, in the
+// order in which they run.
+func addSteps(family *Family, view *rebuild.View, children []*Node) []*Node {
+	expansion, planned := view.Declared.Input.Declared, view.Declared.Plan()
+	if expansion == nil {
+		return children
+	}
+	family.Suspended = expansion.Suspended
+	stages := map[string]*declare.Step{}
+	for _, stage := range expansion.Steps {
+		stages[stage.Name] = stage
+		family.Graph = append(family.Graph, Stage{Name: stage.Name, IsGroup: stage.IsGroup, Group: stage.Group, Needs: stage.Needs})
+	}
+	runs := map[declare.Key]v1alpha1.Run{}
+	for _, run := range planned.Ledger.Runs {
+		runs[declare.Key{Child: run.Child, Item: run.Item}] = run
+	}
+	// Instances come after any namesake that is not theirs, and so win here.
+	byRef := map[Ref]*Node{}
+	for _, child := range children {
+		if child.Ignored == "" {
+			byRef[child.Ref] = child
+		}
+	}
+	steps := make([]*Node, 0, len(children))
+	for _, m := range planned.Members {
+		node := byRef[refOf(m.Ref.Kind, types.NamespacedName{Namespace: view.Parent.Namespace, Name: m.Ref.Name})]
+		node.Step = stepOf(m, stages[m.Key.Child], runs[m.Key])
+		if idle := m.Object == nil && !node.Step.UnderWay; idle && !isOver(node.State) {
+			node.Step.WaitsFor = slices.DeleteFunc(slices.Clone(stages[m.Key.Child].Needs), planned.Met)
+		}
+		steps = append(steps, node)
+	}
+	others := slices.DeleteFunc(children, func(n *Node) bool { return n.Step != nil })
+	return append(steps, others...)
+}
+
+func isOver(state v1alpha1.State) bool {
+	return state == v1alpha1.StateSucceeded || state == v1alpha1.StateFailed || state == v1alpha1.StateAborted
+}
+
+func stepOf(m plan.Member, stage *declare.Step, run v1alpha1.Run) *Step {
+	return &Step{
+		Child: m.Key.Child, Item: m.Key.Item, Group: stage.Group, Repeats: stage.Repeats,
+		UnderWay:  run.Current != nil && run.Current.Stage != v1alpha1.TryStopping,
+		NotBefore: m.NotBefore.UTC(), Place: m.Place,
+		LastSuccess: run.LastSuccess.UTC(), FailuresInARow: run.FailuresInARow,
+		Failure: strings.TrimSuffix(run.Reason+": "+run.Message, ": "),
+	}
+}
+
+// mayBeRefused reports whether the controller owes a step a write, which the
+// server may have refused without leaving any other trace.
+func mayBeRefused(view *rebuild.View, node *Node) bool {
+	return node.Step != nil && slices.ContainsFunc(view.Declared.Plan().Actions, func(action plan.Action) bool {
+		return action.Key == node.Step.key() && (action.Verb == plan.Create || action.Verb == plan.Apply)
+	})
+}
+
+// WithRetries returns a copy of a history that asks for one more try of each
+// failed step among those given, and those steps.
+func WithRetries(history *v1alpha1.RunHistory, steps []*Step) (*v1alpha1.RunHistory, []*Step) {
+	byKey := make(map[declare.Key]*Step, len(steps))
+	for _, step := range steps {
+		byKey[step.key()] = step
+	}
+	history = history.DeepCopy()
+	var retried []*Step
+	for _, key := range plan.RequestRetry(&history.Ledger, func(key declare.Key) bool { return byKey[key] != nil }) {
+		retried = append(retried, byKey[key])
+	}
+	return history, retried
+}
