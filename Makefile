@@ -57,3 +57,9 @@ demo: build bin/demo ## Watch Brood work on a throw-away local cluster
 .PHONY: demo-up
 demo-up: build bin/demo ## The same, and keep the cluster up for kubectl until Ctrl-C
 	@bin/demo --stay
+
+# For example: make bench BENCHFLAGS='--scenarios=standard,large,noisy,declared'. --help lists the flags.
+.PHONY: bench
+bench: build ## Measure Brood against its baselines, on Linux; takes BENCHFLAGS
+	$(GO) -C test build -o ../bin/bench/ ./bench/...
+	@bin/bench/bench $(BENCHFLAGS)
