@@ -27,7 +27,7 @@ import (
 // scenario runs on a cluster of its own.
 type scenario func(context.Context, *cluster) (*report, error)
 
-var scenarios = map[string]scenario{"standard": standard, "large": large, "noisy": noisy}
+var scenarios = map[string]scenario{"standard": standard, "large": large, "noisy": noisy, "declared": declared}
 
 type options struct {
 	scenarios     []string

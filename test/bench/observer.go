@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"sync"
 	"time"
 
@@ -41,6 +40,7 @@ type observer struct {
 	mu     sync.Mutex
 	values map[string]string
 	since  map[string]time.Time
+	latest time.Time
 }
 
 func newObserver(timeout time.Duration) *observer {
@@ -71,17 +71,17 @@ func (o *observer) note(key, value string, at time.Time) {
 	if o.values[key] == value {
 		return
 	}
-	o.values[key], o.since[key] = value, at
+	o.values[key], o.since[key], o.latest = value, at, at
 	select {
 	case o.changed <- struct{}{}:
 	default:
 	}
 }
 
-func (o *observer) snapshot() map[string]string {
+func (o *observer) count() int {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return maps.Clone(o.values)
+	return len(o.values)
 }
 
 // check returns when the last of the objects became as wanted, or names one that is not.
@@ -110,6 +110,35 @@ func (o *observer) await(ctx context.Context, start time.Time, want map[string]s
 		err = errors.New("everything was as wanted before the clock started")
 	}
 	return last.Sub(start), err
+}
+
+// awaitValue returns an object that shows value, and since when.
+func (o *observer) awaitValue(ctx context.Context, value string) (key string, since time.Time, err error) {
+	err = o.until(ctx, func() error {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		for k, v := range o.values {
+			if v == value {
+				key, since = k, o.since[k]
+				return nil
+			}
+		}
+		return fmt.Errorf("nothing shows %q", value)
+	})
+	return key, since, err
+}
+
+// awaitCount waits for exactly n objects, and returns the time of the latest change.
+func (o *observer) awaitCount(ctx context.Context, n int) (last time.Time, err error) {
+	err = o.until(ctx, func() error {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		if last = o.latest; len(o.values) != n {
+			return fmt.Errorf("%d objects exist, and %d should", len(o.values), n)
+		}
+		return nil
+	})
+	return last, err
 }
 
 // until calls check after every change, until it passes.
