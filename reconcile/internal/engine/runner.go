@@ -112,7 +112,7 @@ func (r *runner) queueEveryParent() (names []types.NamespacedName) {
 
 // schemaChanged tries again what the kind's old schema dropped or refused.
 func (r *runner) schemaChanged() {
-	r.tally.forgetDropped()
+	r.tally.forgetSchema()
 	r.queueAllSoon()
 }
 

@@ -99,7 +99,9 @@ func (s *supervisor) adopt(next *setup.Setup) {
 			changed = true
 			r.queueAllSoon()
 		}
-		if before := s.last.Catalog.Definition(kind.Resource); before != "" && before != next.Catalog.Definition(kind.Resource) {
+		// The first definition that is known may be later than the one that was written to.
+		before := s.last.Catalog.Definition(kind.Resource)
+		if before != next.Catalog.Definition(kind.Resource) && (before != "" || r.tally.metSchema()) {
 			r.schemaChanged()
 		}
 	}

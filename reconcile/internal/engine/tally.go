@@ -122,10 +122,29 @@ func (t *tally) learnDropped(sent, stored map[string]any) {
 	}
 }
 
-func (t *tally) forgetDropped() {
+// metSchema reports whether the kind's schema has dropped or refused anything.
+func (t *tally) metSchema() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, parent := range t.parents {
+		if parent.trouble.Reason == setup.ReasonStatusRefused {
+			return true
+		}
+	}
+	return len(t.dropped) > 0
+}
+
+// forgetSchema also makes every parent unvisited, so that the ParentKind is not
+// called Ready before the new schema has been tried.
+func (t *tally) forgetSchema() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.dropped = nil
+	if t.unvisited != nil {
+		for name := range t.parents {
+			t.unvisited[name] = true
+		}
+	}
 	t.changed()
 }
 
