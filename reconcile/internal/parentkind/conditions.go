@@ -38,20 +38,36 @@ func (p *Parent) conditions(types []string, summary v1alpha1.Summary, observed a
 		if condition.Status == metav1.ConditionTrue || conditionType == v1alpha1.ConditionReady {
 			condition.Message = summary.Message
 		}
-		list = setCondition(list, toJSON(&condition))
+		list = setCondition(list, toJSON(&condition), p.Kind.Source != nil)
 	}
 	return list
 }
 
-func setCondition(list []any, condition map[string]any) []any {
+// details are the parts of a condition that many schemas lack.
+var details = []string{"observedGeneration", "lastTransitionTime"}
+
+// setCondition, if lenient, leaves an entry that lacks nothing but details. That
+// the schema drops them would otherwise cost a write to learn after every start.
+func setCondition(list []any, condition map[string]any, lenient bool) []any {
 	for i, entry := range list {
 		if old, _ := entry.(map[string]any); old["type"] == condition["type"] {
 			if since, ok := old["lastTransitionTime"].(string); ok && old["status"] == condition["status"] {
 				condition["lastTransitionTime"] = since
 			}
-			list[i] = condition
+			if !lenient || !lacksOnlyDetails(old, condition) {
+				list[i] = condition
+			}
 			return list
 		}
 	}
 	return append(list, condition)
+}
+
+func lacksOnlyDetails(old, condition map[string]any) bool {
+	for name, value := range condition {
+		if old[name] != value && (old[name] != nil || !slices.Contains(details, name)) {
+			return false
+		}
+	}
+	return true
 }
