@@ -84,6 +84,10 @@ func (t *turn) decide(ctx context.Context, view *rebuild.View, report parentkind
 	if t.options.Function != nil {
 		return t.callFunction(ctx, view)
 	}
+	// A template may leave out the message that would say so.
+	if view.Parent.Invalid != nil && view.Parent.Kind.Source != nil {
+		t.note(setup.ReasonExpression, view.Parent.Invalid)
+	}
 	status, err := view.Parent.Status(report, time.Now())
 	if err != nil {
 		t.note(setup.ReasonExpression, err)
