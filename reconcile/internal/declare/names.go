@@ -5,6 +5,7 @@ import (
 	"encoding/base32"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"regexp"
 	"strconv"
 	"strings"
@@ -121,6 +122,15 @@ func tryName(first string, try int32) string {
 // name has another, so it never meets results that are not its own.
 func HistoryName(parent string, uid types.UID) string {
 	return generatedName(string(uid), parent)
+}
+
+// SpecDigest identifies all of an object but its metadata and status.
+func SpecDigest(object map[string]any) string {
+	spec := maps.Clone(object)
+	for _, field := range []string{"apiVersion", "metadata", "status"} {
+		delete(spec, field)
+	}
+	return digest(idLength, asText(spec))
 }
 
 // labelValue returns what a parent's children hold in the parent label.

@@ -3,9 +3,12 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -13,7 +16,9 @@ import (
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/execute"
+	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/reconcile/internal/rebuild"
+	"brood.dev/brood/reconcile/internal/setup"
 	"brood.dev/brood/watch"
 )
 
@@ -44,6 +49,23 @@ func (t *turn) runDeclared(ctx context.Context, world rebuild.World, view *rebui
 		return !controlled || controller.UID == view.Parent.UID
 	})
 	return cmp.Or(err, t.release(ctx, world, others))
+}
+
+// keepResult reports whether the status may be written. The history comes first,
+// since whoever sees a final status may clean the children up at once.
+func (t *turn) keepResult(ctx context.Context, view *rebuild.View, report parentkind.Report) (bool, error) {
+	result, due := view.ResultToKeep(report)
+	if !due || t.options.Standalone {
+		return true, nil
+	}
+	kept, err := t.executor.Keep(ctx, view, t.catalog.Load(), result)
+	switch {
+	case apierrors.IsForbidden(err):
+		t.note(setup.ReasonForbidden, fmt.Errorf("spec.keepResult needs create and update on runhistories.brood.dev: %w", errors.Unwrap(err)))
+	case err == nil && !kept:
+		t.queue.Changed(t.Key)
+	}
+	return kept, err
 }
 
 // abandon lets go of the tries of a parent that is gone, going or left alone.

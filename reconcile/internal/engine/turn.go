@@ -64,6 +64,9 @@ func (t *turn) rebuild(ctx context.Context, view *rebuild.View) error {
 		return nil
 	}
 	t.standing.phase, t.standing.kinds = report.Phase, report.Kinds
+	if kept, err := t.keepResult(ctx, view, report); !kept {
+		return err
+	}
 	status, err := t.decide(ctx, view, report)
 	if status == nil {
 		return err

@@ -78,10 +78,7 @@ func (x *Executor) Turn(ctx context.Context, view *rebuild.View, catalog *watch.
 	if d.Unreadable {
 		return Result{}, nil
 	}
-	t := &turn{
-		writer: x.writer, catalog: catalog, parent: view.Parent, declared: d,
-		indexed: d.Input.Objects, now: d.Input.Now, memory: x.take(view.Parent.Object),
-	}
+	t := x.begin(view, catalog)
 	defer x.keep(view.Parent.NamespacedName, t.memory)
 	if err := t.checkKinds(); err != nil {
 		d.Refuse(err)
@@ -92,6 +89,14 @@ func (x *Executor) Turn(ctx context.Context, view *rebuild.View, catalog *watch.
 	t.wakeAt(t.nextExpiry())
 	t.announceStrays(d.Plan().Strays)
 	return t.Result, err
+}
+
+func (x *Executor) begin(view *rebuild.View, catalog *watch.Catalog) *turn {
+	d := view.Declared
+	return &turn{
+		writer: x.writer, catalog: catalog, parent: view.Parent, declared: d,
+		indexed: d.Input.Objects, now: d.Input.Now, memory: x.take(view.Parent.Object),
+	}
 }
 
 func (t *turn) run(ctx context.Context) error {
@@ -112,7 +117,7 @@ func (t *turn) run(ctx context.Context) error {
 		}
 	}
 	if planned.Changed {
-		if stored, err := t.store(ctx, planned.Ledger); !stored {
+		if stored, err := t.store(ctx, func(history *v1alpha1.RunHistory) { history.Ledger = planned.Ledger }); !stored {
 			return err
 		}
 		t.Events = planned.Events

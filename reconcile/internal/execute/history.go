@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -49,9 +50,27 @@ func (t *turn) readHistory(ctx context.Context) error {
 	return err
 }
 
-// store reports whether the ledger is now the history's. If the history had
+// Keep reports whether the parent's history now holds a result, or none for nil.
+// If it is false with no error, the view was stale and another turn is due.
+func (x *Executor) Keep(ctx context.Context, view *rebuild.View, catalog *watch.Catalog, result *v1alpha1.KeptResult) (bool, error) {
+	t := x.begin(view, catalog)
+	defer x.keep(view.Parent.NamespacedName, t.memory)
+	if t.history != nil {
+		t.declared.History = t.history
+	}
+	var held *v1alpha1.KeptResult
+	if history := t.declared.History; history != nil {
+		held = history.Result
+	}
+	if equality.Semantic.DeepEqual(held, result) {
+		return true, nil
+	}
+	return t.store(ctx, func(history *v1alpha1.RunHistory) { history.Result = result })
+}
+
+// store reports whether a change is now in the history. If the history had
 // changed unseen, it reads it for the next turn.
-func (t *turn) store(ctx context.Context, ledger v1alpha1.Ledger) (bool, error) {
+func (t *turn) store(ctx context.Context, change func(*v1alpha1.RunHistory)) (bool, error) {
 	resource, err := t.historyResource()
 	if err != nil {
 		return false, err
@@ -60,7 +79,7 @@ func (t *turn) store(ctx context.Context, ledger v1alpha1.Ledger) (bool, error) 
 	if t.declared.History != nil {
 		history, send = new(*t.declared.History), t.writer.Update
 	}
-	history.Ledger = ledger
+	change(history)
 	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(history)
 	if err != nil {
 		return false, err
@@ -69,7 +88,7 @@ func (t *turn) store(ctx context.Context, ledger v1alpha1.Ledger) (bool, error) 
 	switch {
 	case err == nil:
 		history.UID, history.ResourceVersion = stored.GetUID(), stored.GetResourceVersion()
-		t.history, t.nextStore = history, time.Now().Add(time.Duration(len(ledger.Runs))*pausePerRun)
+		t.history, t.nextStore = history, time.Now().Add(time.Duration(len(history.Runs))*pausePerRun)
 		return true, nil
 	case apierrors.IsConflict(err), apierrors.IsAlreadyExists(err), apierrors.IsNotFound(err) && t.declared.History != nil:
 		t.Again = true

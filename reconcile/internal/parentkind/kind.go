@@ -33,6 +33,13 @@ type Kind struct {
 	*Program
 }
 
+// KeepsResultInHistory reports whether keepResult is set for a kind whose status
+// cannot tell its last result: a template has put it in other words, or there is
+// no generation by which to tell which spec it was of.
+func (k *Kind) KeepsResultInHistory() bool {
+	return k.Source != nil && k.Source.Spec.KeepResult && (k.Source.Spec.StatusTemplate != nil || !k.Resource.HasStatus)
+}
+
 // Binding is what a ParentKind comes to on one server.
 type Binding struct {
 	// Resource is the parents' kind.

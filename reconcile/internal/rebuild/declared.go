@@ -21,7 +21,7 @@ import (
 // HistoryKind is the kind RunHistory.
 var HistoryKind = v1alpha1.GroupVersion.WithKind("RunHistory")
 
-// Declared is the part of a view that concerns declared children.
+// Declared is the part of a view that concerns declared children and the history.
 type Declared struct {
 	// Input is what the snapshot gives the planner.
 	Input plan.Input
@@ -97,7 +97,7 @@ func (v *View) declared() *Declared {
 	left := func(row *index.Child) bool {
 		return row.Declared != nil && (row.Declared.Held || row.Declared.Instance != "")
 	}
-	if len(parent.Declaration.Children) == 0 && stored == nil && !slices.ContainsFunc(v.Rows, left) {
+	if len(parent.Declaration.Children) == 0 && stored == nil && !parent.Kind.KeepsResultInHistory() && !slices.ContainsFunc(v.Rows, left) {
 		return nil
 	}
 

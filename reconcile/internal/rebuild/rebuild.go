@@ -114,11 +114,6 @@ func (v *View) PreviousPhase() v1alpha1.State {
 	return v.previous.Phase
 }
 
-// kept returns the final summary that keepResult may hold on to.
-func (v *View) kept() (v1alpha1.Summary, bool) {
-	return v.previous.Summary, v.Parent.KeepResult && rollup.Final(v.previous.Phase) && v.previous.ObservedGeneration == v.Parent.Generation
-}
-
 func (v *View) expectation() rollup.Expectation {
 	value := v.Parent.Name
 	if len(validation.IsValidLabelValue(value)) > 0 {

@@ -87,6 +87,10 @@ func (r *Resolver) resolveKind(s *Setup, source *v1alpha1.ParentKind, revision s
 	if len(spec.Children) > 0 && !kind.Resource.Namespaced {
 		return nil, faultf(ReasonInvalid, "spec.children: %s is cluster-scoped, and children are made in their parent's namespace: remove them", parent.Kind)
 	}
+	if kind.KeepsResultInHistory() && !kind.Resource.Namespaced {
+		return nil, faultf(ReasonInvalid, "spec.keepResult: with a statusTemplate or no status subresource, the result is stored in the parent's namespace, "+
+			"and %s is cluster-scoped: remove keepResult, or use the default status", parent.Kind)
+	}
 	if len(spec.ChildKinds) > 0 {
 		for _, declared := range program.Workflow.Kinds() {
 			addChildKind(kind.Watched, s.Catalog, declared)
