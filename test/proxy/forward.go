@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -53,6 +54,11 @@ func (p *Proxy) forward(w http.ResponseWriter, req *http.Request) error {
 		return err
 	}
 	out.Header = req.Header.Clone()
+	for _, rule := range p.rulesOf(x, narrow) {
+		query := out.URL.Query()
+		query.Set(rule.parameter, strings.TrimPrefix(query.Get(rule.parameter)+","+rule.selector, ","))
+		out.URL.RawQuery = query.Encode()
+	}
 	resp, err := p.transport.RoundTrip(out)
 	if err != nil {
 		return err

@@ -17,6 +17,7 @@ const (
 	delay
 	stall
 	lag
+	narrow
 )
 
 // A Rule is a fault in force. Every rule that matches a request applies to it.
@@ -25,6 +26,8 @@ type Rule struct {
 	match    Matcher
 	code     int
 	duration time.Duration
+	// parameter and selector are what narrow adds to a query.
+	parameter, selector string
 
 	hits   atomic.Int64
 	lifted chan struct{}
@@ -63,6 +66,12 @@ func (p *Proxy) Stall(m Matcher) *Rule { return p.add(&Rule{effect: stall, match
 // Lag delivers every part of a response d after the server sent it, so that a watch runs behind.
 func (p *Proxy) Lag(m Matcher, d time.Duration) *Rule {
 	return p.add(&Rule{effect: lag, match: m, duration: d})
+}
+
+// Narrow adds a selector to new lists and watches, so that the client sees only
+// part of a kind. parameter is "labelSelector" or "fieldSelector".
+func (p *Proxy) Narrow(m Matcher, parameter, selector string) *Rule {
+	return p.add(&Rule{effect: narrow, match: And(Verb("list", "watch"), m), parameter: parameter, selector: selector})
 }
 
 func (p *Proxy) add(r *Rule) *Rule {
