@@ -1,0 +1,12 @@
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: brood-five-pods
+  labels: {brood.dev/aggregate-to-brood: "true"}
+rules:
+- apiGroups: [kex.example.com]
+  resources: [podsets]
+  verbs: [get, list, watch]
+- apiGroups: [kex.example.com]
+  resources: [podsets/status]
+  verbs: [patch]

@@ -1,0 +1,52 @@
+apiVersion: notebooks.example.com/v1
+kind: NotebookSession
+metadata:
+  name: analysis
+---
+# Your operator makes the rest, and scales the StatefulSet to 0 to hibernate.
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  name: analysis
+  labels: {notebooks.example.com/session: analysis}
+spec:
+  serviceName: analysis
+  selector:
+    matchLabels: {notebooks.example.com/session: analysis}
+  template:
+    metadata:
+      labels: {notebooks.example.com/session: analysis}
+    spec:
+      containers:
+      - name: notebook
+        image: registry.k8s.io/pause:3.10
+        volumeMounts: [{name: home, mountPath: /home}]
+      volumes:
+      - name: home
+        persistentVolumeClaim: {claimName: analysis}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: analysis
+  labels: {notebooks.example.com/session: analysis}
+spec:
+  selector: {notebooks.example.com/session: analysis}
+  ports: [{port: 8888}]
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: analysis
+  labels: {notebooks.example.com/session: analysis}
+spec:
+  accessModes: [ReadWriteOnce]
+  resources: {requests: {storage: 1Gi}}
+---
+apiVersion: notebooks.example.com/v1
+kind: Dataset
+metadata:
+  name: analysis
+  labels: {notebooks.example.com/session: analysis}
+spec:
+  bucket: measurements

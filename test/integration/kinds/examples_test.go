@@ -1,0 +1,151 @@
+package kinds
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"brood.dev/brood/test/controlplane"
+	"brood.dev/brood/test/harness"
+	"brood.dev/brood/test/internal/process"
+	"brood.dev/brood/test/node"
+)
+
+// startExample applies a folder of deploy/examples, whose ParentKind has the folder's name.
+func startExample(t *testing.T, name string, script node.Script) (*harness.Env, *harness.Brood) {
+	t.Parallel()
+	e := harness.New(t)
+	b := e.NewClusterBrood("--child-kinds=Pod")
+	// As installed, Brood reads everything and writes histories. The rest is the example's to grant.
+	b.RunAs(`- {apiGroups: ["*"], resources: ["*"], verbs: [get, list, watch]}`)
+	b.Start()
+	e.StartNode(script)
+	folder := "deploy/examples/" + name
+	role := e.ApplyFile(folder + "/rbac.yaml")
+	e.Kubectl("create", "rolebinding", "brood", "--clusterrole="+role.GetName(), "--serviceaccount="+e.Namespace+":brood")
+	for _, file := range []string{"/crd.yaml", "/parentkind.yaml", "/sample.yaml"} {
+		e.ApplyFile(folder + file)
+	}
+	e.Own("parentkind/" + name)
+	return e, b
+}
+
+func TestImageProcessingExample(t *testing.T) {
+	e, b := startExample(t, "image-processing", func(*corev1.Pod) node.Behaviour { return node.Behaviour{Action: node.PullError} })
+	const parent = "imageprocessingjob/thumbnails"
+	if got := e.WaitField(parent, "status.state", "Degraded").Field("status.message"); !strings.Contains(got, "ImagePullBackOff") {
+		t.Errorf("the message %q does not give the Pod's trouble", got)
+	}
+	worker := e.List("pods", "")[0].Ref()
+	e.Behave(worker, "run")
+	e.WaitField(parent, "status.state", "Running")
+
+	b.Kill()
+	e.Behave(worker, "succeed")
+	e.WaitField("job/thumbnails", "status.succeeded", "1")
+	b.Start()
+	if got := e.WaitField(parent, "status.state", "Succeeded").Status().Conditions; !meta.IsStatusConditionTrue(got, "Ready") {
+		t.Errorf("the conditions are %v", got)
+	}
+	e.WaitVerdict("parentkind/image-processing", "Accepted")
+	b.ExpectNoWrites(b.Restart)
+
+	e.Delete("job/thumbnails")
+	e.WaitGone(worker)
+	b.Restart()
+	b.Settle()
+	expect(t, e.Get(parent), "status.state", "Succeeded")
+}
+
+func TestFivePodsExample(t *testing.T) {
+	e, b := startExample(t, "five-pods", nil)
+	const parent = "podset/workers"
+	e.WaitField(parent, "status", `{"phase":"Ready","ready":5,"unwell":[]}`)
+
+	b.Kill()
+	e.Behave("pod/worker-2", "crash-loop")
+	e.Delete("pod/worker-5")
+	b.Start()
+	e.WaitField(parent, "status", `{"phase":"Degraded","ready":3,"unwell":["worker-2"]}`)
+
+	e.Behave("pod/worker-2", "run")
+	e.WaitField(parent, "status", `{"phase":"Pending","ready":4,"unwell":[]}`)
+	e.WaitVerdict("parentkind/five-pods", "Accepted")
+	b.ExpectNoWrites(b.Restart)
+}
+
+func TestNotebookExample(t *testing.T) {
+	e, b := startExample(t, "notebook", nil)
+	e.Own("healthrule/datasets")
+	const parent = "notebooksession/analysis"
+	waitState := func(state, detail string) {
+		t.Helper()
+		e.WaitFor(parent, func(o harness.Object) bool {
+			return o.Field("status.state") == state && strings.Contains(o.Field("status.detail"), detail)
+		})
+	}
+	e.PatchStatus(parent, `status: {url: /analysis}`)
+	waitState("starting", "Mounting")
+	e.PatchStatus("dataset/analysis", `status: {mountError: no such bucket}`)
+	waitState("failed", "no such bucket")
+	e.PatchStatus("dataset/analysis", `status: {mountError: null, mountedAt: /data}`)
+	e.WaitField(parent, "status", `{"state":"running","url":"/analysis"}`)
+
+	b.Kill()
+	e.Behave("pod/analysis-0", "crash-loop")
+	b.Start()
+	waitState("failed", "CrashLoopBackOff")
+
+	e.Patch(parent, `spec: {hibernated: true}`)
+	e.Patch("statefulset/analysis", `spec: {replicas: 0}`)
+	e.WaitField(parent, "status", `{"state":"hibernated","url":"/analysis"}`)
+	e.WaitVerdict("parentkind/notebook", "Accepted")
+	b.ExpectNoWrites(b.Restart)
+}
+
+func TestOperatorExampleNeedsNoneOfBroodsCRDs(t *testing.T) {
+	t.Parallel()
+	program := filepath.Join(t.TempDir(), "operator")
+	if out, err := exec.CommandContext(t.Context(), "go", "build", "-C", harness.RepoPath("deploy/examples/operator"), "-o", program).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	e := harness.NewIsolated(t, controlplane.Options{NoControllerManager: true})
+	e.Kubectl("delete", "-f", "deploy/crds")
+	e.ApplyFile("deploy/examples/operator/crd.yaml")
+	e.ApplyFile("deploy/examples/operator/sample.yaml")
+	run := func() *process.Process {
+		p, err := process.Start(filepath.Join(t.TempDir(), "log"), []string{"KUBECONFIG=" + e.Plane.Kubeconfig}, program)
+		e.Must(err)
+		t.Cleanup(p.Kill)
+		return p
+	}
+
+	operator := run()
+	e.SetPod("ledger-1", node.Run)
+	e.WaitField("quorum/ledger", "status", `{"votes":1,"writable":false}`)
+	operator.Kill()
+	e.SetPod("ledger-2", node.Run)
+	run()
+	e.WaitField("quorum/ledger", "status", `{"votes":2,"writable":true}`)
+}
+
+func TestDocsShowTheExamplesAsTheyAre(t *testing.T) {
+	for doc, example := range map[string]string{
+		"docs/library.md":        "deploy/examples/operator/main.go",
+		"docs/your-own-kinds.md": "deploy/examples/five-pods/parentkind.yaml",
+	} {
+		page, err := os.ReadFile(harness.RepoPath(doc))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if source, err := os.ReadFile(harness.RepoPath(example)); err != nil || !bytes.Contains(page, source) {
+			t.Errorf("%s does not show %s as it is (%v)", doc, example, err)
+		}
+	}
+}
