@@ -47,9 +47,10 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	addClusterFlags(root)
+	cluster := addClusterFlags(root)
 	root.AddCommand(
 		newHealthCommand(),
+		newReleaseCommand(cluster),
 	)
 	return root
 }

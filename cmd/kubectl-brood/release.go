@@ -1,0 +1,194 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/pager"
+	"k8s.io/client-go/util/retry"
+
+	"brood.dev/brood/cmd/internal/output"
+	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/watch"
+)
+
+type release struct {
+	everywhere, dryRun bool
+	namespace          string
+	// parentKind and parentName are empty for every parent.
+	parentKind schema.GroupKind
+	parentName string
+
+	client metadata.Interface
+	out    io.Writer
+	count  int
+	errs   []error
+}
+
+func newReleaseCommand(c cluster) *cobra.Command {
+	var r release
+	cmd := &cobra.Command{
+		Use:   "release [[KIND/]NAME]",
+		Short: "Remove Brood's finalizers, when uninstalling it",
+		Long: `Remove the finalizers by which Brood holds tries until their results are stored,
+and parents until their finalize hooks have run. With a name, only that parent
+and its tries are released.
+
+Stop Brood first, or it sets new ones. Nothing is deleted, but objects that were
+only waiting for a finalizer now go. If Brood is started again, it counts a try
+that went in the meantime as failed.`,
+		Example: `  kubectl brood release --all-namespaces --dry-run
+  kubectl brood release nightly`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if r.everywhere && len(args) > 0 {
+				return errors.New("give a name or --all-namespaces, not both")
+			}
+			config, namespace, err := c.config()
+			if err != nil {
+				return err
+			}
+			if r.out = cmd.OutOrStdout(); !r.everywhere {
+				r.namespace = namespace
+			}
+			return r.run(cmd.Context(), config, args, cmd.ErrOrStderr())
+		},
+	}
+	cmd.Flags().BoolVarP(&r.everywhere, "all-namespaces", "A", false, "release in every namespace, and cluster-scoped parents too")
+	cmd.Flags().BoolVar(&r.dryRun, "dry-run", false, "only list what would be released")
+	return cmd
+}
+
+// run looks at every kind and trusts no label, since the ParentKinds that could
+// narrow the search may be gone.
+func (r *release) run(ctx context.Context, config *rest.Config, args []string, warnings io.Writer) error {
+	catalog, err := r.connect(ctx, config)
+	if err == nil && len(args) > 0 {
+		err = r.choose(catalog, args[0])
+	}
+	if err != nil {
+		return err
+	}
+	unread := slices.Sorted(maps.Keys(catalog.Doubts()))
+	for _, resource := range catalog.Resources() {
+		if !index.CanBeChild(resource.GroupKind()) || !resource.Namespaced && !r.everywhere && resource.GroupKind() != r.parentKind {
+			continue
+		}
+		switch err := r.releaseKind(ctx, resource); {
+		case err == nil, apierrors.IsNotFound(err):
+		case apierrors.IsForbidden(err) && resource.Kind != "Job" && resource.Kind != "Pod":
+			unread = append(unread, resource.GroupResource().String())
+		default:
+			r.errs = append(r.errs, fmt.Errorf("listing %s: %w", resource.GroupResource(), err))
+		}
+	}
+	if len(unread) > 0 {
+		fmt.Fprintln(warnings, "warning: not searched, as you cannot list them:", output.Printable(strings.Join(unread, ", ")))
+	}
+	if r.count == 0 && len(r.errs) == 0 {
+		fmt.Fprintln(r.out, "No finalizer of Brood's was found.")
+	}
+	return errors.Join(r.errs...)
+}
+
+func (r *release) connect(ctx context.Context, config *rest.Config) (*watch.Catalog, error) {
+	config = rest.CopyConfig(config)
+	config.QPS, config.WarningHandlerWithContext = -1, rest.NoWarnings{} // it sends one request at a time
+	reader, err := watch.NewClient(config)
+	if err != nil {
+		return nil, err
+	}
+	if r.client, err = metadata.NewForConfig(config); err != nil {
+		return nil, err
+	}
+	return reader.Discover(ctx)
+}
+
+func (r *release) choose(catalog *watch.Catalog, parent string) (err error) {
+	r.parentKind, r.parentName = v1alpha1.GroupVersion.WithKind("Parent").GroupKind(), parent
+	if kind, name, found := strings.Cut(parent, "/"); found {
+		r.parentName = name
+		r.parentKind, err = catalog.Resolve(kind)
+	}
+	if err == nil && r.parentName == "" {
+		err = fmt.Errorf("%q has no name: write NAME or KIND/NAME", parent)
+	}
+	return err
+}
+
+func (r *release) releaseKind(ctx context.Context, resource watch.Resource) error {
+	client, namespace := r.client.Resource(resource.GroupVersionResource()), r.namespace
+	if !resource.Namespaced {
+		namespace = ""
+	}
+	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+		return client.Namespace(namespace).List(ctx, options)
+	})
+	return pages.EachListItem(ctx, metav1.ListOptions{}, func(item runtime.Object) error {
+		obj := item.(*metav1.PartialObjectMetadata)
+		if !slices.ContainsFunc(obj.Finalizers, isBroods) || !r.chosen(resource, obj) {
+			return nil
+		}
+		name, outcome := resource.GroupKind().String()+"/"+obj.Name, "would be released"
+		if r.everywhere && resource.Namespaced {
+			name += " in " + obj.Namespace
+		}
+		if !r.dryRun {
+			outcome = "released"
+			if err := removeFinalizers(ctx, client.Namespace(obj.Namespace), obj); err != nil {
+				r.errs = append(r.errs, fmt.Errorf("releasing %s: %w", name, err))
+				return nil
+			}
+		}
+		r.count++
+		fmt.Fprintln(r.out, output.Printable(name), outcome)
+		return nil
+	})
+}
+
+func (r *release) chosen(resource watch.Resource, obj metav1.Object) bool {
+	if r.parentName == "" || resource.GroupKind() == r.parentKind && obj.GetName() == r.parentName {
+		return true
+	}
+	return slices.ContainsFunc(index.OwnersOf(obj), func(o index.Owner) bool { return o.GroupKind() == r.parentKind && o.Name == r.parentName })
+}
+
+func isBroods(finalizer string) bool {
+	return finalizer == v1alpha1.FinalizerResult || finalizer == v1alpha1.FinalizerHook
+}
+
+// removeFinalizers guards its patch by the version, to keep others' finalizers.
+func removeFinalizers(ctx context.Context, client metadata.ResourceInterface, obj *metav1.PartialObjectMetadata) error {
+	err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		live, err := client.Get(ctx, obj.Name, metav1.GetOptions{})
+		if err != nil || live.UID != obj.UID {
+			return err
+		}
+		patch, err := json.Marshal(map[string]any{"metadata": map[string]any{
+			"resourceVersion": live.ResourceVersion, "finalizers": slices.DeleteFunc(live.Finalizers, isBroods),
+		}})
+		if err == nil {
+			_, err = client.Patch(ctx, obj.Name, types.MergePatchType, patch, metav1.PatchOptions{})
+		}
+		return err
+	})
+	if apierrors.IsNotFound(err) {
+		return nil
+	}
+	return err
+}
