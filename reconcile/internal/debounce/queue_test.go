@@ -137,3 +137,32 @@ func TestOnlyAPardonEndsARetrysDelay(t *testing.T) {
 		}
 	})
 }
+
+func TestHurryAddsAnEarlyTurnAndKeepsTheDebouncedOne(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		type begun struct {
+			At    time.Duration
+			Early bool
+		}
+		q, start := New[string](pause, maxWait), time.Now()
+		var turns []begun
+		var worker sync.WaitGroup
+		worker.Go(func() {
+			for turn, ok := q.Next(); ok; turn, ok = q.Next() {
+				turns = append(turns, begun{time.Since(start), turn.Early})
+				q.Done(turn, Outcome{})
+			}
+		})
+		for range 3 {
+			q.Hurry("key")
+			time.Sleep(pause / 2)
+		}
+		time.Sleep(time.Hour)
+		q.ShutDown()
+		worker.Wait()
+		want := []begun{{0, false}, {pause / 2, true}, {pause, true}, {2 * pause, false}}
+		if diff := cmp.Diff(want, turns); diff != "" {
+			t.Errorf("turns (-want +got):\n%s", diff)
+		}
+	})
+}

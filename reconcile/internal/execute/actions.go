@@ -163,7 +163,8 @@ func firstOf(err, otherwise error) error {
 func (t *turn) inspect(ctx context.Context, a plan.Action) (ours bool, err error) {
 	resource, served := t.catalog.Preferred(a.Ref.Kind)
 	var live *metav1.PartialObjectMetadata
-	if served {
+	// Users may edit a history, so what it names is not taken on trust.
+	if served = served && resource.Namespaced; served {
 		live, err = t.writer.Metadata(ctx, resource, t.nameOf(a.Ref))
 	}
 	if !served || apierrors.IsNotFound(err) || err == nil && !a.Matches(rowOf(resource, live), t.parent.UID) {

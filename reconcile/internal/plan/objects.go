@@ -15,11 +15,11 @@ import (
 // Brood created for it. A controller reference alone does not show that: the
 // operator that Brood replaces set the same one.
 func (a Action) Matches(object *index.Child, parent types.UID) bool {
-	if a.UID != "" {
-		return object.UID == a.UID
-	}
 	d, id := declared(object), a.Key.ID(parent)
 	switch {
+	case a.UID != "":
+		// Users may edit a history, so its word alone is not enough either.
+		return object.UID == a.UID && (d.Instance == id || controlledBy(object, parent) && (d.Held || d.Authored))
 	case !controlledBy(object, parent):
 		return false
 	case a.Try == 0:

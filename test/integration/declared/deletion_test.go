@@ -70,6 +70,7 @@ func TestSuccessorStartsAfreshAndReleasesItsPredecessorsTry(t *testing.T) {
 func (e env) serveKind() (parentKind harness.Object, parent harness.Object) {
 	e.t.Helper()
 	kind := e.InstallKind("Batch")
+	e.grant("{apiGroups: [%s], resources: [batchs/status, batchs/finalizers], verbs: [patch, update]}", kind.Group)
 	parentKind = e.Create(harness.NewObject("brood.dev/v1alpha1", "ParentKind", e.Namespace).With(`
 spec:
   parent: {apiVersion: %s/v1, kind: Batch}

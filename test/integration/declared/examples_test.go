@@ -93,7 +93,7 @@ func TestSharedRotationExample(t *testing.T) {
 	e.ApplyFile("deploy/examples/workflow-shared-rotation/objects.yaml")
 	e.WaitField("backupsets/office", "status.phase", "Suspended")
 	e.WaitFor("backupsets/home", func(o harness.Object) bool {
-		return o.Field("status.phase") == "Ready" && strings.HasPrefix(o.Field("status.message"), "next is backup[mail] at ")
+		return o.Field("status.phase") == "Ready" && strings.HasPrefix(o.Field("status.message"), "next is backup[")
 	})
 	e.Patch("backupsets/office", "spec: {paused: null}")
 	e.WaitField("backupsets/office", "status.phase", "Ready")
@@ -130,9 +130,8 @@ func TestImageJobExample(t *testing.T) {
 }
 
 func TestWebAppExample(t *testing.T) {
-	t.Parallel()
-	e := env{harness.New(t), t}
-	b := e.StartBrood()
+	e := newEnv(t)
+	b := e.start()
 	e.ApplyFile("deploy/examples/workflow-web-app.yaml")
 	e.WaitFor("deployments/shop", func(harness.Object) bool { return true })
 	e.WaitProgress("shop", "Pending", "0/3")

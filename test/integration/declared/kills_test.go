@@ -89,11 +89,10 @@ func failAsPlanned(p *corev1.Pod) node.Behaviour {
 }
 
 func TestRandomGraphsRunEachTryOnceThroughTwoHundredKills(t *testing.T) {
-	t.Parallel()
 	t.Logf("-seed=%d", *seed)
-	e, random := env{harness.New(t), t}, rand.New(rand.NewPCG(*seed, 0))
+	e, random := newEnv(t), rand.New(rand.NewPCG(*seed, 0))
 	e.StartNode(failAsPlanned)
-	b, jobs := e.NewBrood("--child-kinds=Job.batch,Pod"), e.Record("jobs")
+	b, jobs := e.newBrood("--child-kinds=Job.batch,Pod"), e.Record("jobs")
 	graphs, atWrites := map[string][]*step{}, 0
 	for kill := range kills {
 		if kill%killsPerGraph == 0 {

@@ -1,9 +1,11 @@
-// Package declared tests the children that Brood creates, from outside.
+// Package declared tests the children that Brood creates, from outside, and
+// under the RBAC that it is shipped with.
 package declared
 
 import (
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -42,12 +44,42 @@ type env struct {
 	t *testing.T
 }
 
+func newEnv(t *testing.T) env {
+	t.Helper()
+	t.Parallel()
+	return env{harness.New(t), t}
+}
+
 // setUp starts a parallel test with a Brood of its own, and no node.
 func setUp(t *testing.T) (env, *harness.Brood) {
 	t.Helper()
-	t.Parallel()
-	e := env{harness.New(t), t}
-	return e, e.StartBrood(fewKinds)
+	e := newEnv(t)
+	return e, e.start(fewKinds)
+}
+
+var install sync.Once
+
+// newBrood returns a Brood that has the shipped rights and no others.
+func (e env) newBrood(args ...string) *harness.Brood {
+	e.t.Helper()
+	install.Do(func() { e.Kubectl("apply", "--server-side", "--force-conflicts", "-k", "deploy") })
+	b := e.NewBrood(args...)
+	b.User = e.In("brood-system").ServiceAccount("brood")
+	return b
+}
+
+func (e env) start(args ...string) *harness.Brood {
+	e.t.Helper()
+	b := e.newBrood(args...)
+	b.Start()
+	return b
+}
+
+// grant extends Brood's rights in this namespace, by rules in YAML.
+func (e env) grant(rules string, args ...any) {
+	e.t.Helper()
+	e.Create(harness.NewObject("rbac.authorization.k8s.io/v1", "Role", "extra").With("rules: ["+rules+"]", args...))
+	e.Kubectl("create", "rolebinding", "extra", "--role=extra", "--serviceaccount=brood-system:brood")
 }
 
 // declare applies a Parent with the given children, a YAML list without its brackets.

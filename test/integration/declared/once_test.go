@@ -104,13 +104,13 @@ func TestStaleParentStartsNothing(t *testing.T) {
 }
 
 func TestNewLeaderWithStaleCachesRepeatsNothing(t *testing.T) {
-	t.Parallel()
-	e := env{harness.New(t), t}
+	e := newEnv(t)
+	e.grant("{apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create, update]}")
 	args := []string{fewKinds, "--leader-elect", "--leader-election-namespace=" + e.Namespace}
-	leader, pods := e.StartBrood(args...), e.Record("pods")
-	e.Apply("{apiVersion: brood.dev/v1alpha1, kind: Parent, metadata: {name: p}, spec: {children: [%s]}}", twoPods)
+	leader, pods := e.start(args...), e.Record("pods")
+	e.declare("p", twoPods)
 	a := e.podOf("a")
-	standby := e.StartBrood(args...)
+	standby := e.start(args...)
 	lag := standby.Proxy.Stall(proxy.And(proxy.Verb("watch"), proxy.Resource("runhistories")))
 	e.SetPod(a, node.Succeed)
 	e.Delete("pod/" + a)

@@ -103,10 +103,10 @@ func TestInvalidItemIsReportedAndStarvesNobody(t *testing.T) {
 }
 
 func TestKindThatIsInstalledLaterIsWaitedFor(t *testing.T) {
-	t.Parallel()
-	e := env{harness.New(t), t}
+	e := newEnv(t)
 	kind := e.Kind("Export")
-	e.StartBrood("--child-kinds=" + kind.String())
+	e.grant("{apiGroups: [%s], resources: [exports], verbs: [create, patch]}", kind.Group)
+	e.start("--child-kinds=" + kind.String())
 	e.declare("p", fmt.Sprintf(`{name: a, runOnce: true, template: {apiVersion: %s/v1, kind: Export, metadata: {name: it}}}`, kind.Group))
 	e.waitProblem("p", "Degraded", "UnknownKind", "Export")
 	e.Create(kind.CRD())
@@ -134,8 +134,7 @@ func TestFaultOfTheGraphIsReportedBeforeAnythingRuns(t *testing.T) {
 }
 
 func TestWhatTheCRDCanRefuseIsRefusedAtApply(t *testing.T) {
-	t.Parallel()
-	e := env{harness.New(t), t}
+	e := newEnv(t)
 	const job = "job: {image: app}"
 	entries := func(n int) (children string) {
 		for i := range n {
