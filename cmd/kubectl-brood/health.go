@@ -19,10 +19,9 @@ import (
 )
 
 type healthOptions struct {
-	files     []string
-	config    []string
-	recursive bool
-	output    string
+	files  *files
+	config []string
+	output string
 }
 
 func newHealthCommand() *cobra.Command {
@@ -37,18 +36,12 @@ all the same. Unhealthy objects alone do not change it.`,
 		Example: `  kubectl get pods,certificates -o yaml | kubectl brood health -f -
   kubectl brood health -f backup.yaml --config rules.yaml -o json`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(o.files) == 0 {
-				return errors.New("name the objects with -f FILE, or -f - for standard input")
-			}
-			// A shell turns -f *.yaml into one flag and many arguments.
-			o.files = append(o.files, args...)
-			return o.run(cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr())
+			return o.run(cmd, args)
 		},
 	}
+	o.files = addFileFlags(cmd)
 	flags := cmd.Flags()
-	flags.StringSliceVarP(&o.files, "filename", "f", nil, "YAML or JSON file, folder, or - for standard input; may be repeated")
 	flags.StringSliceVar(&o.config, "config", nil, "file or folder of HealthRules to try out; may be repeated")
-	flags.BoolVarP(&o.recursive, "recursive", "R", false, "read folders within folders too")
 	flags.StringVarP(&o.output, "output", "o", "table", "table, or json for one line for each object")
 	return cmd
 }
@@ -64,7 +57,8 @@ type judged struct {
 	Message    string       `json:"message"`
 }
 
-func (o healthOptions) run(stdin io.Reader, out, warnings io.Writer) error {
+func (o healthOptions) run(cmd *cobra.Command, args []string) error {
+	out, warnings := cmd.OutOrStdout(), cmd.ErrOrStderr()
 	write, ok := map[string]func(io.Writer, []judged) error{"table": writeHealthTable, "json": writeHealthLines}[o.output]
 	if !ok {
 		return fmt.Errorf("unknown output format %q: use table or json", o.output)
@@ -77,9 +71,9 @@ func (o healthOptions) run(stdin io.Reader, out, warnings io.Writer) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", strings.Join(o.config, ", "), err)
 	}
-	documents, readErr := manifest.Read(o.files, stdin, o.recursive)
+	documents, readErr := o.files.read(cmd, args)
 	if len(documents) == 0 {
-		return cmp.Or(readErr, errors.New("the input holds no objects"))
+		return readErr
 	}
 	results := make([]judged, len(documents))
 	for i, d := range documents {

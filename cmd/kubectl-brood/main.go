@@ -4,9 +4,11 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,7 +18,12 @@ import (
 )
 
 func main() {
-	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	args := os.Args[1:]
+	// kubectl completes a plugin's arguments by running a program of this name.
+	if strings.HasPrefix(filepath.Base(os.Args[0]), "kubectl_complete-") {
+		args = append([]string{cobra.ShellCompRequestCmd}, args...)
+	}
+	os.Exit(run(context.Background(), args, os.Stdin, os.Stdout, os.Stderr))
 }
 
 // run executes one command line and returns its exit status.
@@ -29,6 +36,9 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if err := root.ExecuteContext(ctx); err != nil {
 		for line := range strings.SplitSeq(err.Error(), "\n") {
 			_, _ = fmt.Fprintln(stderr, "error:", output.Printable(line))
+		}
+		if errors.Is(err, errTimedOut) {
+			return 2
 		}
 		return 1
 	}
@@ -49,6 +59,9 @@ func newRootCommand() *cobra.Command {
 	})
 	cluster := addClusterFlags(root)
 	root.AddCommand(
+		newTreeCommand(cluster), newWhyCommand(cluster), newWaitCommand(cluster),
+		newRetryCommand(cluster), newSuspendCommand(cluster), newResumeCommand(cluster),
+		newRenderCommand(cluster), newConvertCommand(),
 		newHealthCommand(),
 		newReleaseCommand(cluster),
 	)

@@ -48,9 +48,7 @@ func (l *look) sight(ctx context.Context) (*Sight, error) {
 		if err := l.root(ctx, sight.Node, parent); err != nil {
 			return nil, err
 		}
-		if declared := l.views[parent.UID].Declared; declared != nil {
-			sight.History = declared.History
-		}
+		sight.declared = l.views[parent.UID].Declared
 	case !l.query.Memberships:
 		return nil, notParent
 	}

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/rebuild"
 )
 
 // Sight is what one user can see of one object at one moment. Its JSON is the
@@ -21,8 +22,9 @@ type Sight struct {
 
 	Now      time.Time                   `json:"-"`
 	Resource schema.GroupVersionResource `json:"-"`
-	// History is nil unless the object is a parent that has one.
-	History *v1alpha1.RunHistory `json:"-"`
+
+	// declared is nil unless the object is a parent with declared children.
+	declared *rebuild.Declared
 }
 
 // Ref names an object.
@@ -89,6 +91,8 @@ type Family struct {
 	// Lagging is true while the status has yet to catch up with what is seen here.
 	Lagging   bool `json:"lagging,omitempty"`
 	Suspended bool `json:"suspended,omitempty"`
+	// SuspendedBy names the setting that would hold the parent though it were resumed.
+	SuspendedBy string `json:"suspendedBy,omitempty"`
 	// Graph has every declared child and group, each after those that it needs.
 	Graph []Stage `json:"graph,omitempty"`
 }

@@ -4,10 +4,13 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/declare"
+	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/reconcile/internal/plan"
 	"brood.dev/brood/reconcile/internal/rebuild"
 )
@@ -21,7 +24,9 @@ func addSteps(family *Family, view *rebuild.View, children []*Node) []*Node {
 	if expansion == nil {
 		return children
 	}
-	family.Suspended = expansion.Suspended
+	if family.Suspended = expansion.Suspended; family.Suspended {
+		family.SuspendedBy = suspendedBy(view.Parent)
+	}
 	stages := map[string]*declare.Step{}
 	for _, stage := range expansion.Steps {
 		stages[stage.Name] = stage
@@ -73,17 +78,19 @@ func mayBeRefused(view *rebuild.View, node *Node) bool {
 	})
 }
 
-// WithRetries returns a copy of a history that asks for one more try of each
-// failed step among those given, and those steps.
-func WithRetries(history *v1alpha1.RunHistory, steps []*Step) (*v1alpha1.RunHistory, []*Step) {
-	byKey := make(map[declare.Key]*Step, len(steps))
-	for _, step := range steps {
-		byKey[step.key()] = step
+// suspendedBy expands the parent as resuming would leave it.
+func suspendedBy(parent *parentkind.Parent) string {
+	source, resumed := parent.Kind.Source, *parent
+	resumed.Content, resumed.Declaration = runtime.DeepCopyJSON(parent.Content), parent.Declaration.DeepCopy()
+	resumed.Declaration.Suspend = false
+	unstructured.RemoveNestedField(resumed.Content, "metadata", "annotations", v1alpha1.AnnotationSuspend)
+	switch expansion, err := rebuild.Expand(&resumed); {
+	case err != nil || !expansion.Suspended:
+		return ""
+	case source == nil:
+		return "its spec.suspendWhen"
+	case source.Spec.Suspend:
+		return "the spec.suspend of ParentKind " + source.Name
 	}
-	history = history.DeepCopy()
-	var retried []*Step
-	for _, key := range plan.RequestRetry(&history.Ledger, func(key declare.Key) bool { return byKey[key] != nil }) {
-		retried = append(retried, byKey[key])
-	}
-	return history, retried
+	return "the spec.suspendWhen of ParentKind " + source.Name + ": " + source.Spec.SuspendWhen
 }

@@ -1,0 +1,144 @@
+// Package render checks Brood's own manifests with no cluster, and pairs each
+// ParentKind with the objects of its kind. A fault in one document hides no other.
+package render
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"brood.dev/brood/cmd/internal/manifest"
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/inspect"
+)
+
+// Result is what one parent would create, or what is wrong with one document.
+type Result struct {
+	Document manifest.Document
+	// Parent is the Kind/name of the children's parent.
+	Parent   string
+	Children []inspect.Rendered
+	// Note says why there are no children, or none of the user's own, though nothing is wrong.
+	Note string
+	// Err names the file and the object.
+	Err error
+}
+
+// All passes over documents that are neither Brood's nor of a ParentKind's kind.
+// The namespace is for parents that name none.
+func All(documents []manifest.Document, namespace string) (results []Result) {
+	for _, d := range documents {
+		kind := d.Object.GroupVersionKind()
+		own := slices.Contains([]string{"Parent", "ParentKind", "HealthRule"}, kind.Kind)
+		switch {
+		case kind.Group != v1alpha1.GroupVersion.Group, kind.Kind == "RunHistory":
+		case !own:
+			results = append(results, failed(d, errors.New("Brood has no such kind: write Parent, ParentKind or HealthRule"))) //nolint:staticcheck // It starts with a name.
+		case kind.Version != v1alpha1.GroupVersion.Version:
+			results = append(results, failed(d, fmt.Errorf("apiVersion is %q, want %s", d.Object.GetAPIVersion(), v1alpha1.GroupVersion)))
+		case kind.Kind == "Parent":
+			results = append(results, parent(d, namespace))
+		case kind.Kind == "ParentKind":
+			results = append(results, parentKind(d, documents, namespace)...)
+		default:
+			results = append(results, healthRule(d))
+		}
+	}
+	return results
+}
+
+func failed(d manifest.Document, err error) Result {
+	return Result{Document: d, Err: fmt.Errorf("%s: %s %s: %w", d.Position, d.Object.GetKind(), d.Object.GetName(), err)}
+}
+
+func parent(d manifest.Document, namespace string) Result {
+	var typed v1alpha1.Parent
+	if err := d.Into(&typed); err != nil {
+		return Result{Document: d, Err: err}
+	}
+	if count := typed.Spec.MinChildren; count != nil && *count < 0 {
+		return failed(d, errors.New("spec.minChildren must be 0 or more"))
+	}
+	for _, listed := range typed.Spec.ChildNamespaces {
+		if len(validation.IsDNS1123Label(listed)) > 0 {
+			return failed(d, fmt.Errorf("spec.childNamespaces: %q is not the name of a namespace", listed))
+		}
+	}
+	return children(d, d.Object, nil, namespace)
+}
+
+func healthRule(d manifest.Document) Result {
+	var typed v1alpha1.HealthRule
+	if err := d.Into(&typed); err != nil {
+		return Result{Document: d, Err: err}
+	}
+	if _, err := inspect.HealthRules([]v1alpha1.HealthRule{typed}); err != nil {
+		return failed(d, errors.Unwrap(err))
+	}
+	return Result{Document: d}
+}
+
+func parentKind(d manifest.Document, all []manifest.Document, namespace string) (results []Result) {
+	var typed v1alpha1.ParentKind
+	if err := d.Into(&typed); err != nil {
+		return []Result{{Document: d, Err: err}}
+	}
+	if err := errors.Join(checkName(d.Object), inspect.CheckParentKind(&typed)); err != nil {
+		return []Result{failed(d, err)}
+	}
+	kind := schema.FromAPIVersionAndKind(typed.Spec.Parent.APIVersion, typed.Spec.Parent.Kind)
+	if len(typed.Spec.Children) == 0 {
+		return []Result{{Document: d, Note: noChildren}}
+	}
+	for _, other := range all {
+		if other.Object.GroupVersionKind().GroupKind() == kind.GroupKind() {
+			results = append(results, children(other, other.Object, &typed, namespace))
+		}
+	}
+	if results != nil {
+		return results
+	}
+	standIn := &unstructured.Unstructured{}
+	standIn.SetGroupVersionKind(kind)
+	standIn.SetName("example")
+	result := children(d, standIn, &typed, namespace)
+	result.Note = fmt.Sprintf("is rendered for an empty %s named example: add a real one with another -f", kind.Kind)
+	if len(result.Children) == 0 {
+		result.Err, result.Note = nil, fmt.Sprintf("compiles, but its children depend on their parent: add an object of kind %s with another -f to see them", kind.Kind)
+	}
+	return []Result{result}
+}
+
+const noChildren = "is valid, and declares no children to create"
+
+func children(d manifest.Document, object *unstructured.Unstructured, kind *v1alpha1.ParentKind, namespace string) Result {
+	if object = object.DeepCopy(); object.GetNamespace() == "" {
+		object.SetNamespace(namespace)
+	}
+	if object.GetName() == "" && object.GetGenerateName() != "" {
+		object.SetName(object.GetGenerateName() + "xxxxx")
+	}
+	if err := checkName(object); err != nil {
+		return failed(d, err)
+	}
+	rendered, err := inspect.Render(object, kind)
+	if err != nil {
+		return failed(d, err)
+	}
+	result := Result{Document: d, Parent: object.GetKind() + "/" + object.GetName(), Children: rendered}
+	if len(rendered) == 0 {
+		result.Note = noChildren
+	}
+	return result
+}
+
+func checkName(object *unstructured.Unstructured) error {
+	if len(validation.IsDNS1123Subdomain(object.GetName())) > 0 {
+		return fmt.Errorf("metadata.name: %q is no valid name: use lower-case letters, digits, hyphens and dots", object.GetName())
+	}
+	return nil
+}

@@ -1,0 +1,68 @@
+package show
+
+import (
+	"fmt"
+	"slices"
+
+	"brood.dev/brood/reconcile/inspect"
+)
+
+// Notes says what keeps a sight from being the whole truth.
+func Notes(sight *inspect.Sight, style Style) (text string) {
+	for _, note := range slices.Concat(lag(sight.Node), blindSpots(sight.Unreadable)) {
+		text += style.wrap("", "note: "+note)
+	}
+	return text
+}
+
+func lag(n *inspect.Node) []string {
+	switch {
+	case n.Family == nil || !n.Family.Lagging:
+		return nil
+	case n.Family.Written == "":
+		return []string{"Brood has not yet written a status for this spec. If that lasts, check that it runs and watches this namespace."}
+	}
+	return []string{fmt.Sprintf("the status still says %s. If that lasts, check that Brood runs and watches this namespace.", n.Family.Written)}
+}
+
+// blindSpots gives a line to each kind that matters, and one to all that only might.
+func blindSpots(kinds []inspect.Unreadable) (notes []string) {
+	var namespaced, clusterWide []string
+	rules := false
+	for _, u := range kinds {
+		switch {
+		case u.Needed || !u.Forbidden:
+			notes = append(notes, fmt.Sprintf("cannot read %s, so what is shown may be incomplete: %s", u.Kind, u.Cause))
+		case u.Namespace != "":
+			namespaced = append(namespaced, u.Kind)
+		default:
+			clusterWide, rules = append(clusterWide, u.Kind), rules || u.Kind == "HealthRule.brood.dev"
+		}
+	}
+	// Of what view leaves out, Secrets are the likeliest children.
+	if namespaced = slices.Compact(namespaced); slices.Contains(namespaced, "Secret") {
+		namespaced = slices.Insert(slices.DeleteFunc(namespaced, func(kind string) bool { return kind == "Secret" }), 0, "Secret")
+	}
+	names := list(namespaced, 3)
+	if clusterWide = slices.Compact(clusterWide); len(clusterWide) > 0 {
+		if names != "" {
+			names += ", nor "
+		}
+		switch {
+		case len(clusterWide) <= 3:
+			names += list(clusterWide, 3)
+		case rules:
+			names += fmt.Sprintf("HealthRules and %d more cluster-wide kinds", len(clusterWide)-1)
+		default:
+			names += fmt.Sprintf("%d cluster-wide kinds", len(clusterWide))
+		}
+	}
+	if names != "" {
+		notes = append(notes, fmt.Sprintf("you may not list %s; -o json names them all", names))
+	}
+	// Once the server is out of reach, every kind fails alike.
+	if len(notes) > 4 {
+		notes = append(notes[:3], fmt.Sprintf("%d more such notes; -o json has them all", len(notes)-3))
+	}
+	return notes
+}

@@ -1,0 +1,100 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"brood.dev/brood/cmd/internal/output"
+	"brood.dev/brood/cmd/kubectl-brood/internal/show"
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/inspect"
+)
+
+var errTimedOut = errors.New("timed out")
+
+func newWaitCommand(c cluster) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "wait [KIND/]NAME",
+		Short: "Show progress until a parent is Ready, Succeeded or Failed",
+		Long: `Show progress until a parent is Ready, Succeeded or Failed.
+
+The exit status is 0 for Ready and Succeeded, 1 for Failed or any error, and 2 if
+--timeout passes first. Unless it is 0, the causes are printed.`,
+		Example: `  kubectl apply -f nightly.yaml && kubectl brood wait nightly --timeout 30m`,
+	}
+	subject, format := addSubject(cmd, c), addFormatFlag(cmd, "text", "json")
+	timeout := cmd.Flags().Duration("timeout", 0, "give up after this long, such as 90s or 30m; 0 is never")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		ctx := cmd.Context()
+		if *timeout < 0 {
+			return errors.New("--timeout is negative: give 0 to wait without a limit")
+		} else if *timeout > 0 {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeout(ctx, *timeout)
+			defer cancel()
+		}
+		w := &waiter{out: &screen{Writer: cmd.OutOrStdout()}, json: format.json()}
+		err := subject.follow(ctx, args, w.see)
+		if err != nil && ctx.Err() != nil {
+			err = fmt.Errorf("%w after %s", errTimedOut, *timeout)
+		}
+		if w.sight == nil || w.json {
+			return err
+		}
+		if errors.Is(err, errTimedOut) || w.sight.State == v1alpha1.StateFailed {
+			fmt.Fprint(w.out, "\n", show.Why(w.sight, w.out.style()))
+		}
+		cmd.PrintErr(show.Notes(w.sight, w.out.style()))
+		return err
+	}
+	return cmd
+}
+
+type waiter struct {
+	out  *screen
+	json bool
+
+	sight *inspect.Sight
+	said  progress
+}
+
+// progress is a line of the JSON output, whose names are public.
+type progress struct {
+	inspect.Ref
+	Phase    v1alpha1.State `json:"phase"`
+	Progress string         `json:"progress"`
+	Message  string         `json:"message"`
+}
+
+// see takes no phase for final while the status lags, so that a result from
+// before an edit or a retry ends no wait, and the next command finds the status.
+func (w *waiter) see(sight *inspect.Sight) (done bool, err error) {
+	w.sight = sight
+	if err := w.say(); err != nil || sight.Family.Lagging {
+		return false, err
+	}
+	if sight.State == v1alpha1.StateFailed {
+		return true, fmt.Errorf("%s has failed", sight.Ref)
+	}
+	return sight.Healthy(), nil
+}
+
+func (w *waiter) say() (err error) {
+	sight, style := w.sight, w.out.style()
+	now := progress{sight.Ref, sight.State, sight.Family.Progress, sight.Message}
+	switch {
+	case style.Width > 0 && !w.json:
+		err = w.out.redraw(show.Tree(sight, style, false))
+	case now == w.said:
+	case w.json:
+		err = output.JSONLine(w.out, now)
+	default:
+		_, err = io.WriteString(w.out, show.Progress(sight.Node, style))
+	}
+	w.said = now
+	return err
+}

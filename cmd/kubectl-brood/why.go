@@ -1,0 +1,37 @@
+package main
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"brood.dev/brood/cmd/internal/output"
+	"brood.dev/brood/cmd/kubectl-brood/internal/show"
+	"brood.dev/brood/reconcile/inspect"
+)
+
+func newWhyCommand(c cluster) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "why [KIND/]NAME",
+		Short: "Explain why a parent is not ready, or why a child is or is not counted",
+		Example: `  kubectl brood why nightly
+  kubectl brood why pod/load-x7k`,
+	}
+	subject, format := addSubject(cmd, c), addFormatFlag(cmd, "text", "json")
+	subject.memberships = true
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		out := &screen{Writer: cmd.OutOrStdout()}
+		return subject.follow(cmd.Context(), args, func(sight *inspect.Sight) (bool, error) {
+			if format.json() {
+				return true, output.JSONLine(out, struct {
+					*inspect.Sight
+					Causes []show.Cause `json:"causes"`
+				}{sight, append([]show.Cause{}, show.Causes(sight.Node)...)})
+			}
+			_, err := io.WriteString(out, show.Why(sight, out.style()))
+			cmd.PrintErr(show.Notes(sight, out.style()))
+			return true, err
+		})
+	}
+	return cmd
+}
