@@ -64,6 +64,7 @@ func newRootCommand() *cobra.Command {
 		newRenderCommand(cluster), newConvertCommand(),
 		newHealthCommand(),
 		newReleaseCommand(cluster),
+		newRBACCommand(cluster),
 	)
 	return root
 }

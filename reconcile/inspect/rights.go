@@ -1,0 +1,188 @@
+package inspect
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/declare"
+	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/watch"
+)
+
+// Right is one verb on one resource, which may have a subresource after a slash.
+type Right struct {
+	Group, Resource, Verb string
+	// ClusterScoped says that no Role can grant it.
+	ClusterScoped bool
+}
+
+// Needs is what a Brood must be allowed for one ParentKind.
+type Needs struct {
+	// Rights may repeat.
+	Rights []Right
+	// Notes tell where the rights are wider or narrower than one would expect.
+	Notes []string
+}
+
+// Setting is how the Brood in question runs.
+type Setting struct {
+	// ChildKinds is its --child-kinds.
+	ChildKinds []string
+	// FromFile says that it has its ParentKinds from --config.
+	FromFile bool
+	// Find returns the resource of a kind, in any of the spellings that users
+	// write, at a version that may be empty.
+	Find func(spelling, version string) (watch.Resource, error)
+}
+
+var (
+	read    = []string{"get", "list", "watch"}
+	control = []string{"create", "patch", "delete"}
+)
+
+// links are the controllers through which a Pod descends from a workload. Where
+// one is not watched it is read, or the Pod would count beside its workload.
+var links = map[schema.GroupKind]watch.Resource{
+	{Group: "apps", Kind: "Deployment"}: {Group: "apps", Plural: "replicasets", Namespaced: true},
+	{Group: "batch", Kind: "CronJob"}:   {Group: "batch", Plural: "jobs", Namespaced: true},
+}
+
+// NeedsOf returns all that a Brood needs to serve a ParentKind, but for its Lease.
+func NeedsOf(source *v1alpha1.ParentKind, setting Setting) (Needs, error) {
+	program, err := parentkind.Compile(source)
+	if err != nil {
+		return Needs{}, err
+	}
+	spec := source.Spec
+	if spec.Parent.APIVersion == "" || spec.Parent.Kind == "" {
+		return Needs{}, errors.New("spec.parent: give its apiVersion and kind")
+	}
+	kind := schema.FromAPIVersionAndKind(spec.Parent.APIVersion, spec.Parent.Kind)
+	parent, err := setting.Find(kind.GroupKind().String(), kind.Version)
+	if err != nil {
+		return Needs{}, fmt.Errorf("spec.parent: %w", err)
+	}
+
+	var n Needs
+	n.addOwn(setting.FromFile)
+	n.addParent(parent, &spec)
+	if err := n.addWatched(program, setting); err != nil {
+		return Needs{}, err
+	}
+	return n, n.addDeclared(spec.Children, setting)
+}
+
+func (n *Needs) add(resource watch.Resource, subresource string, verbs ...string) {
+	for _, verb := range verbs {
+		n.Rights = append(n.Rights, Right{resource.Group, resource.Plural + subresource, verb, !resource.Namespaced})
+	}
+}
+
+func own(plural string, namespaced bool) watch.Resource {
+	return watch.Resource{Group: v1alpha1.GroupVersion.Group, Plural: plural, Namespaced: namespaced}
+}
+
+// addOwn adds what every Brood needs.
+func (n *Needs) addOwn(fromFile bool) {
+	n.add(watch.Resource{Plural: "events", Namespaced: true}, "", "create", "patch")
+	n.add(own("parents", true), "", read...)
+	n.add(own("parents", true), "/status", "patch")
+	n.add(own("runhistories", true), "", read...)
+	if !fromFile {
+		for _, plural := range []string{"parentkinds", "healthrules"} {
+			n.add(own(plural, false), "", read...)
+			n.add(own(plural, false), "/status", "patch")
+		}
+	}
+}
+
+func (n *Needs) addParent(parent watch.Resource, spec *v1alpha1.ParentKindSpec) {
+	n.add(parent, "", read...)
+	if parent.HasStatus {
+		n.add(parent, "/status", "patch")
+	} else {
+		n.add(parent, "", "patch")
+		n.Notes = append(n.Notes, fmt.Sprintf("%s has no status subresource, so the right to write its status covers its spec too", parent.GroupKind()))
+	}
+	if len(spec.Children) > 0 || spec.Hook != nil {
+		// For owner references that block deletion, where the server checks them.
+		n.add(parent, "/finalizers", "update")
+	}
+	if spec.Hook != nil && spec.Hook.Finalize != nil {
+		n.add(parent, "", "patch")
+	}
+	if parent.Namespaced && (len(spec.Children) > 0 || spec.KeepResult) {
+		n.add(own("runhistories", true), "", "create", "update")
+	}
+}
+
+func (n *Needs) addWatched(program *parentkind.Program, setting Setting) error {
+	spec := program.Source.Spec
+	field, spellings := "spec.childKinds", slices.Clone(spec.ChildKinds)
+	if len(spellings) == 0 {
+		field, spellings = "--child-kinds", slices.Clone(setting.ChildKinds)
+	}
+	switch {
+	case spec.Hook != nil && len(spec.ChildKinds) == 0:
+		return errors.New("spec.childKinds: list the kinds that the hook may create")
+	case len(spellings) == 0:
+		n.add(watch.Resource{Group: "*", Plural: "*", Namespaced: true}, "", read...)
+		n.Notes = append(n.Notes, "it has no spec.childKinds, so Brood must read every kind, Secrets included: list them to narrow this")
+		return nil
+	}
+
+	listed := len(spellings)
+	for _, kind := range program.Workflow.Kinds() {
+		spellings = append(spellings, kind.String())
+	}
+	watched := map[schema.GroupKind]bool{}
+	for i, spelling := range spellings {
+		if i == listed {
+			field = "spec.children"
+		}
+		child, err := setting.Find(spelling, "")
+		if err != nil {
+			return fmt.Errorf("%s: %w", field, err)
+		}
+		watched[child.GroupKind()] = true
+		if n.add(child, "", read...); spec.Hook != nil && i < listed {
+			n.add(child, "", control...)
+		}
+	}
+	for workload, link := range links {
+		if watched[workload] && watched[declare.PodKind] {
+			n.add(link, "", "get")
+		}
+	}
+	return nil
+}
+
+func (n *Needs) addDeclared(children []v1alpha1.Child, setting Setting) error {
+	for _, declared := range children {
+		kind := declare.JobKind
+		if declared.Template != nil {
+			var head struct{ APIVersion, Kind string }
+			if json.Unmarshal(declared.Template.Raw, &head) != nil || strings.Contains(head.APIVersion+head.Kind, "${=") {
+				n.Notes = append(n.Notes, fmt.Sprintf(
+					"an expression chooses the kind of the child %s: also grant get, list, watch, create, patch and delete on each kind that it can give", declared.Name))
+				continue
+			}
+			kind = schema.FromAPIVersionAndKind(head.APIVersion, head.Kind).GroupKind()
+		}
+		child, err := setting.Find(kind.String(), "")
+		if err != nil {
+			return fmt.Errorf("the child %s: %w", declared.Name, err)
+		}
+		if !child.Namespaced {
+			return fmt.Errorf("the child %s: %s is cluster-scoped, and children are made in their parent's namespace: remove it", declared.Name, kind)
+		}
+		n.add(child, "", control...)
+	}
+	return nil
+}
