@@ -33,6 +33,9 @@ func run(ctx context.Context, config *rest.Config, options Options, settings eng
 		}
 		config = rest.CopyConfig(config)
 		config.Wrap(elector.Fence)
+		// An outage costs a leader its Lease, and so restarts it. Were each start
+		// to fail, the kubelet's back-off would outlast the outage by minutes.
+		settings.AwaitServer = true
 		// Deferred, so that it follows the last write of the last worker.
 		defer func() {
 			if err := elector.Release(ctx); err != nil {

@@ -41,6 +41,8 @@ type Options struct {
 	QPS     float32
 	// Function, if set, decides every status.
 	Function Function
+	// AwaitServer makes a start wait for a server that cannot be reached.
+	AwaitServer bool
 
 	Journal        string
 	JournalMaxSize int64

@@ -26,13 +26,18 @@ const (
 // preflight returns the first catalog, or says in one line why there is no
 // point in running. It returns neither if ctx ends.
 func (e *Engine) preflight(ctx context.Context) (*watch.Catalog, error) {
-	began := time.Now()
+	began, told := time.Now(), false
 	delays := backoff.NewExponentialBackOff(
 		backoff.WithInitialInterval(100*time.Millisecond), backoff.WithMaxInterval(2*time.Second), backoff.WithMaxElapsedTime(busyGrace))
 	catalog, err := backoff.RetryWithData(func() (*watch.Catalog, error) {
 		catalog, busy, err := e.firstCatalog(ctx)
-		if err != nil && !busy && time.Since(began) > startGrace {
+		switch {
+		case err == nil || time.Since(began) <= startGrace:
+		case !busy:
 			return nil, backoff.Permanent(err)
+		case !told && ctx.Err() == nil:
+			told = true
+			e.log.Error(err, "Waiting for the API server")
 		}
 		return catalog, err
 	}, backoff.WithContext(delays, ctx))
@@ -56,7 +61,7 @@ func (e *Engine) firstCatalog(ctx context.Context) (catalog *watch.Catalog, busy
 	case errors.As(err, &status):
 		busy = status.Status().Code >= 500 || apierrors.IsTooManyRequests(err)
 	case errors.As(err, &transport):
-		err = transport.Err
+		busy, err = e.options.AwaitServer, transport.Err
 	}
 	return nil, busy, fmt.Errorf("cannot reach the API server at %s (%w): check that it runs, or choose another with --kubeconfig or --context", e.server, err)
 }
