@@ -25,7 +25,8 @@ const (
 )
 
 var (
-	errCut = errors.New("the connection to the API server was cut")
+	errCut        = errors.New("the connection to the API server was cut")
+	errUnanswered = errors.New("the API server does not answer")
 	// errListInstead hides from the Reflector the errors that it would retry in
 	// silence, and in a sleep that ignores cancellation.
 	errListInstead = errors.New("the streamed list failed")
@@ -117,7 +118,7 @@ func (s *stream[R]) fail(err error) {
 	switch {
 	case apierrors.IsForbidden(err):
 		s.store.report(Forbidden, s.spec.query().permission())
-	case s.failures == 1:
+	case s.failures == 1 && !errors.Is(err, errUnanswered):
 	case errors.As(err, &status):
 		s.store.report(Failing, status.Error())
 	case errors.As(err, &transport):
@@ -166,10 +167,13 @@ func (s *stream[R]) open(ctx context.Context, options metav1.ListOptions) (apiwa
 	ctx, cancel := context.WithCancel(ctx)
 	deadline := time.AfterFunc(answerTimeout, cancel)
 	w, err := s.set.client.watch(ctx, s.spec.query(), options)
-	deadline.Stop()
+	late := !deadline.Stop()
 	// For a connection that keeps breaking, the client returns an empty watch.
 	if _, streaming := w.(*apiwatch.StreamWatcher); err == nil && !streaming {
 		err = errCut
+	}
+	if err != nil && late {
+		err = errUnanswered
 	}
 	if err != nil {
 		cancel()
