@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/uuid"
@@ -65,12 +66,15 @@ func New(config *rest.Config, name types.NamespacedName) (*Elector, error) {
 // Run waits for the Lease, calls lead, and holds the Lease until ctx ends or it
 // is lost. It then returns, and the caller stops its workers and calls Release.
 func (e *Elector) Run(ctx context.Context, lead func()) error {
-	electing, stop := context.WithCancel(klog.NewContext(ctx, klog.FromContext(ctx).V(1)))
+	// client-go logs a lost race as an error, and an outage once a second.
+	e.lock.log = klog.FromContext(ctx)
+	electing, stop := context.WithCancel(klog.NewContext(ctx, klog.Logger{}))
 	defer stop()
 	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
 		Lock: e.lock, LeaseDuration: duration, RenewDeadline: validity, RetryPeriod: period,
 		Callbacks: leaderelection.LeaderCallbacks{
 			OnStartedLeading: func(ctx context.Context) {
+				e.lock.log.V(1).Info("Leading", "lease", e.lock.Describe(), "identity", e.lock.Identity())
 				lead()
 				e.awaitExpiry(ctx)
 				stop()
@@ -107,7 +111,16 @@ func (e *Elector) Release(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseTimeout)
 	defer cancel()
 	e.lock.renewed.Store(nil)
-	record, _, err := e.lock.Get(ctx)
+	// A renewal that was cancelled on its way may still arrive.
+	err := e.release(ctx)
+	for apierrors.IsConflict(err) {
+		err = e.release(ctx)
+	}
+	return err
+}
+
+func (e *Elector) release(ctx context.Context) error {
+	record, _, err := e.lock.LeaseLock.Get(ctx)
 	if err != nil || record.HolderIdentity != e.lock.Identity() {
 		return err
 	}
@@ -139,14 +152,18 @@ func (f fence) RoundTrip(request *http.Request) (*http.Response, error) {
 type lock struct {
 	resourcelock.LeaseLock
 	renewed atomic.Pointer[time.Time]
+
+	// These belong to the goroutine that runs the election.
+	log                   klog.Logger
+	readFails, writeFails bool
 }
 
 func (l *lock) Create(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
-	return l.note(time.Now(), l.LeaseLock.Create(ctx, record))
+	return l.tell(ctx, &l.writeFails, l.note(time.Now(), l.LeaseLock.Create(ctx, record)))
 }
 
 func (l *lock) Update(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
-	return l.note(time.Now(), l.LeaseLock.Update(ctx, record))
+	return l.tell(ctx, &l.writeFails, l.note(time.Now(), l.LeaseLock.Update(ctx, record)))
 }
 
 // Get ends the claim as soon as the Lease is seen in other hands.
@@ -155,7 +172,20 @@ func (l *lock) Get(ctx context.Context) (*resourcelock.LeaderElectionRecord, []b
 	if err == nil && record.HolderIdentity != l.Identity() {
 		l.renewed.Store(nil)
 	}
-	return record, raw, err
+	if apierrors.IsNotFound(err) { // it is about to be created
+		return nil, nil, err
+	}
+	return record, raw, l.tell(ctx, &l.readFails, err)
+}
+
+// tell logs the first of a run of failures. Losing a race is no failure.
+func (l *lock) tell(ctx context.Context, failing *bool, err error) error {
+	failed := err != nil && ctx.Err() == nil && !apierrors.IsConflict(err) && !apierrors.IsAlreadyExists(err)
+	if failed && !*failing {
+		l.log.Error(err, "Cannot use the Lease", "lease", l.Describe())
+	}
+	*failing = failed
+	return err
 }
 
 func (l *lock) note(sent time.Time, err error) error {
