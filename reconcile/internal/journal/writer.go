@@ -33,6 +33,10 @@ type Writer struct {
 
 // Open appends to the journal at path, for an index that is still empty.
 func Open(path string, maxSize int64, ix *index.Index, failed func(error)) (*Writer, error) {
+	// It will be renamed, which must not happen to a device or a link to one.
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("cannot write the journal: %s is no regular file: give the path of one", path)
+	}
 	w := &Writer{path: path, maxSize: maxSize, index: ix, failed: failed}
 	if err := w.begin(); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot write the journal: %w: give a path in a folder that exists and is writable", err), w.Close())
