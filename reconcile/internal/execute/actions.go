@@ -82,6 +82,11 @@ func refused(err error) bool {
 		apierrors.IsInternalError(err) && strings.Contains(err.Error(), "failed calling webhook")
 }
 
+// lacksRight tells a refusal by RBAC from one by a quota or an admission policy.
+func lacksRight(err error) bool {
+	return apierrors.IsForbidden(err) && strings.Contains(err.Error(), " cannot ") && strings.Contains(err.Error(), " resource ")
+}
+
 // failed keeps quiet about a first failure that may be a passing one.
 func (t *turn) failed(a plan.Action, err error) {
 	trouble, reason := t.trouble(a), ""
@@ -109,7 +114,7 @@ func explain(a plan.Action, err error) string {
 	if _, cause, named := strings.Cut(message, strconv.Quote(a.Ref.Name)+" is "); named {
 		message = cause
 	}
-	if apierrors.IsForbidden(err) && strings.Contains(message, " cannot ") && strings.Contains(message, " resource ") {
+	if lacksRight(err) {
 		return fmt.Sprintf("an administrator must grant Brood get, create, patch and delete on %s: %s", a.Ref.Kind, message)
 	}
 	return message

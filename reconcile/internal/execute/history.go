@@ -98,6 +98,9 @@ func (t *turn) store(ctx context.Context, change func(*v1alpha1.RunHistory)) (bo
 		t.plan()
 		return false, nil
 	}
+	if lacksRight(err) {
+		err = refusal{"Forbidden", "an administrator must grant Brood create and update on runhistories.brood.dev"}
+	}
 	err = fmt.Errorf("RunHistory %s cannot be stored, so nothing is started: %w", history.Name, err)
 	if refused(err) {
 		t.declared.Fault = err
