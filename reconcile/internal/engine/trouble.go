@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"brood.dev/brood/index"
@@ -37,7 +38,7 @@ func (t *turn) conclude(err error) {
 	if t.object != nil {
 		t.standing.uid = t.object.UID
 	}
-	routine := apierrors.IsConflict(err) || apierrors.IsNotFound(err)
+	routine := apierrors.IsConflict(err) || apierrors.IsNotFound(err) || apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause)
 	t.standing.failing = err != nil && !routine
 	previous := t.tally.update(t.Key, t.standing, err != nil)
 	if previous.uid != "" && previous.uid != t.standing.uid && t.index.Snapshot().Lookups(previous.uid) != nil {
