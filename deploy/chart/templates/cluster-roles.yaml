@@ -51,6 +51,9 @@ rules:
 - apiGroups: [brood.dev]
   resources: [parents]
   verbs: [create, update, patch, delete, deletecollection]
+- apiGroups: [brood.dev]
+  resources: [runhistories]
+  verbs: [update]
 {{- if eq .Values.mode "full" }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
