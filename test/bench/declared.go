@@ -75,12 +75,12 @@ func (t *trial) pipeline(ctx context.Context, r *report) error {
 	if err != nil {
 		return err
 	}
-	steps := "{name: step-0, job: {image: app}}"
+	steps := []string{"{name: step-0, job: {image: app}}"}
 	for i := 1; i < pipelineSteps; i++ {
-		steps += fmt.Sprintf(", {name: step-%d, dependsOn: [step-%d], job: {image: app}}", i, i-1)
+		steps = append(steps, fmt.Sprintf("{name: step-%d, dependsOn: [step-%d], job: {image: app}}", i, i-1))
 	}
 	ended := time.Now()
-	if err := t.create(ctx, builtIn.resource, namespace, harness.Parent("pipeline").With("spec: {children: [%s]}", steps)); err != nil {
+	if err := t.create(ctx, builtIn.resource, namespace, harness.Parent("pipeline").With("spec: {children: [%s]}", strings.Join(steps, ","))); err != nil {
 		return err
 	}
 	var latencies samples

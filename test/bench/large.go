@@ -30,7 +30,7 @@ func large(ctx context.Context, c *cluster) (*report, error) {
 
 	r := new(report)
 	columns := []metric{coldStart, coldCPU, coldWrites, coldMemory}
-	r.say("%d parents of %d Pods, medians of %d rounds:", parents, childrenEach, c.rounds)
+	r.say("%d parents of %d Pods, medians (rounds: %d):", parents, childrenEach, c.rounds)
 	r.table(small, columns, coldStart)
 	r.say("%d parents of %d Pods, one round:", growth*parents, childrenEach)
 	r.table(big, columns, coldStart)

@@ -196,7 +196,7 @@ func (t *trial) measureIdle(ctx context.Context, res results) error {
 
 func (c *cluster) standardReport(res, alone results) *report {
 	r := new(report)
-	r.say("%d parents of %d Pods, %.1f KB each as served, and %d unrelated Pods. Medians of %d rounds, with the ratio to the floor "+
+	r.say("%d parents of %d Pods, %.1f KB each as served, and %d unrelated Pods. Medians (rounds: %d), with the ratio to the floor "+
 		"on the same kind of parent; `status.subpods` runs once. The burst ends %d Pods of %d parents. Idle is %s, once.",
 		len(c.families), childrenEach, float64(c.pods.servedBytes)/1000, c.scaled(unrelatedPods), c.rounds,
 		c.burstSize()*(childrenEach-1), c.burstSize(), idleFor)
