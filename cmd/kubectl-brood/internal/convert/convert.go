@@ -101,6 +101,9 @@ type header struct {
 	Status     any               `json:"status"`
 }
 
+// embedded takes the names of Go types out of a field's path.
+var embedded = strings.NewReplacer("header.", "", "entry.", "")
+
 // decode warns of unknown fields, each after prefix.
 func (c *conversion) decode(object *unstructured.Unstructured, prefix string, into any) error {
 	data, err := json.Marshal(object.Object)
@@ -109,7 +112,7 @@ func (c *conversion) decode(object *unstructured.Unstructured, prefix string, in
 	}
 	unknown, err := kjson.UnmarshalStrict(data, into)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%s%s: a value of type %s does not belong here", prefix, strings.TrimPrefix(mismatch.Field, "header."), mismatch.Value)
+		return fmt.Errorf("%s%s: a value of type %s does not belong here", prefix, embedded.Replace(mismatch.Field), mismatch.Value)
 	}
 	for _, field := range unknown {
 		c.warnf("%s%v is not carried over", prefix, field)

@@ -50,7 +50,7 @@ func (w why) headline(explained bool) string {
 	if w.Family == nil {
 		return line + ".\n" + w.wrap("  ", join(w.Reason, w.Message))
 	}
-	line += output.Printable(fmt.Sprintf(", with %s of its children done or ready.", strings.Replace(w.Family.Progress, "/", " of ", 1))) + "\n"
+	line += output.Printable(fmt.Sprintf(", with %s children done or ready.", strings.Replace(w.Family.Progress, "/", " of ", 1))) + "\n"
 	// The message repeats the first cause, unless the fault is the parent's own.
 	if w.State == v1alpha1.StateUnknown || !explained && !w.Healthy() {
 		line += w.wrap("  ", w.Message)
