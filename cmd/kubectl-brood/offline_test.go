@@ -27,6 +27,7 @@ func TestRenderAndConvert(t *testing.T) {
 			0, "# Parent/p: b[x], after a\n", ""},
 		"an unknown field":        {"render", parentHead + "spec:\n  chidren: []", 1, "", `stdin:5: Parent p: unknown field "spec.chidren"`},
 		"one in a template":       {"render", parentHead + "spec: {children: [{name: a, template: {apiVersion: v1, kind: ConfigMap, dta: {}}}]}", 1, "", `unknown field "dta"`},
+		"a misspelt group":        {"render", strings.Replace(parentHead, ".dev", ".io", 1), 1, "", "want brood.dev/v1alpha1"},
 		"a cycle":                 {"render", parentHead + "spec: {children: [{name: a, dependsOn: [a], job: {image: i}}]}", 1, "", "dependency cycle"},
 		"no children":             {"render", parentHead, 0, "", "declares no children"},
 		"a kind with an object":   {"render -o json", sizedKind + "---\n{apiVersion: x.io/v1, kind: X, metadata: {name: x}, spec: {image: mine}}", 0, `"image":"mine"`, ""},

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -34,11 +35,13 @@ func All(documents []manifest.Document, namespace string) (results []Result) {
 	for _, d := range documents {
 		kind := d.Object.GroupVersionKind()
 		own := slices.Contains([]string{"Parent", "ParentKind", "HealthRule"}, kind.Kind)
+		ours := kind.Group == v1alpha1.GroupVersion.Group
+		misspelt := own && (kind.Group == "" || strings.Contains(strings.ToLower(kind.Group), "brood"))
 		switch {
-		case kind.Group != v1alpha1.GroupVersion.Group, kind.Kind == "RunHistory":
+		case !ours && !misspelt, kind.Kind == "RunHistory":
 		case !own:
-			results = append(results, failed(d, errors.New("Brood has no such kind: write Parent, ParentKind or HealthRule"))) //nolint:staticcheck // It starts with a name.
-		case kind.Version != v1alpha1.GroupVersion.Version:
+			results = append(results, failed(d, errors.New("there is no such kind: write Parent, ParentKind or HealthRule")))
+		case kind.GroupVersion() != v1alpha1.GroupVersion:
 			results = append(results, failed(d, fmt.Errorf("apiVersion is %q, want %s", d.Object.GetAPIVersion(), v1alpha1.GroupVersion)))
 		case kind.Kind == "Parent":
 			results = append(results, parent(d, namespace))
