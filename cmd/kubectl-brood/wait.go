@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -13,6 +14,9 @@ import (
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/inspect"
 )
+
+// doubtTime is how long a wait is stuck on a lagging or Unknown status before it says why.
+const doubtTime = 5 * time.Second
 
 var errTimedOut = errors.New("timed out")
 
@@ -37,7 +41,7 @@ The exit status is 0 for Ready and Succeeded, 1 for Failed or any error, and 2 i
 			ctx, cancel = context.WithTimeout(ctx, *timeout)
 			defer cancel()
 		}
-		w := &waiter{out: &screen{Writer: cmd.OutOrStdout()}, json: format.json()}
+		w := &waiter{out: &screen{Writer: cmd.OutOrStdout()}, notes: cmd.ErrOrStderr(), json: format.json()}
 		err := subject.follow(ctx, args, w.see)
 		if err != nil && ctx.Err() != nil {
 			err = fmt.Errorf("%w after %s", errTimedOut, *timeout)
@@ -48,18 +52,24 @@ The exit status is 0 for Ready and Succeeded, 1 for Failed or any error, and 2 i
 		if errors.Is(err, errTimedOut) || w.sight.State == v1alpha1.StateFailed {
 			fmt.Fprint(w.out, "\n", show.Why(w.sight, w.out.style()))
 		}
-		cmd.PrintErr(show.Notes(w.sight, w.out.style()))
+		if !w.noted {
+			cmd.PrintErr(show.Notes(w.sight, w.out.style()))
+		}
 		return err
 	}
 	return cmd
 }
 
 type waiter struct {
-	out  *screen
-	json bool
+	out   *screen
+	notes io.Writer
+	json  bool
 
 	sight *inspect.Sight
 	said  progress
+	// sure is when the wait was last not in doubt, or else began.
+	sure  time.Time
+	noted bool
 }
 
 // progress is a line of the JSON output, whose names are public.
@@ -73,6 +83,9 @@ type progress struct {
 // see takes no phase for final while the status lags, so that a result from
 // before an edit or a retry ends no wait, and the next command finds the status.
 func (w *waiter) see(sight *inspect.Sight) (done bool, err error) {
+	if w.sight == nil || !sight.Family.Lagging && sight.State != v1alpha1.StateUnknown {
+		w.sure, w.noted = sight.Now, false
+	}
 	w.sight = sight
 	if err := w.say(); err != nil || sight.Family.Lagging {
 		return false, err
@@ -86,9 +99,19 @@ func (w *waiter) see(sight *inspect.Sight) (done bool, err error) {
 func (w *waiter) say() (err error) {
 	sight, style := w.sight, w.out.style()
 	now := progress{sight.Ref, sight.State, sight.Family.Progress, sight.Message}
+	notes := ""
+	if sight.Now.Sub(w.sure) > doubtTime {
+		notes = show.Notes(sight, style)
+	}
+	if style.Width > 0 && !w.json {
+		w.noted = notes != ""
+		return w.out.redraw(show.Tree(sight, style, false) + notes)
+	}
+	if notes != "" && !w.noted {
+		w.noted = true
+		fmt.Fprint(w.notes, notes)
+	}
 	switch {
-	case style.Width > 0 && !w.json:
-		err = w.out.redraw(show.Tree(sight, style, false))
 	case now == w.said:
 	case w.json:
 		err = output.JSONLine(w.out, now)

@@ -61,6 +61,9 @@ func (l *look) family(ctx context.Context, node *Node, parent *parentkind.Parent
 	node.Family.Progress = summary.Progress
 
 	for _, child := range children {
+		if l.parentKind(child.GroupKind()) == nil {
+			continue
+		}
 		nested, _ := l.parent(child.GroupKind(), types.NamespacedName{Namespace: child.Namespace, Name: child.Name})
 		if nested != nil && nested.UID == child.uid && l.views[nested.UID] == nil && child.Ignored == "" {
 			if _, err := l.family(ctx, child, nested); err != nil {
