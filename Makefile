@@ -18,11 +18,18 @@ help: ## List these targets
 
 .PHONY: build
 build: ## Build bin/brood and bin/kubectl-brood
-	$(GO) build -o bin/ ./cmd/...
+	$(GO) build -ldflags "-X brood.dev/brood/cmd/internal/version.stamped=$(VERSION)" -o bin/ ./cmd/...
+
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+
+.PHONY: dist
+dist: ## Build archives for PLATFORMS, install.yaml and the chart into dist/
+	$(GO) -C test run ./cmd/dist -version "$(VERSION)" -image "$(IMAGE)" -platforms "$(PLATFORMS)"
 
 .PHONY: generate
-generate: ## Regenerate deep copies and deploy/crds from the API types
+generate: ## Regenerate deep copies, deploy/crds and docs/reference.md from the API types
 	$(CONTROLLER_GEN) object crd paths=./reconcile/api/... output:crd:dir=deploy/crds
+	$(GO) -C test run ./cmd/reference > docs/reference.md
 
 .PHONY: lint
 lint: ## Run golangci-lint on the product and the tests

@@ -1,0 +1,179 @@
+// Package contract_test holds Brood to its public names, its stored formats and
+// its manual. Each text file in testdata has one line for each name that was
+// released. Lines are added, and never removed.
+package contract_test
+
+import (
+	"flag"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"brood.dev/brood/test/controlplane"
+	"brood.dev/brood/test/harness"
+	"brood.dev/brood/test/internal/crds"
+)
+
+var add = flag.Bool("add", false, "add new names to testdata")
+
+func TestMain(m *testing.M) { harness.Main(m, controlplane.Options{NoControllerManager: true}) }
+
+func pin(t *testing.T, file string, offered []string) {
+	t.Helper()
+	path := filepath.Join("testdata", file)
+	text, err := os.ReadFile(path)
+	must(t, err)
+	released := slices.DeleteFunc(strings.Split(string(text), "\n"), func(line string) bool { return line == "" })
+	for _, name := range released {
+		if !slices.Contains(offered, name) {
+			t.Errorf("%s was released, and is gone or changed", name)
+		}
+	}
+	if *add {
+		all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(released, offered))))
+		must(t, os.WriteFile(path, []byte(strings.Join(all, "\n")+"\n"), 0o644))
+		return
+	}
+	for _, name := range offered {
+		if !slices.Contains(released, name) {
+			t.Errorf("%s is new: if it is to be kept for ever, run go test ./contract -add", name)
+		}
+	}
+}
+
+func TestCRDFieldsAreKept(t *testing.T) {
+	kinds, err := crds.Read()
+	must(t, err)
+	var names []string
+	for _, kind := range kinds {
+		names = append(names, kind.Name+" is "+kind.Scope)
+		for _, column := range kind.Columns {
+			names = append(names, kind.Name+" column "+column)
+		}
+		for _, field := range kind.Fields {
+			name := kind.Name + " " + field.Path + " " + field.Type
+			if names = append(names, name); !field.Required {
+				names[len(names)-1] += ", optional"
+			}
+			for _, value := range field.Values {
+				names = append(names, kind.Name+" "+field.Path+" = "+value)
+			}
+		}
+	}
+	pin(t, "crds.txt", names)
+}
+
+var (
+	subcommandLine = regexp.MustCompile(`(?m)^  ([a-z]+) +\S`)
+	flagLine       = regexp.MustCompile(`(?m)^ +(?:(-\w), )?(--[a-z-]+)`)
+)
+
+// Flags that the plugin inherits from kubectl are kubectl's to keep.
+func TestCommandsAndFlagsAreKept(t *testing.T) {
+	var names []string
+	var visit func(program string, words ...string)
+	visit = func(program string, words ...string) {
+		out, err := exec.CommandContext(t.Context(), harness.Binary(t, program), append(words, "--help")...).Output()
+		must(t, err)
+		command := strings.Join(append([]string{program}, words...), " ")
+		names = append(names, command)
+		for _, match := range flagLine.FindAllStringSubmatch(section(string(out), "Flags:"), -1) {
+			if program == "brood" || len(words) > 0 {
+				names = append(names, strings.TrimSpace(command+" "+match[2]+" "+match[1]))
+			}
+		}
+		for _, match := range subcommandLine.FindAllStringSubmatch(section(string(out), "Available Commands:"), -1) {
+			if match[1] != "help" && match[1] != "completion" {
+				visit(program, match[1])
+			}
+		}
+	}
+	visit("brood")
+	visit("kubectl-brood")
+	pin(t, "commands.txt", names)
+}
+
+func section(help, heading string) string {
+	_, rest, _ := strings.Cut(help, "\n"+heading+"\n")
+	body, _, _ := strings.Cut(rest, "\n\n")
+	return body
+}
+
+func TestMetricsAreKept(t *testing.T) {
+	source, err := os.ReadFile(harness.RepoPath("reconcile/internal/metrics/metrics.go"))
+	must(t, err)
+	pin(t, "metrics.txt", regexp.MustCompile(`brood_\w+`).FindAllString(string(source), -1))
+}
+
+func TestGoAPIIsKept(t *testing.T) {
+	var names []string
+	for _, dir := range []string{"reconcile", "reconcile/api/v1alpha1"} {
+		paths, err := filepath.Glob(filepath.Join(harness.RepoPath(dir), "*.go"))
+		must(t, err)
+		for _, path := range paths {
+			if strings.HasSuffix(path, "_test.go") || strings.Contains(path, "zz_generated") {
+				continue
+			}
+			file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
+			must(t, err)
+			ast.FileExports(file)
+			for _, name := range declarations(file) {
+				names = append(names, file.Name.Name+" "+name)
+			}
+		}
+	}
+	pin(t, "api.txt", names)
+}
+
+func declarations(file *ast.File) (names []string) {
+	ast.Inspect(file, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.FuncDecl:
+			name := node.Name.Name
+			if node.Recv != nil {
+				name = "(" + types.ExprString(node.Recv.List[0].Type) + ")." + name
+			}
+			names = append(names, name+" "+types.ExprString(node.Type))
+			return false
+		case *ast.ValueSpec:
+			names = append(names, node.Names[0].Name+" = "+types.ExprString(node.Values[0]))
+		case *ast.TypeSpec:
+			names = append(names, members(node)...)
+		}
+		return true
+	})
+	return names
+}
+
+func members(spec *ast.TypeSpec) []string {
+	structure, ok := spec.Type.(*ast.StructType)
+	if !ok {
+		return []string{spec.Name.Name + " " + types.ExprString(spec.Type)}
+	}
+	names := []string{spec.Name.Name + " struct"}
+	for _, field := range structure.Fields.List {
+		if len(field.Names) == 0 {
+			names = append(names, spec.Name.Name+" embeds "+types.ExprString(field.Type))
+		}
+		for _, name := range field.Names {
+			names = append(names, fmt.Sprintf("%s.%s %s", spec.Name, name, types.ExprString(field.Type)))
+		}
+	}
+	return names
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
