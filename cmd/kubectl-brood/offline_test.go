@@ -25,12 +25,21 @@ func TestRenderAndConvert(t *testing.T) {
 		"inherited parameters": {"render -n ops", parentHead + "spec: {defaults: {image: i}, children: [{name: a, job: {}}]}", 0, "namespace: ops", ""},
 		"items and order": {"render", parentHead + `spec: {defaults: {image: i}, children: [{name: b, dependsOn: [a], forEach: {items: [x]}, job: {}}, {name: a, job: {}}]}`,
 			0, "# Parent/p: b[x], after a\n", ""},
-		"an unknown field":        {"render", parentHead + "spec:\n  chidren: []", 1, "", `stdin:5: Parent p: unknown field "spec.chidren"`},
-		"one in a template":       {"render", parentHead + "spec: {children: [{name: a, template: {apiVersion: v1, kind: ConfigMap, dta: {}}}]}", 1, "", `unknown field "dta"`},
-		"a misspelt group":        {"render", strings.Replace(parentHead, ".dev", ".io", 1), 1, "", "want brood.dev/v1alpha1"},
-		"a cycle":                 {"render", parentHead + "spec: {children: [{name: a, dependsOn: [a], job: {image: i}}]}", 1, "", "dependency cycle"},
-		"no children":             {"render", parentHead, 0, "", "declares no children"},
-		"a kind with an object":   {"render -o json", sizedKind + "---\n{apiVersion: x.io/v1, kind: X, metadata: {name: x}, spec: {image: mine}}", 0, `"image":"mine"`, ""},
+		"an unknown field":      {"render", parentHead + "spec:\n  chidren: []", 1, "", `stdin:5: Parent p: unknown field "spec.chidren"`},
+		"one in a template":     {"render", parentHead + "spec: {children: [{name: a, template: {apiVersion: v1, kind: ConfigMap, dta: {}}}]}", 1, "", `unknown field "dta"`},
+		"a misspelt group":      {"render", strings.Replace(parentHead, ".dev", ".io", 1), 1, "", "want brood.dev/v1alpha1"},
+		"a cycle":               {"render", parentHead + "spec: {children: [{name: a, dependsOn: [a], job: {image: i}}]}", 1, "", "dependency cycle"},
+		"no children":           {"render", parentHead, 0, "", "declares no children"},
+		"a kind with an object": {"render -o json", sizedKind + "---\n{apiVersion: x.io/v1, kind: X, metadata: {name: x}, spec: {image: mine}}", 0, `"image":"mine"`, ""},
+		"defaults from its CRD": {"render", sizedKind + `---
+{apiVersion: x.io/v1, kind: X, metadata: {name: x}, spec: {}}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+spec:
+  group: x.io
+  names: {kind: X}
+  versions: [{name: v1, schema: {openAPIV3Schema: {properties: {spec: {properties: {image: {default: usual}}}}}}}]`, 0, "image: usual", ""},
 		"a kind that needs one":   {"render", sizedKind, 0, "", "add an object of kind X"},
 		"a kind that needs none":  {"render", kindHead + "  children: [{name: a, job: {image: i}}]", 0, "parent.brood.dev/k: example", "an empty X"},
 		"a kind's bad expression": {"render", kindHead + "  when: 'parent.'", 1, "", "spec.when"},

@@ -99,7 +99,7 @@ func parentKind(d manifest.Document, all []manifest.Document, namespace string) 
 	}
 	for _, other := range all {
 		if other.Object.GroupVersionKind().GroupKind() == kind.GroupKind() {
-			results = append(results, children(other, other.Object, &typed, namespace))
+			results = append(results, children(other, defaulted(other.Object, all), &typed, namespace))
 		}
 	}
 	if results != nil {
@@ -108,7 +108,7 @@ func parentKind(d manifest.Document, all []manifest.Document, namespace string) 
 	standIn := &unstructured.Unstructured{}
 	standIn.SetGroupVersionKind(kind)
 	standIn.SetName("example")
-	result := children(d, standIn, &typed, namespace)
+	result := children(d, defaulted(standIn, all), &typed, namespace)
 	result.Note = fmt.Sprintf("is rendered for an empty %s named example: add a real one with another -f", kind.Kind)
 	if len(result.Children) == 0 {
 		result.Err, result.Note = nil, fmt.Sprintf("compiles, but its children depend on their parent: add an object of kind %s with another -f to see them", kind.Kind)
@@ -133,7 +133,11 @@ func children(d manifest.Document, object *unstructured.Unstructured, kind *v1al
 		return failed(d, err)
 	}
 	result := Result{Document: d, Parent: object.GetKind() + "/" + object.GetName(), Children: rendered}
-	if len(rendered) == 0 {
+	switch {
+	case len(rendered) > 0:
+	case kind != nil:
+		result.Note = fmt.Sprintf("gets no children: a when or forEach of ParentKind %s leaves it out", kind.Name)
+	default:
 		result.Note = noChildren
 	}
 	return result

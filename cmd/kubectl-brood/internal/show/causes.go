@@ -82,8 +82,10 @@ func explains(child, above *inspect.Node) bool {
 	switch step := child.Step; {
 	case child.Healthy(), child.Ignored != "":
 		return false
+	case step != nil && step.Repeats && child.State == v1alpha1.StateRunning:
+		return len(pathsBelow(child)) > 0
 	case step != nil:
-		waits := step.FailuresInARow == 0 && (len(step.WaitsFor) > 0 && child.State != v1alpha1.StateSuspended || step.Place > 0 && child.State != v1alpha1.StateDegraded)
+		waits := step.FailuresInARow == 0 && (len(step.WaitsFor) > 0 || step.Place > 0 && child.State != v1alpha1.StateDegraded)
 		return !waits && child.State != v1alpha1.StateAborted
 	case above.Family != nil:
 		return true

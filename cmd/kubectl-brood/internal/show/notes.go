@@ -25,19 +25,26 @@ func lag(n *inspect.Node) []string {
 	return []string{fmt.Sprintf("the status still says %s. If that lasts, check that Brood runs and watches this namespace.", n.Family.Written)}
 }
 
-// blindSpots gives a line to each kind that matters, and one to all that only might.
+// blindSpots gives a line to each cause that matters, and one to all the kinds that only might.
 func blindSpots(kinds []inspect.Unreadable) (notes []string) {
-	var namespaced, clusterWide []string
+	var namespaced, clusterWide, causes []string
+	byCause := map[string][]string{}
 	rules := false
 	for _, u := range kinds {
 		switch {
 		case u.Needed || !u.Forbidden:
-			notes = append(notes, fmt.Sprintf("cannot read %s, so what is shown may be incomplete: %s", u.Kind, u.Cause))
+			if byCause[u.Cause] == nil {
+				causes = append(causes, u.Cause)
+			}
+			byCause[u.Cause] = append(byCause[u.Cause], u.Kind)
 		case u.Namespace != "":
 			namespaced = append(namespaced, u.Kind)
 		default:
 			clusterWide, rules = append(clusterWide, u.Kind), rules || u.Kind == "HealthRule.brood.dev"
 		}
+	}
+	for _, cause := range causes {
+		notes = append(notes, fmt.Sprintf("cannot read %s, so what is shown may be incomplete: %s", list(slices.Compact(byCause[cause]), 2), cause))
 	}
 	// Of what view leaves out, Secrets are the likeliest children.
 	if namespaced = slices.Compact(namespaced); slices.Contains(namespaced, "Secret") {
@@ -59,10 +66,6 @@ func blindSpots(kinds []inspect.Unreadable) (notes []string) {
 	}
 	if names != "" {
 		notes = append(notes, fmt.Sprintf("you may not list %s; -o json names them all", names))
-	}
-	// Once the server is out of reach, every kind fails alike.
-	if len(notes) > 4 {
-		notes = append(notes[:3], fmt.Sprintf("%d more such notes; -o json has them all", len(notes)-3))
 	}
 	return notes
 }

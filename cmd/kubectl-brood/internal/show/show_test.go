@@ -63,14 +63,14 @@ func expect(t *testing.T, got, want string) {
 
 func TestTreeFoldsHealthyGroupsAndFitsTheTerminal(t *testing.T) {
 	expect(t, Tree(workflow(), Style{Width: 64}, false), `
-NAME                  STATE     AGE  REASON
-Parent/p              Degraded  5m   0/3
-├─ load (Job/p-load)  Degraded  5m   ImagePullBackOff
-│  ├─ Pod/load-0      Degraded  5m   ImagePullBackOff: containe…
-│  └─ Pod/load-1      Degraded  5m   ImagePullBackOff: containe…
-├─ report (Job)       Pending   -    waits for all
-└─ Deployment/web     Ready     5m   Available
-   └─ 9 × Pod         Ready     -    --all lists them
+NAME               STATE     AGE  REASON
+Parent/p           Degraded  5m   0/3
+├─ load (Job)      Degraded  5m   ImagePullBackOff
+│  ├─ Pod/load-0   Degraded  5m   ImagePullBackOff: container m…
+│  └─ Pod/load-1   Degraded  5m   ImagePullBackOff: container m…
+├─ report (Job)    Pending   -    waits for all
+└─ Deployment/web  Ready     5m   Available
+   └─ 9 × Pod      Ready     -    --all lists them
 `)
 }
 
@@ -170,11 +170,13 @@ func TestNotesSingleOutTheKindsThatMatter(t *testing.T) {
 	sight.Family.Lagging, sight.Family.Written = true, v1alpha1.StateFailed
 	sight.Unreadable = []inspect.Unreadable{
 		{Kind: "Job.batch", Namespace: "ns", Forbidden: true, Needed: true, Cause: "forbidden"},
+		{Kind: "A", Cause: "down"}, {Kind: "B", Cause: "down"},
 		{Kind: "Node", Forbidden: true}, {Kind: "Role", Namespace: "ns", Forbidden: true}, {Kind: "Secret", Namespace: "ns", Forbidden: true},
 	}
 	expect(t, Notes(sight, Style{}), `
 note: the status still says Failed. If that lasts, check that Brood runs and watches this namespace.
 note: cannot read Job.batch, so what is shown may be incomplete: forbidden
+note: cannot read A and B, so what is shown may be incomplete: down
 note: you may not list Secret and Role, nor Node; -o json names them all
 `)
 }

@@ -12,8 +12,12 @@ import (
 	"brood.dev/brood/reconcile/inspect"
 )
 
-// leastDetail is the room that the last column keeps however narrow the terminal is.
-const leastDetail = 20
+const (
+	// leastDetail is the room that the last column keeps however narrow the terminal is.
+	leastDetail = 16
+	// roomyDetail is the room that it must have before steps name their objects.
+	roomyDetail = 36
+)
 
 type row struct {
 	branch, name string
@@ -24,17 +28,17 @@ type row struct {
 
 // Tree draws a parent and all below it. With all, nothing is folded, hidden or cut.
 func Tree(sight *inspect.Sight, style Style, all bool) string {
-	t := tree{sight: sight, all: all, rows: []row{{name: "NAME", state: "STATE", age: "AGE", detail: "REASON"}}}
-	t.add(sight.Node, "", "")
-
-	var names, states, ages int
-	for _, r := range t.rows {
-		names, states, ages = max(names, cells(r.branch+r.name)), max(states, cells(string(r.state))), max(ages, cells(r.age))
+	cut := style.Width > 0 && !all
+	t := tree{sight: sight, all: all}
+	names, states, ages := t.layOut()
+	if cut && style.Width-names-states-ages-6 < roomyDetail {
+		t.brief = true
+		names, states, ages = t.layOut()
 	}
 	pad := func(text string, width int) string { return strings.Repeat(" ", width-cells(text)+2) }
 	var out strings.Builder
 	for _, r := range t.rows {
-		if room := max(style.Width-names-states-ages-6, leastDetail); style.Width > 0 && !all && cells(r.detail) > room {
+		if room := max(style.Width-names-states-ages-6, leastDetail); cut && cells(r.detail) > room {
 			r.detail = string([]rune(r.detail)[:room-1]) + "…"
 		}
 		text, state := "", stateColours[r.state]
@@ -51,7 +55,19 @@ func Tree(sight *inspect.Sight, style Style, all bool) string {
 type tree struct {
 	sight *inspect.Sight
 	all   bool
+	// brief gives only the kind of a step's object.
+	brief bool
 	rows  []row
+}
+
+// layOut makes the rows, and returns the widths of all columns but the last.
+func (t *tree) layOut() (names, states, ages int) {
+	t.rows = []row{{name: "NAME", state: "STATE", age: "AGE", detail: "REASON"}}
+	t.add(t.sight.Node, "", "")
+	for _, r := range t.rows {
+		names, states, ages = max(names, cells(r.branch+r.name)), max(states, cells(string(r.state))), max(ages, cells(r.age))
+	}
+	return names, states, ages
 }
 
 func (t *tree) add(n *inspect.Node, branch, indent string) {
@@ -61,7 +77,7 @@ func (t *tree) add(n *inspect.Node, branch, indent string) {
 	}
 	switch {
 	case n.Step == nil:
-	case n.Created.IsZero():
+	case n.Created.IsZero(), t.brief:
 		r.name += " (" + n.Kind + ")"
 	default:
 		r.name += " (" + n.Ref.String() + ")"
@@ -92,7 +108,7 @@ func detailOf(n *inspect.Node, now time.Time) string {
 	case len(step.WaitsFor) > 0 && n.State == v1alpha1.StatePending:
 		return "waits for " + list(step.WaitsFor, 5)
 	case step.Place > 0 && step.FailuresInARow == 0:
-		return fmt.Sprintf("waits for a slot, number %d in line", step.Place)
+		return fmt.Sprintf("number %d in line for a slot", step.Place)
 	case !step.NotBefore.IsZero() && step.FailuresInARow > 0:
 		return fmt.Sprintf("next try in %s; %s", span(now, step.NotBefore), step.Failure)
 	case !step.NotBefore.IsZero() && n.Healthy():
