@@ -18,7 +18,43 @@ type Hook struct {
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:Pattern=`^([0-9]+(\.[0-9]+)?(ms|s|m))+$`
 	Timeout *metav1.Duration `json:"timeout,omitempty"`
+
+	// CABundle holds the PEM certificates, in base64, that an HTTPS hook's must
+	// be signed by. The default is the system's.
+	// +optional
+	CABundle []byte `json:"caBundle,omitempty"`
+
+	// Children says, by kind, what happens to an existing child when the hook
+	// wants it otherwise. Children of other kinds are left alone.
+	// +optional
+	// +listType=map
+	// +listMapKey=kind
+	// +kubebuilder:validation:MaxItems=256
+	Children []HookChild `json:"children,omitempty"`
 }
+
+// HookChild is the update policy of one kind of child.
+type HookChild struct {
+	// Kind is one of the ParentKind's childKinds.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=317
+	Kind string `json:"kind"`
+
+	// UpdatePolicy is Apply to update a child in place, Recreate to delete it
+	// and make it again, or Never.
+	UpdatePolicy HookUpdatePolicy `json:"updatePolicy"`
+}
+
+// HookUpdatePolicy says how a child follows what a hook wants.
+// +kubebuilder:validation:Enum=Apply;Recreate;Never
+type HookUpdatePolicy string
+
+// The update policies of a hook's children.
+const (
+	HookUpdateApply    HookUpdatePolicy = "Apply"
+	HookUpdateRecreate HookUpdatePolicy = "Recreate"
+	HookUpdateNever    HookUpdatePolicy = "Never"
+)
 
 // HookEndpoint says where a hook listens.
 type HookEndpoint struct {

@@ -25,6 +25,10 @@ const (
 // LabelHistoryOf, on a RunHistory, holds the UID of its parent.
 const LabelHistoryOf = "brood.dev/history-of"
 
+// LabelHeldByHook is on a parent that has FinalizerHook, so that it can be found
+// and released once its ParentKind is gone.
+const LabelHeldByHook = "brood.dev/held-by-hook"
+
 // AnnotationSuspend, set to "true" on a parent of any kind, acts like spec.suspend.
 const AnnotationSuspend = "brood.dev/suspend"
 

@@ -87,6 +87,18 @@ func (x *Expansion) render(budget *expr.Budget, c *child, item any) (*unstructur
 
 // check runs after rendering, because any of this may come from an expression.
 func (x *Expansion) check(object *unstructured.Unstructured) error {
+	if err := x.checkObject(object); err != nil {
+		return err
+	}
+	for _, template := range innerTemplates(object) {
+		if err := x.checkLabels(slices.Sorted(maps.Keys(mapAt(template, "metadata", "labels")))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (x *Expansion) checkObject(object *unstructured.Unstructured) error {
 	version, err := schema.ParseGroupVersion(object.GetAPIVersion())
 	switch {
 	case err != nil || version.Version == "" || object.GetKind() == "":
@@ -105,15 +117,7 @@ func (x *Expansion) check(object *unstructured.Unstructured) error {
 		return fmt.Errorf("metadata may give only name, labels, annotations and finalizers, all as strings: %w", err)
 	}
 	unstructured.RemoveNestedField(object.Object, "metadata", "creationTimestamp")
-	if err := x.checkMetadata(metadata.metadataOfChild); err != nil {
-		return err
-	}
-	for _, template := range innerTemplates(object) {
-		if err := x.checkLabels(slices.Sorted(maps.Keys(mapAt(template, "metadata", "labels")))); err != nil {
-			return err
-		}
-	}
-	return nil
+	return x.checkMetadata(metadata.metadataOfChild)
 }
 
 type metadataOfChild struct {

@@ -13,6 +13,7 @@ import (
 
 	"brood.dev/brood/reconcile/internal/debounce"
 	"brood.dev/brood/reconcile/internal/execute"
+	"brood.dev/brood/reconcile/internal/hook"
 	"brood.dev/brood/reconcile/internal/parentkind"
 )
 
@@ -29,6 +30,9 @@ type runner struct {
 	own      *ownWrites
 	tally    *tally
 	executor *execute.Executor
+	// hooks is nil for a kind with no hook. hookPaces maps parents' names to hookPace.
+	hooks     *hook.Client
+	hookPaces sync.Map
 
 	// These belong to the supervisor.
 	open bool
@@ -43,6 +47,9 @@ func newRunner(e *Engine, kind *parentkind.Kind) *runner {
 		own:      newOwnWrites(),
 		executor: execute.New(e.writer),
 		tally:    newTally(e.reporter.review),
+	}
+	if spec := kind.Hook(); spec != nil {
+		r.hooks = hook.NewClient(spec, e.options.Workers)
 	}
 	r.kind.Store(kind)
 	r.stop = r.queue.ShutDown
@@ -63,6 +70,9 @@ func (r *runner) start(ctx context.Context) {
 }
 
 func (r *runner) run(ctx context.Context) {
+	if r.hooks != nil {
+		defer r.hooks.Close()
+	}
 	var workers sync.WaitGroup
 	defer workers.Wait()
 	defer r.queue.ShutDown()
@@ -128,7 +138,7 @@ func (r *runner) serve(ctx context.Context, queued parentTurn) debounce.Outcome 
 	}
 	if err != nil {
 		seconds, _ := apierrors.SuggestsClientDelay(err)
-		return debounce.Outcome{Failed: true, After: time.Duration(seconds) * time.Second}
+		return debounce.Outcome{Failed: true, After: max(time.Duration(seconds)*time.Second, time.Until(t.notBefore))}
 	}
 	return debounce.Outcome{After: t.again, Gone: t.object == nil}
 }

@@ -19,6 +19,7 @@ var errConfigUnread = errors.New("the ParentKinds cannot be read")
 
 // sweep releases the tries that no watch will bring to a turn: those of a
 // ParentKind that is gone, and those whose parent went while Brood was down. It
+// also releases the parents that such a ParentKind's finalize hook held. It
 // runs once the process leads, and again whenever a ParentKind is removed.
 func (e *Engine) sweep(ctx context.Context) {
 	if e.options.Standalone || !e.awaitLead(ctx) {
@@ -43,10 +44,10 @@ func (e *Engine) sweep(ctx context.Context) {
 	}
 }
 
-// sweepable returns every kind that a try can have, Jobs and Pods first.
+// sweepable returns every kind that a try or a parent can have, Jobs and Pods first.
 func (e *Engine) sweepable() []watch.Resource {
 	resources := slices.DeleteFunc(e.catalog.Load().Resources(), func(r watch.Resource) bool {
-		return !r.Namespaced || !index.CanBeChild(r.GroupKind()) || r.Group == setup.ParentKinds.Group
+		return !index.CanBeChild(r.GroupKind()) || r.Group == setup.ParentKinds.Group
 	})
 	usual := slices.DeleteFunc(slices.Clone(resources), func(r watch.Resource) bool { return !usualTry(r) })
 	return append(usual, slices.DeleteFunc(resources, usualTry)...)
@@ -57,13 +58,16 @@ func usualTry(r watch.Resource) bool { return r.Kind == "Job" || r.Kind == "Pod"
 // sweepKind reports whether it is done with the kind.
 func (e *Engine) sweepKind(ctx context.Context, resource watch.Resource) bool {
 	namespaces := e.options.Namespaces
-	if len(namespaces) == 0 {
+	if len(namespaces) == 0 || !resource.Namespaced {
 		namespaces = []string{""}
 	}
 	releaser := execute.Releaser{Writer: e.writer, Kinds: e.current.Load().Kinds, Snapshot: e.index.Snapshot(), Unserved: e.unserved}
 	var err error
 	for _, namespace := range namespaces {
-		err = errors.Join(err, releaser.Sweep(ctx, resource, namespace))
+		if resource.Namespaced {
+			err = errors.Join(err, releaser.Sweep(ctx, resource, namespace))
+		}
+		err = errors.Join(err, releaser.SweepParents(ctx, resource, namespace))
 	}
 	if err != nil && ctx.Err() == nil {
 		e.log.V(1).Info("A sweep of abandoned tries will be retried", "kind", resource.GroupKind().String(), "err", err)

@@ -16,6 +16,8 @@ import (
 const (
 	reasonBlind          = setup.ReasonUnreadable
 	reasonFunctionFailed = "FunctionFailed"
+	reasonHookFailed     = "HookFailed"
+	reasonChildRefused   = "ChildRefused"
 	reasonPanic          = "Panic"
 )
 

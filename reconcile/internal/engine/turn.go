@@ -19,6 +19,8 @@ type turn struct {
 	object *index.Object
 	// again is when the parent wants its next turn at the latest, or 0.
 	again time.Duration
+	// notBefore, if set, is the earliest time for a retry.
+	notBefore time.Time
 	// standing is what the turn has found, for the runner's tally.
 	standing standing
 }
@@ -27,12 +29,16 @@ func (t *turn) run(ctx context.Context) error {
 	kind, world := t.kind.Load(), t.world()
 	t.object = t.own.newest(t.Key, world.Object(kind.Resource.GroupKind(), t.Key))
 	if t.object == nil {
+		t.hookPaces.Delete(t.Key)
 		return t.abandon(ctx, world)
 	}
 	parent, err := kind.Read(t.object)
 	if err != nil {
 		t.note(setup.ReasonExpression, err)
 		return t.abandon(ctx, world)
+	}
+	if changed, err := t.adjustHold(ctx, parent); changed {
+		return err
 	}
 	if !parent.Selected {
 		return t.abandon(ctx, world)
@@ -66,6 +72,9 @@ func (t *turn) rebuild(ctx context.Context, view *rebuild.View) error {
 	t.standing.phase, t.standing.kinds = report.Phase, report.Kinds
 	if kept, err := t.keepResult(ctx, view, report); !kept {
 		return err
+	}
+	if t.hooks != nil {
+		return t.runHook(ctx, view)
 	}
 	status, err := t.decide(ctx, view, report)
 	if status == nil {

@@ -62,6 +62,12 @@ func unreadable(snapshot index.Snapshot, kind *parentkind.Kind) *setup.Fault {
 }
 
 func (f findings) fault(kind *parentkind.Kind) *setup.Fault {
+	mend := "give a spec.statusTemplate without them"
+	if kind.Hook() != nil {
+		// Brood adds that field unasked.
+		f.dropped = slices.DeleteFunc(f.dropped, func(path string) bool { return path == "status.observedGeneration" })
+		mend = "leave them out of the hook's reply"
+	}
 	switch {
 	case f.troubled > 0:
 		who := strings.TrimPrefix(f.first.String(), "/")
@@ -73,8 +79,8 @@ func (f findings) fault(kind *parentkind.Kind) *setup.Fault {
 		return &setup.Fault{Reason: setup.ReasonForbidden, Message: f.denied.Error()}
 	case len(f.dropped) > 0:
 		return &setup.Fault{Reason: setup.ReasonFieldsDropped, Message: fmt.Sprintf(
-			"the schema of %s drops %s: add them to its CRD, or give a spec.statusTemplate without them; the other fields are written",
-			kind.Resource.GroupKind(), strings.Join(f.dropped, ", "))}
+			"the schema of %s drops %s: add them to its CRD, or %s; the other fields are written",
+			kind.Resource.GroupKind(), strings.Join(f.dropped, ", "), mend)}
 	}
 	return nil
 }

@@ -52,11 +52,19 @@ func (r *Releaser) Release(ctx context.Context, rows []*index.Child) (more bool,
 // Sweep releases the abandoned tries of one kind, whatever their parent label. It
 // finds those that no watch does, as when a ParentKind went while Brood was down.
 func (r *Releaser) Sweep(ctx context.Context, resource watch.Resource, namespace string) error {
-	var failure error
-	err := r.Writer.Each(ctx, resource, namespace, v1alpha1.LabelChild, func(obj *metav1.PartialObjectMetadata) {
-		if slices.Contains(obj.Finalizers, v1alpha1.FinalizerResult) {
-			failure = firstOf(failure, r.release(ctx, rowOf(resource, obj)))
+	return r.each(ctx, resource, namespace, v1alpha1.LabelChild, func(obj *metav1.PartialObjectMetadata) error {
+		if !slices.Contains(obj.Finalizers, v1alpha1.FinalizerResult) {
+			return nil
 		}
+		return r.release(ctx, rowOf(resource, obj))
+	})
+}
+
+// each visits the objects that have a label, and goes on after a failure.
+func (r *Releaser) each(ctx context.Context, resource watch.Resource, namespace, label string, visit func(*metav1.PartialObjectMetadata) error) error {
+	var failure error
+	err := r.Writer.Each(ctx, resource, namespace, label, func(obj *metav1.PartialObjectMetadata) {
+		failure = firstOf(failure, visit(obj))
 	})
 	// What cannot be listed was never created either.
 	if apierrors.IsForbidden(err) || apierrors.IsNotFound(err) || apierrors.IsMethodNotSupported(err) {

@@ -1,5 +1,5 @@
-// Package execute carries out the plans for declared children. It decides
-// nothing itself, and keeps to the order that package plan relies on:
+// Package execute carries out the plans for declared children, and what hooks
+// ask for. It decides nothing itself, and keeps to the order that package plan relies on:
 //
 //  1. Before anything is created, changed or deleted, the parent and its history
 //     are checked live, since either may have changed unseen.

@@ -30,7 +30,7 @@ func (p *Parent) conditions(types []string, summary v1alpha1.Summary, observed a
 	for _, conditionType := range types {
 		condition := metav1.Condition{
 			Type: conditionType, Status: metav1.ConditionFalse, Reason: string(summary.Phase),
-			ObservedGeneration: p.observedGeneration(), LastTransitionTime: metav1.NewTime(now),
+			ObservedGeneration: p.ObservedGeneration(), LastTransitionTime: metav1.NewTime(now),
 		}
 		if holds(conditionType, summary.Phase) {
 			condition.Status = metav1.ConditionTrue

@@ -52,6 +52,8 @@ type Binding struct {
 	Needed []schema.GroupKind
 	// Namespaces are those that the process watches; none means all.
 	Namespaces []string
+	// HookPolicies bear on no status, and so stay out of a journal.
+	HookPolicies map[schema.GroupKind]v1alpha1.HookUpdatePolicy `json:"-"`
 }
 
 // Program is a ParentKind with its expressions compiled.
@@ -87,6 +89,9 @@ func Compile(source *v1alpha1.ParentKind) (*Program, error) {
 	}
 	var err error
 	spec := source.Spec
+	if err := checkHook(&spec); err != nil {
+		return nil, err
+	}
 	if p.Workflow, err = declare.Compile(&spec.Declaration); err != nil {
 		return nil, err
 	}

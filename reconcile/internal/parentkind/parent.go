@@ -96,9 +96,9 @@ func (p *Parent) Previous() (v1alpha1.ParentStatus, bool) {
 	return previous, err == nil && previous.Phase != ""
 }
 
-// observedGeneration is 0, and so left out, where status is written through the
+// ObservedGeneration is 0, and so left out, where status is written through the
 // main resource: each write would raise the generation that it had just observed.
-func (p *Parent) observedGeneration() int64 {
+func (p *Parent) ObservedGeneration() int64 {
 	if !p.Kind.Resource.HasStatus {
 		return 0
 	}

@@ -56,7 +56,7 @@ func (p *Parent) Status(report Report, now time.Time) (map[string]any, error) {
 
 // whole returns a Parent's status.
 func (p *Parent) whole(summary v1alpha1.Summary, previous map[string]any, now time.Time) map[string]any {
-	status := toJSON(&v1alpha1.ParentStatus{ObservedGeneration: p.observedGeneration(), Summary: summary})
+	status := toJSON(&v1alpha1.ParentStatus{ObservedGeneration: p.ObservedGeneration(), Summary: summary})
 	status["conditions"] = p.conditions(conditionTypes, summary, previous["conditions"], now)
 	return status
 }

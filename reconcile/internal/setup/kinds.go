@@ -84,6 +84,9 @@ func (r *Resolver) resolveKind(s *Setup, source *v1alpha1.ParentKind, revision s
 	if fault := resolveChildKinds(&kind.Binding, s.Catalog, source); fault != nil {
 		return nil, fault
 	}
+	if fault := resolveHookPolicies(&kind.Binding, s.Catalog, spec.Hook); fault != nil {
+		return nil, fault
+	}
 	if len(spec.Children) > 0 && !kind.Resource.Namespaced {
 		return nil, faultf(ReasonInvalid, "spec.children: %s is cluster-scoped, and children are made in their parent's namespace: remove them", parent.Kind)
 	}
@@ -152,6 +155,26 @@ func resolveChildKinds(binding *parentkind.Binding, catalog *watch.Catalog, sour
 		if kind := schema.ParseGroupKind(name); !slices.Contains(binding.Needed, kind) {
 			binding.Needed = append(binding.Needed, kind)
 		}
+	}
+	return nil
+}
+
+func resolveHookPolicies(binding *parentkind.Binding, catalog *watch.Catalog, hook *v1alpha1.Hook) *Fault {
+	if hook == nil {
+		return nil
+	}
+	binding.HookPolicies = map[schema.GroupKind]v1alpha1.HookUpdatePolicy{}
+	for i, child := range hook.Children {
+		kind, err := catalog.Resolve(child.Kind)
+		switch {
+		case err != nil:
+			return faultf(ReasonUnknownKind, "spec.hook.children[%d].kind: %v", i, err)
+		case !slices.Contains(binding.Needed, kind):
+			return faultf(ReasonInvalid, "spec.hook.children[%d].kind: %s is not in spec.childKinds: add it there", i, kind)
+		case binding.HookPolicies[kind] != "":
+			return faultf(ReasonInvalid, "spec.hook.children[%d].kind: %s has a policy already: list it once", i, kind)
+		}
+		binding.HookPolicies[kind] = child.UpdatePolicy
 	}
 	return nil
 }

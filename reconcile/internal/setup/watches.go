@@ -78,7 +78,7 @@ func (p *watchPlan) add(kind *parentkind.Kind) {
 			projection = &index.Projection{Resource: resource, Label: kind.Label, Rule: rule.judge, RuleRevision: rule.revision}
 			p.projections[source] = projection
 		}
-		projection.KeepJSON = projection.KeepJSON || p.options.KeepJSON || kind.Source != nil && kind.Source.Spec.Hook != nil
+		projection.KeepJSON = projection.KeepJSON || p.options.KeepJSON || kind.Hook() != nil
 	}
 }
 

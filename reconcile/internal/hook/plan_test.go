@@ -1,0 +1,157 @@
+package hook
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/yaml"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/watch"
+)
+
+const label = "widget"
+
+var configMaps = watch.Resource{Version: "v1", Kind: "ConfigMap", Plural: "configmaps", Namespaced: true}
+
+func parse[T any](t *testing.T, text string) (value T) {
+	t.Helper()
+	encoded, err := yaml.YAMLToJSON([]byte(text))
+	if err == nil {
+		err = utiljson.Unmarshal(encoded, &value)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return value
+}
+
+func newFamily(t *testing.T, policy v1alpha1.HookUpdatePolicy) Family {
+	content := parse[map[string]any](t, `{apiVersion: example.com/v1, kind: Widget, metadata: {name: w, namespace: ns, uid: parent}}`)
+	kind := &parentkind.Kind{Binding: parentkind.Binding{
+		Label: label, Watched: parentkind.KindSet{configMaps.GroupKind(): true, {Kind: "Node"}: true},
+		HookPolicies: map[schema.GroupKind]v1alpha1.HookUpdatePolicy{configMaps.GroupKind(): policy},
+	}}
+	return Family{
+		Parent: &parentkind.Parent{Object: index.NewObject(&unstructured.Unstructured{Object: content}), Kind: kind, Content: content},
+		Served: func(gvk schema.GroupVersionKind) (watch.Resource, bool) {
+			return watch.Resource{Version: gvk.Version, Kind: gvk.Kind, Namespaced: gvk.Kind != "Node"}, gvk.Version == "v1"
+		},
+	}
+}
+
+func child(name, rest string) string {
+	return fmt.Sprintf(`{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}, %s}`, name, rest)
+}
+
+// created returns the row of a child as the server would store it, after an edit.
+func created(t *testing.T, f Family, desired string, edit func(*unstructured.Unstructured)) *index.Child {
+	actions, err := Plan(Family{Parent: f.Parent, Served: f.Served}, parse[[]map[string]any](t, "["+desired+"]"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	object := actions[0].Object
+	object.SetUID(types.UID("uid-" + object.GetName()))
+	object.SetResourceVersion("7")
+	object.SetManagedFields([]metav1.ManagedFieldsEntry{{Manager: "brood"}})
+	if edit != nil {
+		edit(object)
+	}
+	return (&index.Projection{Resource: configMaps, Label: label, KeepJSON: true}).Child(object)
+}
+
+func TestPlan(t *testing.T) {
+	const never, apply, recreate = v1alpha1.HookUpdateNever, v1alpha1.HookUpdateApply, v1alpha1.HookUpdateRecreate
+	type object = *unstructured.Unstructured
+	same, changed := child("a", `data: {k: one}, list: [{a: 1}]`), child("a", `data: {k: two}`)
+	drift := func(o object) { o.Object["data"] = map[string]any{"k": "drifted"} }
+	for name, c := range map[string]struct {
+		policy v1alpha1.HookUpdatePolicy
+		edit   func(object)
+		// In desired, ECHO is the child as it was observed, and EDITED that with a change.
+		desired string
+		want    []Verb
+	}{
+		"unchanged":              {apply, nil, same, nil},
+		"left out":               {never, nil, `null`, []Verb{Delete}},
+		"creates come first":     {never, nil, child("b", ""), []Verb{Create, Delete}},
+		"changed with no policy": {"", nil, changed, nil},
+		"changed, Apply":         {apply, nil, changed, []Verb{Update}},
+		"changed, Recreate":      {recreate, nil, changed, []Verb{Delete}},
+		"drifted, Apply":         {apply, drift, same, []Verb{Repair}},
+		"drifted, Recreate":      {recreate, drift, same, nil},
+		"added to by others": {apply, func(o object) {
+			o.Object["list"] = []any{map[string]any{"b": true}, map[string]any{"a": int64(1), "default": "x"}}
+		}, same, nil},
+		"sent back":              {recreate, drift, "ECHO", nil},
+		"sent back with an edit": {apply, nil, "EDITED", []Verb{Update}},
+		"being deleted":          {recreate, func(o object) { o.SetDeletionTimestamp(new(metav1.Now())) }, changed, nil},
+		"a copy by hand":         {apply, func(o object) { o.SetManagedFields(nil) }, changed, nil},
+		"orphaned":               {never, func(o object) { o.SetOwnerReferences(nil) }, ``, nil},
+		"in another namespace":   {never, func(o object) { o.SetNamespace("other") }, ``, nil},
+		"declared":               {never, func(o object) { o.SetLabels(map[string]string{v1alpha1.LabelInstance: "x"}) }, ``, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFamily(t, c.policy)
+			row := created(t, f, same, c.edit)
+			f.Rows = []*index.Child{row}
+			desired := strings.NewReplacer("ECHO", string(row.JSON), "EDITED", strings.Replace(string(row.JSON), "one", "two", 1)).Replace(c.desired)
+			actions, err := Plan(f, parse[[]map[string]any](t, "["+desired+"]"))
+			var got []Verb
+			for _, action := range actions {
+				if got = append(got, action.Verb); action.Verb != Create && action.UID != row.UID {
+					t.Errorf("%s has the UID %q", action.Verb, action.UID)
+				}
+			}
+			if diff := cmp.Diff(c.want, got); diff != "" || err != nil {
+				t.Errorf("%v (-want +got):\n%s", err, diff)
+			}
+		})
+	}
+}
+
+func TestOneBadChildRefusesTheWholeList(t *testing.T) {
+	metadata := func(fields string) string { return `{apiVersion: v1, kind: ConfigMap, metadata: {` + fields + `}}` }
+	for bad, want := range map[string]string{
+		`{}`:                           "give apiVersion and kind",
+		child("good", ""):              "list it once",
+		metadata(`generateName: x-`):   "metadata.name is missing",
+		metadata(`name: a/b`):          "not a valid name",
+		metadata(`name: 7`):            "all as strings",
+		metadata(`name: x, labels: 7`): "all as strings",
+
+		metadata(`name: x, namespace: other`):                                 "parent's namespace only",
+		metadata(`name: x, labels: {widget: other}`):                          "names another parent",
+		metadata(`name: x, labels: {widget: {}}`):                             "names another parent",
+		metadata(`name: x, labels: {brood.dev/parent: p}`):                    "Brood's to set",
+		metadata(`name: x, finalizers: [brood.dev/result]`):                   "Brood's own",
+		metadata(`name: x, ownerReferences: [{uid: other}]`):                  "ownerReferences",
+		`{apiVersion: v1, kind: Pod, metadata: {name: x}}`:                    "childKinds",
+		`{apiVersion: v1, kind: Node, metadata: {name: x}}`:                   "cluster-scoped",
+		`{apiVersion: v9, kind: ConfigMap, metadata: {name: x}}`:              "no kind ConfigMap in v9",
+		`{apiVersion: brood.dev/v1alpha1, kind: Parent, metadata: {name: x}}`: "cannot create a Parent",
+	} {
+		actions, err := Plan(newFamily(t, ""), parse[[]map[string]any](t, "["+child("good", "")+", "+bad+"]"))
+		if len(actions) > 0 || err == nil || !strings.Contains(err.Error(), "children[1]") || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %d actions and %v, want %q", bad, len(actions), err, want)
+		}
+	}
+}
+
+func TestHookMayLabelItsChildWithTheParentsNameOrUID(t *testing.T) {
+	for labels, want := range map[string]string{`{}`: "w", `{widget: w}`: "w", `{widget: parent}`: "parent"} {
+		row := created(t, newFamily(t, ""), `{apiVersion: v1, kind: ConfigMap, metadata: {name: a, labels: `+labels+`}}`, nil)
+		if row.Family.Value != want || !Created(row, "parent") {
+			t.Errorf("%s: got %s", labels, row.JSON)
+		}
+	}
+}
