@@ -1,0 +1,130 @@
+package hooks
+
+import (
+	"net/http"
+	"slices"
+	"testing"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"brood.dev/brood/test/harness"
+)
+
+// startHeld is start with a finalize hook. It returns once w has the child a.
+func startHeld(t *testing.T, finalize handler) *fixture {
+	f := prepare(t, syncOr(finalize))
+	f.server.Start()
+	f.Create(f.widgets.CRD())
+	f.serve(`{when: "!has(parent.spec) || !has(parent.spec.legacy)", hook: {finalize: {url: "` + f.server.URL + `/finalize"}}}`)
+	f.waitExists("configmap/a")
+	return f
+}
+
+func syncOr(finalize handler) handler {
+	return func(w http.ResponseWriter, c call) {
+		if c.Finalizing {
+			finalize(w, c)
+		} else {
+			says(`children: [%s]`, configMap("a", `{}`))(w, c)
+		}
+	}
+}
+
+func TestFinalizeHookHoldsItsParentThroughARestart(t *testing.T) {
+	f := startHeld(t, says(`{status: {stage: closing}, children: [%s], finalized: false}`, configMap("cleaner", `{}`)))
+	if first := f.received()[0].parent(); !slices.Contains(first.GetFinalizers(), finalizer) {
+		t.Errorf("the first sync came before the finalizer: %s", first.Field("metadata"))
+	}
+	f.brood.ExpectNoWrites(f.brood.Restart)
+
+	f.brood.Kill()
+	f.Delete(f.w)
+	f.brood.Start()
+	f.WaitField(f.w, "status.stage", "closing")
+	f.WaitGone("configmap/a")
+	f.Get("configmap/cleaner")
+
+	f.brood.Kill()
+	f.answer(syncOr(says(`finalized: true`)))
+	f.brood.Start()
+	f.WaitGone(f.w)
+	f.WaitGone("configmap/cleaner")
+	for _, c := range f.received() {
+		if deleting := c.parent().GetDeletionTimestamp() != nil; c.Finalizing != deleting || (c.path == "/finalize") != deleting {
+			t.Errorf("%s was called with finalizing %t for a parent with %s", c.path, c.Finalizing, c.parent().Field("metadata"))
+		}
+	}
+}
+
+func TestFinalizedParentKeepsOthersFinalizersAndIsNotSyncedAgain(t *testing.T) {
+	f := startHeld(t, says(`{status: {stage: closed}, finalized: true}`))
+	f.Patch(f.w, `metadata: {finalizers: [%s, example.com/theirs]}`, finalizer)
+	f.Delete(f.w)
+	expect(t, f.WaitField(f.w, "metadata.finalizers", `["example.com/theirs"]`), "status.stage", "closed")
+	f.brood.Settle()
+	calls := len(f.received())
+
+	f.brood.ExpectNoWrites(f.brood.Restart)
+	if extra := f.received()[calls:]; len(extra) > 0 {
+		t.Errorf("%s was called after the parent was finalized", extra[0].path)
+	}
+	f.Patch(f.w, `metadata: {finalizers: null}`)
+}
+
+func TestFailingFinalizeHookHoldsOn(t *testing.T) {
+	f := startHeld(t, raw(http.StatusInternalServerError, `{"finalized": true}`))
+	f.Delete(f.w)
+	f.WaitWarning("w", "HookFailed", "the finalize hook answered 500")
+	f.Get(f.w)
+	f.answer(says(`finalized: true`))
+	f.WaitGone(f.w)
+}
+
+func TestParentIsReleasedWhenNoFinalizeHookServesIt(t *testing.T) {
+	for name, act := range map[string]func(*fixture){
+		"finalize is removed":   func(f *fixture) { f.Patch(f.kind, `spec: {hook: {finalize: null}}`) },
+		"hook is removed":       func(f *fixture) { f.Patch(f.kind, `spec: {hook: null}`) },
+		"when stops selecting":  func(f *fixture) { f.Patch(f.w, `spec: {legacy: true}`) },
+		"ParentKind is deleted": func(f *fixture) { f.Delete(f.kind) },
+		"ParentKind is deleted while Brood is down": func(f *fixture) {
+			f.brood.Kill()
+			f.Delete(f.kind)
+			f.brood.Start()
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := startHeld(t, says(`finalized: false`))
+			expect(t, f.Get(f.w), "metadata.finalizers", `["`+finalizer+`"]`)
+			act(f)
+			f.WaitFor(f.w, func(o harness.Object) bool { return len(o.GetFinalizers())+len(o.GetLabels()) == 0 })
+			f.brood.Settle()
+			f.Get("configmap/a")
+		})
+	}
+}
+
+func TestInvalidParentKindHoldsOn(t *testing.T) {
+	f := startHeld(t, says(`finalized: true`))
+	f.Patch(f.kind, `spec: {when: "1 +"}`)
+	f.WaitVerdict(f.kind, "Invalid")
+	f.Delete(f.w)
+	f.brood.ExpectNoWrites(f.brood.Restart)
+	f.Get(f.w)
+
+	f.Patch(f.kind, `spec: {when: null}`)
+	f.WaitGone(f.w)
+	f.waitCall("to finalize", func(c call) bool { return c.Finalizing })
+}
+
+func TestOrphanedChildrenAreNotDeletedByTheFinalizeHook(t *testing.T) {
+	f := startHeld(t, says(`{children: [], finalized: true}`))
+	f.brood.Settle()
+	f.Kubectl("delete", f.w, "--cascade=orphan", "--wait=false")
+	f.waitCall("to finalize", func(c call) bool { return c.Finalizing })
+	f.Until("the parent is released", func() bool {
+		o, err := f.TryGet(f.w)
+		return apierrors.IsNotFound(err) || err == nil && !slices.Contains(o.GetFinalizers(), finalizer)
+	})
+	f.brood.Settle()
+	f.Get("configmap/a")
+}
