@@ -181,6 +181,7 @@ func removeFinalizers(ctx context.Context, client metadata.ResourceInterface, ob
 		}
 		patch, err := json.Marshal(map[string]any{"metadata": map[string]any{
 			"resourceVersion": live.ResourceVersion, "finalizers": slices.DeleteFunc(live.Finalizers, isBroods),
+			"labels": map[string]*string{v1alpha1.LabelHeldByHook: nil},
 		}})
 		if err == nil {
 			_, err = client.Patch(ctx, obj.Name, types.MergePatchType, patch, metav1.PatchOptions{})

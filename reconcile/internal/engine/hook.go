@@ -138,7 +138,7 @@ func (t *turn) adjustHold(ctx context.Context, parent *parentkind.Parent) (bool,
 	if parent.Deleting {
 		wanted = wanted && held // no finalizer can be added now
 	}
-	if t.options.Standalone || held == wanted && labelled == wanted {
+	if t.options.Standalone || parent.Kind.Source == nil || held == wanted && labelled == wanted {
 		return false, nil
 	}
 	t.standing.held = true

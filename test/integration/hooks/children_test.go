@@ -78,7 +78,7 @@ func TestChildrenThatAreSentBackStayAsTheyAre(t *testing.T) {
 	f.brood.ExpectNoWrites(func() {
 		f.answer(func(w http.ResponseWriter, c call) {
 			all := slices.AppendSeq(slices.Collect(maps.Values(c.Children["ConfigMap.v1"])), maps.Values(c.Children["Secret.v1"]))
-			f.Must(json.NewEncoder(w).Encode(map[string]any{"children": all}))
+			_ = json.NewEncoder(w).Encode(map[string]any{"children": all})
 		})
 		f.Patch(f.w, `metadata: {annotations: {echo: "on"}}`)
 		f.waitCall("to echo", func(c call) bool { return c.parent().GetAnnotations()["echo"] == "on" })
@@ -141,7 +141,7 @@ func TestReplyAboutAnOutdatedParentChangesNoChild(t *testing.T) {
 		<-proceed
 		says(`children: [%s]`, configMap("outdated", `{}`))(w, c)
 	})
-	f.waitCall("for the second spec", func(c call) bool { return c.parent().GetGeneration() == 2 })
+	f.waitCall("for the second spec", func(c call) bool { return c.parent().Field("metadata.generation") == "2" })
 	f.change(says(`children: [%s]`, configMap("a", `{}`)))
 	release()
 

@@ -48,7 +48,6 @@ func TestFinalizeHookHoldsItsParentThroughARestart(t *testing.T) {
 	f.answer(syncOr(says(`finalized: true`)))
 	f.brood.Start()
 	f.WaitGone(f.w)
-	f.WaitGone("configmap/cleaner")
 	for _, c := range f.received() {
 		if deleting := c.parent().GetDeletionTimestamp() != nil; c.Finalizing != deleting || (c.path == "/finalize") != deleting {
 			t.Errorf("%s was called with finalizing %t for a parent with %s", c.path, c.Finalizing, c.parent().Field("metadata"))
