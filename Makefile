@@ -70,3 +70,23 @@ demo-up: build bin/demo ## The same, and keep the cluster up for kubectl until C
 bench: build ## Measure Brood against its baselines, on Linux; takes BENCHFLAGS
 	$(GO) -C test build -o ../bin/bench/ ./bench/...
 	@bin/bench/bench $(BENCHFLAGS)
+
+CONTAINER_TOOL ?= docker
+IMAGE          ?= brood:dev
+VERSION        ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+
+.PHONY: image
+image: ## Build the container image, by default brood:dev
+	$(CONTAINER_TOOL) build --build-arg VERSION=$(VERSION) $(IMAGEFLAGS) -t $(IMAGE) .
+
+# Never the current context of ~/.kube/config: the tests delete Brood's Pods.
+.PHONY: e2e
+e2e: ## Install and test Brood in the throw-away cluster that KUBECONFIG names
+	@[ -n "$(KUBECONFIG)" ] || { echo "Name a throw-away cluster that has the image $(IMAGE): make e2e KUBECONFIG=FILE" >&2; exit 1; }
+	$(GO) -C test test -count=1 -v -timeout 30m $(TESTFLAGS) ./e2e -kubeconfig="$(abspath $(KUBECONFIG))" -image=$(IMAGE)
+
+DURATION ?= 15m
+
+.PHONY: soak
+soak: build servers ## Inject random faults under steady churn for DURATION
+	BROOD_BIN_DIR="$(CURDIR)/bin" $(GO) -C test test -count=1 -v -timeout 0 $(TESTFLAGS) ./soak -duration=$(DURATION) $(if $(SEED),-seed=$(SEED))
