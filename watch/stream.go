@@ -133,6 +133,9 @@ func (s *stream[R]) watch(ctx context.Context, options metav1.ListOptions) (apiw
 	if options.SendInitialEvents != nil {
 		options.ResourceVersion = "" // a consistent read
 		w, err := s.open(ctx, options)
+		if errors.Is(err, errUnanswered) {
+			s.fail(err)
+		}
 		if s.streamed = err == nil; !s.streamed {
 			return nil, errListInstead
 		}
