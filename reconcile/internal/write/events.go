@@ -4,9 +4,11 @@ import (
 	"context"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/tools/record"
+	"k8s.io/klog/v2"
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/watch"
@@ -21,7 +23,9 @@ type Recorder struct {
 
 // NewRecorder returns a Recorder that works until Stop.
 func (w *Writer) NewRecorder(ctx context.Context) *Recorder {
-	broadcaster := record.NewBroadcaster(record.WithContext(ctx), record.WithCorrelatorOptions(record.CorrelatorOptions{
+	// The broadcaster would log each attempt, with the whole Event.
+	quiet := klog.NewContext(ctx, klog.Logger{})
+	broadcaster := record.NewBroadcaster(record.WithContext(quiet), record.WithCorrelatorOptions(record.CorrelatorOptions{
 		// The defaults silence an object after 25 Events and merge those that
 		// share a reason, as the steps of any graph do.
 		BurstSize: 500,
@@ -32,7 +36,7 @@ func (w *Writer) NewRecorder(ctx context.Context) *Recorder {
 		},
 		LRUCacheSize: 1024,
 	}))
-	broadcaster.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: w.events})
+	broadcaster.StartRecordingToSink(&sink{EventSink: &typedcorev1.EventSinkImpl{Interface: w.events}, log: klog.FromContext(ctx), stopping: ctx.Done()})
 	return &Recorder{
 		broadcaster: broadcaster,
 		recorder:    broadcaster.NewRecorder(runtime.NewScheme(), corev1.EventSource{Component: FieldManager}),
@@ -53,4 +57,38 @@ func (r *Recorder) Record(resource watch.Resource, obj *index.Object, warning bo
 // Stop ends the sending.
 func (r *Recorder) Stop() {
 	r.broadcaster.Shutdown()
+}
+
+// sink logs the first of a run of failures. One goroutine calls it.
+type sink struct {
+	record.EventSink
+	log      klog.Logger
+	stopping <-chan struct{}
+	failing  bool
+}
+
+func (s *sink) Create(event *corev1.Event) (*corev1.Event, error) {
+	stored, err := s.EventSink.Create(event)
+	return stored, s.tell(err)
+}
+
+func (s *sink) Patch(event *corev1.Event, patch []byte) (*corev1.Event, error) {
+	stored, err := s.EventSink.Patch(event, patch)
+	return stored, s.tell(err)
+}
+
+func (s *sink) tell(err error) error {
+	select {
+	case <-s.stopping:
+		return err
+	default:
+	}
+	if apierrors.IsNotFound(err) || apierrors.IsAlreadyExists(err) || apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
+		return err
+	}
+	if err != nil && !s.failing {
+		s.log.Error(err, "Cannot record Events")
+	}
+	s.failing = err != nil
+	return err
 }

@@ -111,6 +111,18 @@ func TestTroubleIsLoggedOnceAsJSON(t *testing.T) {
 	}
 }
 
+func TestRefusedEventsAreLoggedOnce(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t)
+	b := e.StartBrood("--child-kinds=Pod")
+	rule := b.Proxy.Fail(proxy.Resource("events"), http.StatusForbidden)
+	e.Create(harness.Parent("a"), harness.Parent("b"), harness.Parent("c"))
+	e.Until("three Events are refused", func() bool { return rule.Hits() >= 3 })
+	if log := b.Log(); strings.Count(log, "\n") != 1 || !strings.Contains(log, "Cannot record Events") {
+		t.Errorf("the log is:\n%s", log)
+	}
+}
+
 func fetch(t *testing.T, url string) string {
 	t.Helper()
 	page, err := process.Fetch(t.Context(), http.MethodGet, url, nil)
