@@ -65,7 +65,7 @@ func (r *recording) step() {
 
 func (r *recording) content() []index.Event { return slices.Collect(r.index.Snapshot().Events()) }
 
-func read(t *testing.T, path string) []byte {
+func read(t testing.TB, path string) []byte {
 	t.Helper()
 	data, err := os.ReadFile(path)
 	must(t, err)
