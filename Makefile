@@ -83,7 +83,7 @@ image: ## Build the container image, by default brood:dev
 .PHONY: e2e
 e2e: ## Install and test Brood in the throw-away cluster that KUBECONFIG names
 	@[ -n "$(KUBECONFIG)" ] || { echo "Name a throw-away cluster that has the image $(IMAGE): make e2e KUBECONFIG=FILE" >&2; exit 1; }
-	$(GO) -C test test -count=1 -v -timeout 30m $(TESTFLAGS) ./e2e -kubeconfig="$(abspath $(KUBECONFIG))" -image=$(IMAGE)
+	cd test && $(GO) test -count=1 -v -timeout 30m $(TESTFLAGS) ./e2e -kubeconfig="$(abspath $(KUBECONFIG))" -image=$(IMAGE)
 
 DURATION ?= 15m
 
