@@ -58,6 +58,9 @@ func DeclaredOf(obj metav1.Object) *Declared {
 	if try, err := strconv.ParseUint(labels[tryLabel], 10, 30); err == nil {
 		d.Try = int32(try)
 	}
+	if d.Applied != "" {
+		d.Fields = "none" // not every server tracks fields
+	}
 	for _, entry := range obj.GetManagedFields() {
 		if entry.Manager != fieldManager || entry.Subresource != "" {
 			continue

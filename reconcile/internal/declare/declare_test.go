@@ -197,11 +197,11 @@ func TestFaultsAreNamed(t *testing.T) {
 
 func TestLimitsAreMetExactly(t *testing.T) {
 	entries := func(n int) string {
-		spec := "children:\n"
+		var spec strings.Builder
 		for i := range n {
-			spec += fmt.Sprintf("- {name: c%d, job: {image: x}}\n", i)
+			fmt.Fprintf(&spec, "- {name: c%d, job: {image: x}}\n", i)
 		}
-		return spec
+		return "children:\n" + spec.String()
 	}
 	filled := func(instances, bytes int) string {
 		return fmt.Sprintf("children: [{name: a, forEach: {expression: lists.range(%d)}, template: {apiVersion: v1, kind: ConfigMap, data: {a: %s}}}]",

@@ -35,6 +35,9 @@ func (t *turn) runDeclared(ctx context.Context, world rebuild.World, view *rebui
 		return nil
 	}
 	result, err := t.executor.Turn(ctx, view, t.catalog.Load())
+	if apierrors.IsForbidden(err) {
+		t.note(setup.ReasonForbidden, err)
+	}
 	for _, event := range result.Events {
 		t.events.Record(view.Parent.Kind.Resource, t.object, event.Warning, event.Reason, event.Message)
 	}

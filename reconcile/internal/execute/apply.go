@@ -46,6 +46,9 @@ func (t *turn) apply(ctx context.Context, a plan.Action) error {
 
 	row := rowOf(resource, stored)
 	t.remember(row, true)
+	if row.Declared.Applied != a.Instance.Digest || row.Declared.Instance != a.Instance.ID {
+		return refusal{"LabelsRemoved", "the server drops Brood's labels from it: let admission keep the labels of brood.dev"}
+	}
 	t.found(a, plan.Finding{Fields: row.Declared.Fields})
 	if a.Repair {
 		t.trouble(a).repaired(stored.GetResourceVersion(), rival)

@@ -99,7 +99,7 @@ func exportScalar(value ref.Val) (any, error) {
 	case types.Timestamp:
 		return value.UTC().Format(time.RFC3339Nano), nil
 	case types.Duration:
-		return value.Duration.String(), nil
+		return value.String(), nil
 	case *types.Err:
 		return nil, value
 	}

@@ -44,7 +44,7 @@ func TestEachTryRunsOnceThroughCrashesAndLag(t *testing.T) {
 func newSimulation(t *testing.T, seed uint64) *simulation {
 	t.Helper()
 	s := &simulation{random: rand.New(rand.NewPCG(seed, 0)), models: map[string]*model{}, views: [][]*index.Child{nil}}
-	spec := "children:\n"
+	var spec strings.Builder
 	for i := range 2 + s.random.IntN(5) {
 		m := &model{
 			items: 1 + s.random.IntN(4), parallelism: 1 + s.random.IntN(2), retries: s.random.IntN(4),
@@ -56,10 +56,10 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 			}
 		}
 		s.models[fmt.Sprint("c", i)] = m
-		spec += fmt.Sprintf("- {name: c%d, dependsOn: [%s], forEach: {expression: lists.range(%d)}, parallelism: %d, retries: %d, job: {}}\n",
+		fmt.Fprintf(&spec, "- {name: c%d, dependsOn: [%s], forEach: {expression: lists.range(%d)}, parallelism: %d, retries: %d, job: {}}\n",
 			i, strings.Join(m.needs, ","), m.items, m.parallelism, m.retries)
 	}
-	s.world = newWorld(t, spec)
+	s.world = newWorld(t, "children:\n"+spec.String())
 	return s
 }
 
@@ -157,11 +157,12 @@ func (s *simulation) finish() {
 	for _, member := range s.last.Members {
 		m, id := s.models[member.Key.Child], member.Key.ID(parentUID)
 		want := health.Aborted
-		if m.succeeded[id] {
+		switch {
+		case m.succeeded[id]:
 			want = health.Succeeded
-		} else if m.failures[id] > m.retries {
+		case m.failures[id] > m.retries:
 			want = health.Failed
-		} else if !slices.ContainsFunc(m.needs, func(need string) bool { return len(s.models[need].succeeded) < s.models[need].items }) {
+		case !slices.ContainsFunc(m.needs, func(need string) bool { return len(s.models[need].succeeded) < s.models[need].items }):
 			s.t.Errorf("%s never finished, though nothing that it needs failed", member.Key)
 		}
 		if member.State != want || s.tries(member.Key) != m.failures[id]+map[bool]int{true: 1}[m.succeeded[id]] {

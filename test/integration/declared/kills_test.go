@@ -71,7 +71,7 @@ func (s *step) declaration() string {
 	}
 	return fmt.Sprintf(`{name: %[1]s, dependsOn: [%s], forEach: {items: [%s]}, parallelism: %d, retries: %d,
   template: {apiVersion: batch/v1, kind: Job, metadata: {labels: {step: %[1]s, item: "${= item.id }"}}, spec: {ttlSecondsAfterFinished: 0,
-    template: {metadata: {labels: {failures: "${= item.failures }"}}, spec: {restartPolicy: Never, containers: [{name: main, image: app}]}}}}},`,
+    template: {metadata: {labels: {failures: "${= item.failures }"}}, spec: {restartPolicy: Never, containers: [{name: main, image: app}]}}}}}`,
 		s.name, strings.Join(needs, ","), strings.Join(items, ","), s.parallelism, s.retries)
 }
 
@@ -96,12 +96,12 @@ func TestRandomGraphsRunEachTryOnceThroughTwoHundredKills(t *testing.T) {
 	graphs, atWrites := map[string][]*step{}, 0
 	for kill := range kills {
 		if kill%killsPerGraph == 0 {
-			parent, children := fmt.Sprint("g", len(graphs)), ""
+			parent, children := fmt.Sprint("g", len(graphs)), []string{}
 			graphs[parent] = randomGraph(random, parent)
 			for _, s := range graphs[parent] {
-				children += s.declaration()
+				children = append(children, s.declaration())
 			}
-			e.declare(parent, children)
+			e.declare(parent, strings.Join(children, ","))
 		}
 		if runAndKill(b, random) {
 			atWrites++

@@ -116,9 +116,9 @@ func finished(o harness.Object) bool {
 }
 
 // waitProblem waits until a Parent's message holds every one of the words.
-func (e env) waitProblem(parent, phase string, words ...string) harness.Status {
+func (e env) waitProblem(parent, phase string, words ...string) {
 	e.t.Helper()
-	return e.WaitStatus(parent, func(s harness.Status) bool {
+	e.WaitStatus(parent, func(s harness.Status) bool {
 		return s.Phase == phase && !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(s.Message, word) })
 	})
 }

@@ -220,3 +220,24 @@ func TestTryStrippedOfItsFinalizerAndDeletedIsAFailure(t *testing.T) {
 	e.waitProblem("p", "Failed", "Vanished")
 	e.expectCreated(pods, "pods", childLabel, "a")
 }
+
+func TestTryThatCannotBeReleasedIsReportedAndHoldsUpNothing(t *testing.T) {
+	e, b := setUp(t)
+	e.StartNode(nil)
+	refusal := b.Proxy.Fail(proxy.And(proxy.Verb("patch"), proxy.Resource("pods")), http.StatusForbidden)
+	e.declare("p", twoPods)
+	e.WaitPhase("p", "Succeeded")
+	e.waitEvents("Forbidden", "cannot release Pod/p-a-")
+	refusal.Lift()
+	e.waitReleased("pods")
+}
+
+func TestEndOfATryDoesNotWaitForTheDebounce(t *testing.T) {
+	e := newEnv(t)
+	e.start(fewKinds, "--debounce=1h", "--max-wait=1h")
+	e.declare("p", twoPods)
+	e.SetPod(e.podOf("a"), node.Succeed)
+	if e.podOf("b"); e.Status("p").Progress != "0/2" {
+		t.Error("the status did not wait for the debounce")
+	}
+}

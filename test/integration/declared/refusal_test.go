@@ -136,11 +136,12 @@ func TestFaultOfTheGraphIsReportedBeforeAnythingRuns(t *testing.T) {
 func TestWhatTheCRDCanRefuseIsRefusedAtApply(t *testing.T) {
 	e := newEnv(t)
 	const job = "job: {image: app}"
-	entries := func(n int) (children string) {
+	entries := func(n int) string {
+		var children strings.Builder
 		for i := range n {
-			children += fmt.Sprintf("{name: c%d, %s},", i, job)
+			fmt.Fprintf(&children, "{name: c%d, %s},", i, job)
 		}
-		return children
+		return children.String()
 	}
 	items := func(n int) string {
 		return "{name: a, forEach: {items: [" + strings.Repeat("1,", n) + "]}, " + job + "}"

@@ -27,13 +27,13 @@ func TestEveryKindThatIsGrantedByDefaultIsCreatedAndRemoved(t *testing.T) {
 		"ingresses":              "apiVersion: networking.k8s.io/v1, kind: Ingress, spec: {defaultBackend: {service: {name: a, port: {number: 80}}}}",
 		"cronjobs":               "apiVersion: batch/v1, kind: CronJob, spec: {schedule: '@yearly', jobTemplate: {spec: {template: {spec: {restartPolicy: Never, " + container + "}}}}}",
 	}
-	children := "{name: jobs, job: {image: app}},"
+	children := []string{"{name: jobs, job: {image: app}}"}
 	for kind, manifest := range manifests {
-		children += fmt.Sprintf("{name: %s, template: {%s}},", kind, manifest)
+		children = append(children, fmt.Sprintf("{name: %s, template: {%s}}", kind, manifest))
 	}
 	// The name is awkward for Services, StatefulSets and CronJobs alike.
 	parent := "1." + strings.Repeat("x", 80)
-	e.declare(parent, children)
+	e.declare(parent, strings.Join(children, ","))
 	e.await("jobs", childLabel+"=jobs")
 	e.await("pods", childLabel+"=statefulsets")
 	for kind := range manifests {
