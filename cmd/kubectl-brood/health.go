@@ -35,9 +35,7 @@ The exit status is 1 if a file or document cannot be read; the others are judged
 all the same. Unhealthy objects alone do not change it.`,
 		Example: `  kubectl get pods,certificates -o yaml | kubectl brood health -f -
   kubectl brood health -f backup.yaml --config rules.yaml -o json`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return o.run(cmd, args)
-		},
+		RunE: o.run,
 	}
 	o.files = addFileFlags(cmd)
 	flags := cmd.Flags()
@@ -57,7 +55,7 @@ type judged struct {
 	Message    string       `json:"message"`
 }
 
-func (o healthOptions) run(cmd *cobra.Command, args []string) error {
+func (o *healthOptions) run(cmd *cobra.Command, args []string) error {
 	out, warnings := cmd.OutOrStdout(), cmd.ErrOrStderr()
 	write, ok := map[string]func(io.Writer, []judged) error{"table": writeHealthTable, "json": writeHealthLines}[o.output]
 	if !ok {

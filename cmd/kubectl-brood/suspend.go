@@ -46,7 +46,7 @@ func withSuspension(c cluster, suspend bool, cmd *cobra.Command) *cobra.Command 
 					Suspended bool `json:"suspended"`
 				}{sight.Ref, suspend})
 			}
-			_, err := fmt.Fprintln(cmd.OutOrStdout(), output.Printable(sight.Ref.String()), map[bool]string{true: "suspended", false: "resumed"}[suspend])
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), output.Printable(sight.String()), map[bool]string{true: "suspended", false: "resumed"}[suspend])
 			return true, err
 		})
 	}

@@ -108,7 +108,7 @@ func nameOf(n *inspect.Node, home string) string {
 	case n.Step != nil:
 		return n.Step.String()
 	case n.Namespace != home && n.Namespace != "":
-		return n.Ref.String() + " in " + n.Namespace
+		return n.String() + " in " + n.Namespace
 	}
-	return n.Ref.String()
+	return n.String()
 }

@@ -80,7 +80,7 @@ func (t *tree) add(n *inspect.Node, branch, indent string) {
 	case n.Created.IsZero(), t.brief:
 		r.name += " (" + n.Kind + ")"
 	default:
-		r.name += " (" + n.Ref.String() + ")"
+		r.name += " (" + n.String() + ")"
 	}
 	t.rows = append(t.rows, r)
 
@@ -191,5 +191,5 @@ func foldedDetail(group []*inspect.Node, now time.Time) string {
 
 // Progress is one line on how far a parent has come.
 func Progress(n *inspect.Node, style Style) string {
-	return fmt.Sprintf("%s  %s  %s  %s\n", output.Printable(n.Ref.String()), style.state(n.State), output.Printable(n.Family.Progress), output.Printable(n.Message))
+	return fmt.Sprintf("%s  %s  %s  %s\n", output.Printable(n.String()), style.state(n.State), output.Printable(n.Family.Progress), output.Printable(n.Message))
 }

@@ -46,7 +46,7 @@ func (w why) headline(explained bool) string {
 	case w.State == "":
 		return w.wrap("", w.Message+".")
 	}
-	line := w.paint(bold, w.Ref.String()) + " is " + w.state(w.State)
+	line := w.paint(bold, w.String()) + " is " + w.state(w.State)
 	if w.Family == nil {
 		return line + ".\n" + w.wrap("  ", join(w.Reason, w.Message))
 	}
@@ -62,7 +62,7 @@ func (w why) cause(c Cause) string {
 	leaf := c.nodes[len(c.nodes)-1]
 	name := nameOf(leaf, w.Namespace)
 	if leaf.Step != nil && !leaf.Created.IsZero() {
-		name += " (" + leaf.Ref.String() + ")"
+		name += " (" + leaf.String() + ")"
 	}
 	text := w.paint(bold, name) + " " + w.paint(stateColours[leaf.State], phraseOf(leaf)) + ".\n"
 	if leaf.Message != "" || leaf.State != v1alpha1.StateRunning {
@@ -136,16 +136,16 @@ func (w why) rotation() string {
 	if len(items) == 0 {
 		return ""
 	}
-	text := w.paint(bold, "Rotation") + "\n"
+	lines := []string{w.paint(bold, "Rotation") + "\n"}
 	indent := strings.Repeat(" ", widest+4)
 	for _, n := range items[:min(len(items), mostItems)] {
 		name := "  " + output.Printable(n.Step.String())
-		text += name + w.wrap(indent, turnOf(n, running[n.Step.Child], w.Now))[cells(name):]
+		lines = append(lines, name+w.wrap(indent, turnOf(n, running[n.Step.Child], w.Now))[cells(name):])
 	}
 	if more := len(items) - mostItems; more > 0 {
-		text += fmt.Sprintf("  and %d more; -o json lists them all\n", more)
+		lines = append(lines, fmt.Sprintf("  and %d more; -o json lists them all\n", more))
 	}
-	return text
+	return strings.Join(lines, "")
 }
 
 // turnOf says why an item of a rotation is not running, and when it will.
@@ -181,7 +181,7 @@ func turnOf(n *inspect.Node, running []string, now time.Time) string {
 func (w why) membership(m inspect.Membership) string {
 	subject, verdict := "It", " is not counted"
 	if w.State == "" {
-		subject = w.Ref.String()
+		subject = w.String()
 	}
 	if m.Counted {
 		verdict = " is counted"
