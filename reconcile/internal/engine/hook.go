@@ -152,7 +152,7 @@ func (t *turn) setHold(ctx context.Context, parent *index.Object, hold bool) err
 		return err
 	}
 	resource := t.kind.Load().Resource
-	_, err := t.changeParent(parent, func() (*index.Object, error) {
+	after, err := t.changeParent(parent, func() (*index.Object, error) {
 		stored, err := t.writer.HoldForHook(ctx, resource, &metadata, hold)
 		if err != nil {
 			return nil, err
@@ -164,6 +164,8 @@ func (t *turn) setHold(ctx context.Context, parent *index.Object, hold bool) err
 		return t.fail(setup.ReasonForbidden, fmt.Errorf("a finalize hook needs patch on %s: %w", resource.GroupResource(), err))
 	case err != nil:
 		return fmt.Errorf("changing the finalizer %s: %w", v1alpha1.FinalizerHook, err)
+	case hold && after.ResourceVersion == parent.ResourceVersion:
+		return t.fail(reasonHookFailed, fmt.Errorf("the server drops the finalizer %s or the label %s: let admission allow them", v1alpha1.FinalizerHook, v1alpha1.LabelHeldByHook))
 	}
 	return nil
 }

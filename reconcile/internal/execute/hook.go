@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -107,6 +108,9 @@ func (r *Releaser) SweepParents(ctx context.Context, resource watch.Resource, na
 		return err
 	}
 	return r.each(ctx, resource, namespace, v1alpha1.LabelHeldByHook, func(obj *metav1.PartialObjectMetadata) error {
+		if !slices.Contains(obj.Finalizers, v1alpha1.FinalizerHook) {
+			return nil // its label is a copy
+		}
 		if unserved, err := r.Unserved(resource.GroupKind()); !unserved {
 			return err
 		}

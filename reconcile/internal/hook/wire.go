@@ -15,6 +15,8 @@ import (
 	"maps"
 	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
@@ -32,7 +34,7 @@ const (
 // Request is the body of a call.
 type Request struct {
 	Controller *v1alpha1.ParentKind `json:"controller"`
-	Parent     json.RawMessage      `json:"parent"`
+	Parent     map[string]any       `json:"parent"`
 	// Children maps Kind.apiVersion to names to objects.
 	Children   map[string]map[string]json.RawMessage `json:"children"`
 	Related    struct{}                              `json:"related"`
@@ -45,7 +47,7 @@ func NewRequest(parent *parentkind.Parent, listed []watch.Resource, members []ro
 	controller := *parent.Kind.Source
 	controller.Status = v1alpha1.ParentKindStatus{} // it is as old as the spec
 	request := Request{
-		Controller: &controller, Parent: parent.JSON, Finalizing: finalizing,
+		Controller: &controller, Parent: shown(parent), Finalizing: finalizing,
 		Children: make(map[string]map[string]json.RawMessage, len(listed)),
 	}
 	add := func(resource watch.Resource) map[string]json.RawMessage {
@@ -66,6 +68,17 @@ func NewRequest(parent *parentkind.Parent, listed []watch.Resource, members []ro
 		add(*m.Row.Resource)[name] = m.Row.JSON
 	}
 	return request
+}
+
+// shown hides the label that comes with the finalizer, since hooks often copy a
+// parent's labels into its children and their selectors.
+func shown(parent *parentkind.Parent) map[string]any {
+	if parent.Labels[v1alpha1.LabelHeldByHook] == "" {
+		return parent.Content
+	}
+	content := runtime.DeepCopyJSON(parent.Content)
+	unstructured.RemoveNestedField(content, "metadata", "labels", v1alpha1.LabelHeldByHook)
+	return content
 }
 
 // Reply is what a hook answers.

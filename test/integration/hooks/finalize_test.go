@@ -32,8 +32,8 @@ func syncOr(finalize handler) handler {
 
 func TestFinalizeHookHoldsItsParentThroughARestart(t *testing.T) {
 	f := startHeld(t, says(`{status: {stage: closing}, children: [%s], finalized: false}`, configMap("cleaner", `{}`)))
-	if first := f.received()[0].parent(); !slices.Contains(first.GetFinalizers(), finalizer) {
-		t.Errorf("the first sync came before the finalizer: %s", first.Field("metadata"))
+	if first := f.received()[0].parent(); !slices.Contains(first.GetFinalizers(), finalizer) || len(first.GetLabels()) > 0 {
+		t.Errorf("the first sync must see the finalizer, and no label of Brood's to copy: %s", first.Field("metadata"))
 	}
 	f.brood.ExpectNoWrites(f.brood.Restart)
 
