@@ -35,11 +35,11 @@ func (t *turn) runHook(ctx context.Context, view *rebuild.View) error {
 	parent := view.Parent
 	if view.Blind != nil {
 		t.note(reasonBlind, view.Blind)
-		return nil
+		return nil //nolint:nilerr // The watch that recovers brings a turn.
 	}
 	if _, err := parent.Observed(); err != nil {
 		t.note(setup.ReasonStatusRefused, err)
-		return nil //nolint:nilerr // No retry would help.
+		return nil // no retry would help
 	}
 	finalizing := parent.Deleting && hasFinalizer(parent, v1alpha1.FinalizerHook)
 	if parent.Deleting && !finalizing && parent.Kind.Hook().Finalize != nil {

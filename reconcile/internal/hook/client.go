@@ -82,7 +82,7 @@ func (c *Client) Call(ctx context.Context, request Request) (*Reply, *Error) {
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
 
-	response, body, err := c.post(ctx, endpoint.URL, request)
+	response, body, err := c.post(ctx, endpoint.URL, request) //nolint:bodyclose // post has read and closed it.
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return nil, failf("did not answer within %s: make it faster, or raise spec.hook.timeout", c.timeout)
