@@ -22,14 +22,14 @@ const (
 	LabelApplied = "brood.dev/applied"
 )
 
-// LabelHistoryOf, on a RunHistory, holds the UID of its parent.
+// LabelHistoryOf holds, on a RunHistory, the UID of its parent.
 const LabelHistoryOf = "brood.dev/history-of"
 
 // LabelHeldByHook is on a parent that has FinalizerHook, so that it can be found
 // and released once its ParentKind is gone.
 const LabelHeldByHook = "brood.dev/held-by-hook"
 
-// AnnotationSuspend, set to "true" on a parent of any kind, acts like spec.suspend.
+// AnnotationSuspend acts like spec.suspend when it is "true" on a parent of any kind.
 const AnnotationSuspend = "brood.dev/suspend"
 
 // Finalizers that Brood sets.

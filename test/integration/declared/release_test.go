@@ -15,7 +15,7 @@ func TestReleaseRemovesBroodsFinalizersAndNoOthers(t *testing.T) {
 	first, second := "pod/"+e.podOf("a"), "pod/"+e.podOf("b")
 	b.Kill()
 	e.Patch(first, "metadata: {labels: null, finalizers: [example.com/theirs, %s]}", finalizer)
-	e.Patch("parent/q", "metadata: {finalizers: [brood.dev/hook]}")
+	e.Patch("parent/q", "metadata: {finalizers: [brood.dev/hook], labels: {brood.dev/held-by-hook: x}}")
 	elsewhere := e.NewNamespace()
 	elsewhere.Create(harness.Parent("p").With("metadata: {finalizers: [brood.dev/hook]}"))
 	held := func(ref string) []string { return e.Get(ref).GetFinalizers() }
@@ -27,7 +27,7 @@ func TestReleaseRemovesBroodsFinalizersAndNoOthers(t *testing.T) {
 	if e.KubectlBrood("release", "p"); !slices.Equal(held(first), []string{"example.com/theirs"}) || len(held(second)) != 1 {
 		t.Errorf("releasing p left %v and %v", held(first), held(second))
 	}
-	if out := e.KubectlBrood("release"); len(held(second))+len(held("parent/q")) > 0 || strings.Count(out, " released\n") != 2 {
+	if out := e.KubectlBrood("release"); len(held(second))+len(held("parent/q"))+len(e.Get("parent/q").GetLabels()) > 0 || strings.Count(out, " released\n") != 2 {
 		t.Errorf("releasing the namespace left %v and %v, and printed:\n%s", held(second), held("parent/q"), out)
 	}
 	if len(elsewhere.Get("parent/p").GetFinalizers()) != 1 {
