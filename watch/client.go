@@ -55,6 +55,8 @@ func NewClient(config *rest.Config) (*Client, error) {
 	config = rest.CopyConfig(config)
 	config.Timeout = 0                       // it would cut watches
 	config.QPS, config.RateLimiter = -1, nil // a Set paces its own lists
+	// A compressed watch holds a window at both ends for as long as it lasts.
+	config.DisableCompression = true
 	// Nobody asked for a deprecated kind by name, so its warning helps nobody.
 	config.WarningHandler, config.WarningHandlerWithContext = nil, rest.NoWarnings{}
 	httpClient, err := rest.HTTPClientFor(config)

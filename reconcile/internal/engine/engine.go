@@ -69,6 +69,8 @@ type Engine struct {
 	current atomic.Pointer[current]
 	// stale wakes Run to compare what is running with what should be.
 	stale chan struct{}
+	// reconfigured says that discovery, a ParentKind or a HealthRule has changed too.
+	reconfigured atomic.Bool
 	// unswept asks for a sweep of abandoned tries.
 	unswept         chan struct{}
 	synced, leading chan struct{}
@@ -137,13 +139,18 @@ func (e *Engine) Run(ctx context.Context) error {
 	e.catalog.Store(catalog)
 	discovery := watch.NewDiscovery(e.reader, func(catalog *watch.Catalog) {
 		e.catalog.Store(catalog)
-		e.reconsider()
+		e.reconfigure()
 	})
 	background.Go(func() { discovery.Run(ctx, catalog) })
 	background.Go(func() { e.reporter.run(ctx) })
 	background.Go(func() { e.sweep(ctx) })
 	newSupervisor(e).run(ctx)
 	return nil
+}
+
+func (e *Engine) reconfigure() {
+	e.reconfigured.Store(true)
+	e.reconsider()
 }
 
 func (e *Engine) reconsider() {

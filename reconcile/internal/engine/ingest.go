@@ -27,7 +27,9 @@ func (e *Engine) ingest(event index.Event) {
 			r.noticeSource(event.Source)
 		}
 	}
-	if stateChanged || isConfig(event.Source) {
+	if isConfig(event.Source) {
+		e.reconfigure()
+	} else if stateChanged {
 		e.reconsider()
 	}
 }

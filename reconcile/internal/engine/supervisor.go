@@ -21,7 +21,9 @@ type supervisor struct {
 	watches  *watch.Set[index.Row]
 	runners  []*runner
 	// last is nil before the first pass.
-	last          *setup.Setup
+	last *setup.Setup
+	// configuredBy is when last no longer waits for the lists of the configuration.
+	configuredBy  time.Time
 	synced, swept bool
 }
 
@@ -48,13 +50,31 @@ func (s *supervisor) run(ctx context.Context) {
 }
 
 // converge makes one pass. It returns how long it may be before the next, or 0.
+func (s *supervisor) converge(ctx context.Context) (wait time.Duration) {
+	previous := s.last
+	// Starting the watches of the configuration changes it, so the first pass goes round twice.
+	for s.reconfigured.Swap(false) || s.last == nil {
+		s.resolve(ctx)
+	}
+	// Children are watched from the start, to save time, but their rows count
+	// only under a setup that has seen the HealthRules.
+	if wait = time.Until(s.configuredBy); s.synced || wait <= 0 {
+		wait = s.open(ctx)
+	} else {
+		s.publish()
+	}
+	s.noticeUnclaimed(previous)
+	return wait
+}
+
+// resolve makes the watches and runners those that the configuration asks for.
 //
 // The order keeps every turn from taking a kind that it cannot see for one with
 // no children: a runner stops before its watches do, and a kind is a gap in the
 // index before it is known to a runner or ceases to be in doubt.
-func (s *supervisor) converge(ctx context.Context) time.Duration {
-	snapshot := s.index.Snapshot()
-	next := s.resolver.Resolve(snapshot, s.catalog.Load())
+func (s *supervisor) resolve(ctx context.Context) {
+	world := rebuild.World{Snapshot: s.index.Snapshot(), Now: time.Now()}
+	next := s.resolver.Resolve(world.Snapshot, s.catalog.Load())
 
 	s.runners = slices.DeleteFunc(s.runners, func(r *runner) bool {
 		retired := !slices.ContainsFunc(next.Kinds, r.serves)
@@ -68,21 +88,7 @@ func (s *supervisor) converge(ctx context.Context) time.Duration {
 	s.adopt(next)
 	s.recordDoubts(next.Catalog)
 	s.logUnknownKinds(next)
-
-	// Children are watched from the first pass on, to save time, but their rows
-	// count only after a pass that has seen the HealthRules.
-	wait := time.Nanosecond
-	if s.last != nil {
-		wait = rebuild.World{Snapshot: snapshot, Now: time.Now()}.Unconfigured(isConfig)
-	}
-	if s.synced || wait == 0 {
-		wait = s.open(ctx, next)
-	} else {
-		s.publish(next)
-	}
-	s.noticeUnclaimed(next)
-	s.last = next
-	return wait
+	s.last, s.configuredBy = next, world.Now.Add(world.Unconfigured(isConfig))
 }
 
 // adopt gives each kind a runner, or its present runner the kind's new binding.
@@ -111,7 +117,7 @@ func (s *supervisor) adopt(next *setup.Setup) {
 }
 
 // open starts the runners whose part of the index is filled.
-func (s *supervisor) open(ctx context.Context, next *setup.Setup) (wait time.Duration) {
+func (s *supervisor) open(ctx context.Context) (wait time.Duration) {
 	world := rebuild.World{Snapshot: s.index.Snapshot(), Now: time.Now()}
 	var opened []*runner
 	for _, r := range s.runners {
@@ -126,7 +132,7 @@ func (s *supervisor) open(ctx context.Context, next *setup.Setup) (wait time.Dur
 	}
 	// Published first, so that no event falls between a runner's first look at
 	// the index and the first that it is told of.
-	s.publish(next)
+	s.publish()
 	for _, r := range opened {
 		r.start(ctx)
 	}
@@ -137,9 +143,9 @@ func (s *supervisor) open(ctx context.Context, next *setup.Setup) (wait time.Dur
 	return wait
 }
 
-func (s *supervisor) publish(next *setup.Setup) {
+func (s *supervisor) publish() {
 	open := slices.DeleteFunc(slices.Clone(s.runners), func(r *runner) bool { return !r.open })
-	s.current.Store(&current{Setup: next, runners: open})
+	s.current.Store(&current{Setup: s.last, runners: open})
 	s.reporter.review()
 }
 

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -90,13 +91,13 @@ func (e *Engine) unserved(kind schema.GroupKind) (bool, error) {
 
 // noticeUnclaimed asks for a sweep once the index is filled, and whenever a
 // ParentKind has gone.
-func (s *supervisor) noticeUnclaimed(next *setup.Setup) {
+func (s *supervisor) noticeUnclaimed(previous *setup.Setup) {
 	if !s.synced {
 		return
 	}
 	due := !s.swept
-	for _, entry := range s.last.Entries {
-		gone := !slices.ContainsFunc(next.Entries, func(e setup.Entry) bool { return e.UID == entry.UID })
+	for _, entry := range cmp.Or(previous, s.last).Entries {
+		gone := !slices.ContainsFunc(s.last.Entries, func(e setup.Entry) bool { return e.UID == entry.UID })
 		due = due || gone && entry.Kind == setup.ParentKinds
 	}
 	if s.swept = true; due {
