@@ -1,12 +1,15 @@
 package faults_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"brood.dev/brood/test/chaos"
 	"brood.dev/brood/test/harness"
@@ -50,6 +53,17 @@ var printedCases = map[string]printedCase{
 			e.WaitField(parent, "status.state", "Succeeded")
 		},
 	},
+	"hooks": {
+		spec: `childKinds: [ConfigMap], hook: {sync: {url: "HOOK"}, finalize: {url: "HOOK"}}`,
+		scenario: func(e *harness.Env, _ *harness.Brood, parent string) {
+			e.WaitField(parent, "status.children", "1")
+			e.Patch(parent, `spec: {size: large}`)
+			e.WaitField("configmap/made", "data.generation", "2")
+			e.Delete(parent)
+			e.WaitGone(parent)
+			e.WaitGone("configmap/made")
+		},
+	},
 	"declared children": {
 		spec: `childKinds: [ConfigMap], children: [{name: key, template: {apiVersion: v1, kind: Secret}}, {name: run, dependsOn: [key], job: {image: app}}]`,
 		scenario: func(e *harness.Env, _ *harness.Brood, parent string) {
@@ -57,6 +71,26 @@ var printedCases = map[string]printedCase{
 			e.Until("the Job is released", func() bool { return len(e.List("jobs", "")[0].GetFinalizers()) == 0 })
 		},
 	},
+}
+
+// hook wants one ConfigMap for as long as its parent lives.
+func hook(w http.ResponseWriter, r *http.Request) {
+	var request struct {
+		Parent     metav1.PartialObjectMetadata
+		Children   map[string]map[string]json.RawMessage
+		Finalizing bool
+	}
+	if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	children := len(request.Children["ConfigMap.v1"])
+	if request.Finalizing {
+		fmt.Fprintf(w, `{"status": {}, "children": [], "finalized": %t}`, children == 0)
+		return
+	}
+	fmt.Fprintf(w, `{"status": {"children": %d}, "children": [
+  {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "made"}, "data": {"generation": "%d"}}]}`, children, request.Parent.Generation)
 }
 
 // start gives Brood what kubectl brood rbac prints, and nothing else.
@@ -71,8 +105,10 @@ func (c printedCase) start(t *testing.T, confined bool) (_ *harness.Env, _ *harn
 		crd = crd.With(`spec: {versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}`)
 	}
 	e.Create(crd, kind.New("a"))
+	server := httptest.NewServer(http.HandlerFunc(hook))
+	t.Cleanup(server.Close)
 	parentKind := fmt.Sprintf(`{apiVersion: brood.dev/v1alpha1, kind: ParentKind, metadata: {name: %s},
-  spec: {parent: {apiVersion: %s/v1, kind: Shop}, label: %s, %s}}`, e.Namespace, kind.Group, harness.ParentLabel, c.spec)
+  spec: {parent: {apiVersion: %s/v1, kind: Shop}, label: %s, %s}}`, e.Namespace, kind.Group, harness.ParentLabel, strings.ReplaceAll(c.spec, "HOOK", server.URL))
 	file := e.WriteFile("kind.yaml", parentKind)
 
 	b := e.NewBrood("--child-kinds=Parent.brood.dev")
