@@ -74,7 +74,8 @@ type Verdict struct {
 	Replaced bool
 	// Started and Ended are Unix seconds, for RunOnce objects; 0 when not known.
 	Started, Ended int64
-	// Probation is set on a Pod that looks well, but may only be between crashes.
+	// Probation is set on a Pod that looks well, but may only be between crashes,
+	// and on one that has just crashed again.
 	Probation Probation `json:",omitzero"`
 }
 
@@ -130,7 +131,7 @@ func (j Judge) Verdict(obj runtime.Object) (v Verdict) {
 	if meta, ok := obj.(metav1.Object); ok && !keep && meta.GetDeletionTimestamp() != nil {
 		v.State, v.Reason, v.Message = terminating.State, terminating.Reason, terminating.Message
 	}
-	if ruled || v.State != Ready && v.State != Running {
+	if ruled || v.State != Ready && v.State != Running && !v.inCrashLoop() {
 		v.Probation = Probation{}
 	}
 	if v.Reason = clip(v.Reason, maxReason); v.Reason == "" {

@@ -22,11 +22,16 @@ const (
 	// A container whose runs are longer than shortRun does some good in each.
 	shortRun          = time.Minute
 	shortestProbation = 5 * time.Second
+	// workloadLag is how long a workload may go on counting a crashed Pod as ready.
+	workloadLag = 15 * time.Second
 )
 
 func pod(p *corev1.Pod) Verdict {
 	v := podState(p)
 	v.Nature, v.Probation = LongLived, probation(p)
+	if v.inCrashLoop() {
+		v.Probation = afterCrash(p, v.Message)
+	}
 	if runsOnce(p) {
 		v.Nature, v.Started = RunOnce, unix(p.Status.StartTime)
 		if v.State.final() {
@@ -183,6 +188,23 @@ func probation(p *corev1.Pod) (longest Probation) {
 	}
 	return longest
 }
+
+// afterCrash carries a probation past the exit, until the workload has heard of it.
+func afterCrash(p *corev1.Pod, message string) (longest Probation) {
+	for i := range p.Status.ContainerStatuses {
+		c := &p.Status.ContainerStatuses[i]
+		exit := cmp.Or(c.State.Terminated, c.LastTerminationState.Terminated)
+		if c.RestartCount < 2 || c.Ready || exit == nil || exit.FinishedAt.IsZero() {
+			continue
+		}
+		if until := exit.FinishedAt.Add(workloadLag).Unix(); until > longest.Until {
+			longest = Probation{Until: until, Message: Clip(message)}
+		}
+	}
+	return longest
+}
+
+func (v Verdict) inCrashLoop() bool { return v.State == Degraded && v.Reason == crashLoopBackOff }
 
 func crashLoop(name string, exit *corev1.ContainerStateTerminated) Verdict {
 	// The termination message is left out: as a log's tail, it differs each time.

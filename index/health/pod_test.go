@@ -83,6 +83,20 @@ func TestAReadyContainerMustOutliveItsLastRun(t *testing.T) {
 	}
 }
 
+func TestProbationOutlastsTheExitUntilTheWorkloadHasHeardOfIt(t *testing.T) {
+	exit := time.Unix(1e9, 0)
+	p := healthyPod()
+	p.Status.ContainerStatuses[0] = corev1.ContainerStatus{Name: "app", RestartCount: 2, State: corev1.ContainerState{
+		Terminated: &corev1.ContainerStateTerminated{ExitCode: 1, FinishedAt: metav1.NewTime(exit)},
+	}}
+	for after, want := range map[time.Duration]bool{time.Second: true, time.Minute: false} {
+		v := Judge{Kind: schema.GroupKind{Kind: "Pod"}}.Verdict(p).At(exit.Add(after))
+		if v.State != Degraded || v.Message != "container app exited with code 1" || (v.Probation.Until > 0) != want {
+			t.Errorf("%s after the exit: got %+v", after, v)
+		}
+	}
+}
+
 func healthyPod() *corev1.Pod {
 	return &corev1.Pod{Status: corev1.PodStatus{
 		Phase:             corev1.PodRunning,
