@@ -41,8 +41,8 @@ func TestFormat1AlwaysOpens(t *testing.T) {
 	}
 }
 
-// FuzzReplay appends any line to the sample. A journal comes from a stranger's
-// bug report, so it may give an error, but no panic and no result that varies.
+// FuzzReplay appends any line to the sample. A journal comes from a stranger,
+// so it may give an error, but no panic and no result that varies.
 func FuzzReplay(f *testing.F) {
 	lines := bytes.SplitAfter(read(f, sample), []byte("\n"))
 	for i := 0; i < len(lines); i += 5 {
