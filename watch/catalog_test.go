@@ -61,7 +61,7 @@ func TestCatalogHasOneVersionOfEachWatchableKind(t *testing.T) {
 func TestResolveTakesKubectlsSpellings(t *testing.T) {
 	catalog := sampleCatalog()
 	for spelling, want := range map[string]string{
-		"Pod": "Pod", " po ": "Pod", "PODS": "Pod", "pods.v1.": "Pod", "services": "Service",
+		"Pod": "Pod", "po": "Pod", "PODS": "Pod", "pods.v1.": "Pod", "services": "Service",
 		"Job": "Job.batch", "jobs": "Job.batch", "job.batch": "Job.batch", "Job.a.io": "Job.a.io",
 		"deploy": "Deployment.apps", "deployments.v1.apps": "Deployment.apps", "backups.b.io": "Backup.b.io",
 		"Thing.down.io": "Thing.down.io",

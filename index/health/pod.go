@@ -50,6 +50,9 @@ func podState(p *corev1.Pod) Verdict {
 	switch phase := p.Status.Phase; {
 	case (phase == corev1.PodSucceeded || phase == corev1.PodFailed) && stoppedByDeletion(p):
 		return terminating
+	case phase == corev1.PodSucceeded && runsOnce(p) && exitAfterDeletion(p) > 0:
+		// Many programs exit with 0 when told to stop, with their work undone.
+		return verdict(Failed, "Deleted", "it was deleted before it ended")
 	case phase == corev1.PodSucceeded:
 		return verdict(Succeeded, "Completed", "")
 	case phase == corev1.PodFailed:
@@ -76,14 +79,20 @@ func podState(p *corev1.Pod) Verdict {
 // stoppedByDeletion reports whether a server's final phase only tells how it
 // took the signal to stop. That is no result, and must not fail its parent.
 func stoppedByDeletion(p *corev1.Pod) bool {
-	if p.DeletionTimestamp == nil || runsOnce(p) || p.Status.Reason != "" {
-		return false
+	return !runsOnce(p) && p.Status.Reason == "" && exitAfterDeletion(p) >= 0
+}
+
+// exitAfterDeletion returns by how many seconds a Pod's end followed its
+// deletion. It is negative if the end came first, or there is no deletion.
+func exitAfterDeletion(p *corev1.Pod) int64 {
+	if p.DeletionTimestamp == nil {
+		return -1
 	}
 	asked := p.DeletionTimestamp.Unix()
 	if grace := p.DeletionGracePeriodSeconds; grace != nil {
 		asked -= *grace
 	}
-	return lastExit(p) >= asked
+	return lastExit(p) - asked
 }
 
 func podFailure(p *corev1.Pod) Verdict {

@@ -1,6 +1,7 @@
 package health
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -19,6 +20,7 @@ func TestPods(t *testing.T) {
 	exitAt := func(at string) string {
 		return `metadata: {` + deleted + `, deletionGracePeriodSeconds: 30}, status: {phase: Failed, containerStatuses: [{state: {terminated: {exitCode: 143, finishedAt: "` + at + `"}}}]}`
 	}
+	cleanly := strings.NewReplacer("Failed", "Succeeded", "143", "0")
 	check(t, "Pod", []example{
 		{"new", ``, "Pending Unscheduled"},
 		{"unschedulable", `status: {phase: Pending, conditions: [{type: PodScheduled, status: "False", reason: Unschedulable, message: no room}]}`, "Pending Unschedulable: no room"},
@@ -43,6 +45,8 @@ func TestPods(t *testing.T) {
 		{"that failed before its deletion", exitAt("2026-01-01T00:09:00Z"), "Failed Error"},
 		{"stopped by its deletion", exitAt("2026-01-01T00:09:35Z"), "Pending Terminating"},
 		{"that runs once, stopped by its deletion", `spec: {restartPolicy: Never}, ` + exitAt("2026-01-01T00:09:35Z"), "Failed Error"},
+		{"that runs once, and takes its deletion well", `spec: {restartPolicy: Never}, ` + cleanly.Replace(exitAt("2026-01-01T00:09:35Z")), "Failed Deleted"},
+		{"that succeeded before its deletion", `spec: {restartPolicy: Never}, ` + cleanly.Replace(exitAt("2026-01-01T00:09:30Z")), "Succeeded Completed"},
 		{"of the wrong shape", `status: {phase: [Running]}`, "Unknown Unreadable: status.phase: found array, want v1.PodPhase"},
 	})
 }

@@ -129,7 +129,7 @@ func (l *look) parent(groupKind schema.GroupKind, key types.NamespacedName) (*pa
 func (l *look) noParentKind(kind schema.GroupKind) error {
 	for _, entry := range l.setup.Entries {
 		if entry.Kind == setup.ParentKinds && entry.Name == l.setup.Claimed[kind] && entry.Fault != nil {
-			return fmt.Errorf("ParentKind %s does not work: %w", entry.Name, entry.Fault)
+			return fmt.Errorf("ParentKind %s does not work: %s", entry.Name, entry.Fault.Message)
 		}
 	}
 	if l.gap(setup.ParentKinds.GroupKind(), "") != nil && len(l.query.ParentKinds) == 0 {

@@ -58,7 +58,7 @@ func (r *Replayed) rebuild(world rebuild.World, parent *parentkind.Parent) (err 
 	}
 	switch {
 	case !writable:
-		return view.Blind
+		return view.Blind.Err()
 	case parent.Kind.Source != nil && parent.Kind.Source.Spec.Hook != nil:
 		return errors.New("a hook decides this status")
 	}

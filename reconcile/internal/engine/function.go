@@ -14,8 +14,8 @@ type Function func(context.Context, *rebuild.View) (map[string]any, time.Duratio
 // callFunction never shows the function a family that may be incomplete.
 func (t *turn) callFunction(ctx context.Context, view *rebuild.View) (map[string]any, error) {
 	if view.Blind != nil {
-		t.note(reasonBlind, view.Blind)
-		return nil, nil //nolint:nilnil // The status stays as it is.
+		t.note(reasonBlind, view.Blind.Err())
+		return nil, nil // the status stays as it is
 	}
 	status, again, err := t.options.Function(ctx, view)
 	if err != nil {

@@ -42,7 +42,7 @@ func (e *Engine) preflight(ctx context.Context) (*watch.Catalog, error) {
 		return catalog, err
 	}, backoff.WithContext(delays, ctx))
 	if ctx.Err() != nil {
-		return nil, nil //nolint:nilerr,nilnil // Being told to stop is no failure.
+		return nil, nil //nolint:nilerr // Being told to stop is no failure.
 	}
 	return catalog, err
 }
@@ -75,7 +75,7 @@ func (e *Engine) checkInstalled(catalog *watch.Catalog) error {
 	}
 	for _, entry := range setup.NewResolver(e.options.Options).Resolve(e.index.Snapshot(), catalog).Entries {
 		if entry.Fault != nil {
-			return fmt.Errorf("%s %s: %w", entry.Kind.Kind, entry.Name, entry.Fault)
+			return fmt.Errorf("%s %s: %s", entry.Kind.Kind, entry.Name, entry.Fault.Message)
 		}
 	}
 	return nil

@@ -74,7 +74,7 @@ func (r *reporter) reportAll(ctx context.Context) error {
 			told[id] = v
 		}
 		if entry.UID == "" && v.fault != nil && !reflect.DeepEqual(last.fault, v.fault) {
-			r.log.Error(v.fault, "Part of the configuration does not work", "kind", entry.Kind.Kind, "name", entry.Name, "reason", v.fault.Reason)
+			r.log.Error(errors.New(v.fault.Message), "Part of the configuration does not work", "kind", entry.Kind.Kind, "name", entry.Name, "reason", v.fault.Reason)
 		}
 	}
 	r.told = told

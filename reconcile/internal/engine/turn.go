@@ -91,7 +91,7 @@ func (t *turn) rebuild(ctx context.Context, view *rebuild.View) error {
 func (t *turn) decide(ctx context.Context, view *rebuild.View, report parentkind.Report) (map[string]any, error) {
 	if _, err := view.Parent.Observed(); err != nil {
 		t.note(setup.ReasonStatusRefused, err)
-		return nil, nil //nolint:nilerr,nilnil // No retry would help.
+		return nil, nil // no retry would help
 	}
 	if t.options.Function != nil {
 		return t.callFunction(ctx, view)

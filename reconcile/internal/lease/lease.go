@@ -87,7 +87,7 @@ func (e *Elector) Run(ctx context.Context, lead func()) error {
 	}
 	elector.Run(electing)
 	if ctx.Err() != nil {
-		return nil //nolint:nilerr // Being told to stop is no failure.
+		return nil // being told to stop is no failure
 	}
 	return fmt.Errorf("lost the Lease %s: another process may lead now, so this one must start again", e.lock.Describe())
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/cenkalti/backoff/v4"
@@ -61,9 +62,9 @@ func (p *planner) judgeIdle(step *declare.Step, in *declare.Instance, run *v1alp
 	case v.State == health.Aborted:
 		return v, next, false
 	case run.FailuresInARow > 0 && step.Repeats:
-		v = verdict(health.Degraded, run.Reason, "failures in a row: %d; %s; %s", run.FailuresInARow, then, cause(run))
+		v = verdict(health.Degraded, run.Reason, "failures in a row: %d; %s; %s", run.FailuresInARow, then, cmp.Or(run.Message, run.Reason))
 	case run.FailuresInARow > 0:
-		v = verdict(health.Degraded, run.Reason, "try %d failed; %s; %s", run.FailuresInARow, then, cause(run))
+		v = verdict(health.Degraded, run.Reason, "try %d failed; %s; %s", run.FailuresInARow, then, cmp.Or(run.Message, run.Reason))
 	case !run.LastSuccess.IsZero() && v.State != health.Suspended:
 		v = verdict(health.Ready, "LastRunSucceeded", "succeeded at %s; %s", clock(run.LastSuccess.Time), then)
 	}

@@ -30,8 +30,9 @@ func (b *Blindness) UnknownAt() time.Time {
 	return b.Since.Add(blindGrace)
 }
 
-func (b *Blindness) Error() string {
-	return fmt.Sprintf("cannot read %s: %s", b.What, b.Cause)
+// Err says what cannot be read, and why.
+func (b *Blindness) Err() error {
+	return fmt.Errorf("cannot read %s: %s", b.What, b.Cause)
 }
 
 // Doubt is the source under which the index holds a group whose discovery fails.
@@ -121,5 +122,5 @@ func (v *View) blindReport(report parentkind.Report) parentkind.Report {
 		report.Kinds = slices.Compact(kinds)
 	}
 	report.Uncounted = true
-	return unknown(report, v.Blind.Error())
+	return unknown(report, v.Blind.Err().Error())
 }

@@ -53,7 +53,7 @@ func scope(lookups map[types.UID]index.Lookup) Scope {
 		},
 		ChildNamespaces: []string{"listed"}, Watched: map[schema.GroupKind]bool{}, Lookups: lookups,
 	}
-	for _, kind := range strings.Fields("Pod Job CronJob.batch Deployment ReplicaSet Parent") {
+	for kind := range strings.FieldsSeq("Pod Job CronJob.batch Deployment ReplicaSet Parent") {
 		s.Watched[schema.ParseGroupKind(kind)] = true
 	}
 	return s

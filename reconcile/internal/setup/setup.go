@@ -79,8 +79,6 @@ type Fault struct {
 	Reason, Message string
 }
 
-func (f *Fault) Error() string { return f.Message }
-
 // Reasons of the Ready condition of a ParentKind or HealthRule.
 const (
 	ReasonAccepted       = "Accepted"
