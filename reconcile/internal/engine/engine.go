@@ -85,6 +85,7 @@ type current struct {
 
 // New returns an engine that has sent no request yet.
 func New(config *rest.Config, options Options) (*Engine, error) {
+	options.ReadsRules = len(options.Namespaces)+len(options.ParentKinds)+len(options.HealthRules) == 0
 	e := &Engine{
 		options: options, server: config.Host, index: index.New(), expansions: rebuild.NewExpansions(),
 		unswept: make(chan struct{}, 1),

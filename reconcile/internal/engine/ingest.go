@@ -97,7 +97,7 @@ func (r *runner) touch(snapshot index.Snapshot, family index.Family) {
 
 // noticeSource asks for every parent to be rebuilt, if what it can see may have changed.
 func (r *runner) noticeSource(source watch.Source) {
-	if source.Label == r.kind.Load().Label || source.Label == "" && !isConfig(source) {
+	if source.Label == r.kind.Load().Label || source.Label == "" {
 		r.queueAllSoon()
 	}
 }
@@ -135,6 +135,5 @@ func (e *Engine) logState(event index.Event) {
 // to do without them. A parent that needs such a kind still says so.
 func (e *Engine) expected(source watch.Source, state watch.State) bool {
 	confined := len(e.options.Namespaces) > 0
-	fromFiles := len(e.options.ParentKinds)+len(e.options.HealthRules) > 0
-	return state == watch.Forbidden && source.Namespace == "" && (confined || fromFiles && isConfig(source))
+	return state == watch.Forbidden && source.Namespace == "" && (confined || !e.options.ReadsRules && isConfig(source))
 }

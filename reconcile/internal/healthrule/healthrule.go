@@ -49,7 +49,7 @@ func Compile(source *v1alpha1.HealthRule) (health.Rule, error) {
 		for _, r := range rules {
 			matched, err := r.matches(budget, vars)
 			if err != nil {
-				return health.Verdict{State: health.Unknown, Reason: "HealthRuleError", Message: fmt.Sprintf("HealthRule %s: %v", name, err)}, true
+				return Broken(name, err)(obj)
 			}
 			if matched {
 				return health.Verdict{
@@ -61,6 +61,12 @@ func Compile(source *v1alpha1.HealthRule) (health.Rule, error) {
 		}
 		return health.Verdict{}, false
 	}, nil
+}
+
+// Broken returns the rule of a HealthRule that cannot judge: all is Unknown.
+func Broken(name string, cause error) health.Rule {
+	verdict := health.Verdict{State: health.Unknown, Reason: "HealthRuleError", Message: fmt.Sprintf("HealthRule %s: %v", name, cause)}
+	return func(*unstructured.Unstructured) (health.Verdict, bool) { return verdict, true }
 }
 
 func compile(field string, spec v1alpha1.Rule) (r rule, err error) {

@@ -52,6 +52,8 @@ type Binding struct {
 	Needed []schema.GroupKind
 	// Namespaces are those that the process watches; none means all.
 	Namespaces []string
+	// ReadsRules is true if the process is meant to read the cluster's HealthRules.
+	ReadsRules bool `json:",omitempty"`
 	// HookPolicies bear on no status, and so stay out of a journal.
 	HookPolicies map[schema.GroupKind]v1alpha1.HookUpdatePolicy `json:"-"`
 }

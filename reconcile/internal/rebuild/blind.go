@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/watch"
 )
@@ -61,10 +62,27 @@ func (v *View) blindness() *Blindness {
 			return &Blindness{What: "namespace " + namespace, Cause: "add it to Brood's --namespaces"}
 		}
 	}
-	if blind := v.historyBlindness(); blind != nil {
-		return blind
+	for gap := range v.world.Gaps("") {
+		history := gap.Kind == HistoryKind.GroupKind() && v.Declared != nil && (gap.Namespace == "" || gap.Namespace == v.Parent.Namespace)
+		if history || gap.Kind == healthRules && v.needsRules() {
+			return blindTo(gap.Kind, gap)
+		}
 	}
 	return v.world.Blindness(kind, v.world.scope(v.Parent).Admits, v.Needed)
+}
+
+var healthRules = v1alpha1.GroupVersion.WithKind("HealthRule").GroupKind()
+
+// needsRules spares only a Parent for which judging without the HealthRules can
+// neither undo a failure nor start or keep anything. Unknown may hide a failure.
+func (v *View) needsRules() bool {
+	phase := v.previous.Phase
+	return v.Parent.Kind.ReadsRules && (v.Parent.Kind.Source != nil || v.Declared != nil || v.Parent.KeepResult ||
+		phase == v1alpha1.StateFailed || phase == v1alpha1.StateUnknown)
+}
+
+func blindTo(what schema.GroupKind, gap *index.Gap) *Blindness {
+	return &Blindness{What: what.String(), Cause: cmp.Or(gap.Cause, "its list has not finished"), Since: gap.Since}
 }
 
 // Needed returns the kinds that are listed, and those that the parent had or has children of.
@@ -91,7 +109,7 @@ func (w World) Blindness(kind *parentkind.Kind, admits func(namespace string) bo
 	var worst *Blindness
 	note := func(what schema.GroupKind, gap *index.Gap) {
 		if worst == nil || gap.Since.Before(worst.Since) {
-			worst = &Blindness{What: what.String(), Cause: cmp.Or(gap.Cause, "its list has not finished"), Since: gap.Since}
+			worst = blindTo(what, gap)
 		}
 	}
 	for gap := range w.Gaps(kind.Label) {

@@ -1,7 +1,6 @@
 package rebuild
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -139,18 +138,6 @@ func (d *Declared) kinds() []schema.GroupKind {
 		}
 	}
 	return kinds
-}
-
-func (v *View) historyBlindness() *Blindness {
-	if v.Declared == nil {
-		return nil
-	}
-	for gap := range v.world.Gaps("") {
-		if gap.Kind == HistoryKind.GroupKind() && (gap.Namespace == "" || gap.Namespace == v.Parent.Namespace) {
-			return &Blindness{What: gap.Kind.String(), Cause: cmp.Or(gap.Cause, "its list has not finished"), Since: gap.Since}
-		}
-	}
-	return nil
 }
 
 // Counted returns the children that the status counts: each declared instance

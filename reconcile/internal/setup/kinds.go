@@ -19,7 +19,7 @@ func (r *Resolver) resolveKinds(s *Setup, watches *watchPlan, sources []*v1alpha
 	if resource, served := s.Catalog.Version(parentkind.Builtin); served && !r.options.Standalone {
 		program, _ := r.programs.get("", func() (*parentkind.Program, error) { return parentkind.Compile(nil) })
 		kind := &parentkind.Kind{Program: program, Binding: parentkind.Binding{
-			Resource: resource, Label: v1alpha1.LabelParent, Watched: every, Namespaces: r.options.Namespaces,
+			Resource: resource, Label: v1alpha1.LabelParent, Watched: every, Namespaces: r.options.Namespaces, ReadsRules: r.options.ReadsRules,
 		}}
 		watches.add(kind)
 		s.Kinds, s.Claimed[resource.GroupKind()] = append(s.Kinds, kind), ""
@@ -72,7 +72,7 @@ func (r *Resolver) resolveKind(s *Setup, source *v1alpha1.ParentKind, revision s
 		return nil, faultf(ReasonInvalid, "%v", err)
 	}
 	kind := &parentkind.Kind{Program: program, Binding: parentkind.Binding{
-		Label: LabelOf(source), Watched: every, Namespaces: r.options.Namespaces,
+		Label: LabelOf(source), Watched: every, Namespaces: r.options.Namespaces, ReadsRules: r.options.ReadsRules,
 	}}
 	if problems := validation.IsQualifiedName(kind.Label); len(problems) > 0 {
 		return nil, faultf(ReasonInvalid, "spec.label: %q is no label key (%s): set spec.label to one", kind.Label, problems[0])

@@ -13,7 +13,8 @@ type rule struct {
 	judge          health.Rule
 }
 
-// resolveRules gives each kind its oldest HealthRule that compiles.
+// resolveRules gives each kind its oldest HealthRule. One that is invalid keeps
+// its kind, as Unknown: a typing mistake must not turn what it fails Ready.
 func (r *Resolver) resolveRules(s *Setup, sources []*v1alpha1.HealthRule) map[schema.GroupKind]rule {
 	rules := map[schema.GroupKind]rule{}
 	for i, source := range sources {
@@ -21,15 +22,20 @@ func (r *Resolver) resolveRules(s *Setup, sources []*v1alpha1.HealthRule) map[sc
 		judge, invalid := r.rules.get(revision, func() (health.Rule, error) { return healthrule.Compile(source) })
 		kind, unknown := s.Catalog.Resolve(source.Spec.Kind)
 		var fault *Fault
-		switch winner, taken := rules[kind]; {
+		winner, taken := rules[kind]
+		if invalid != nil {
+			judge = healthrule.Broken(source.Name, invalid)
+		}
+		if unknown == nil && !taken {
+			rules[kind] = rule{name: source.Name, revision: revision, judge: judge}
+		}
+		switch {
 		case invalid != nil:
 			fault = faultf(ReasonInvalid, "%v", invalid)
 		case unknown != nil:
 			fault = faultf(ReasonUnknownKind, "spec.kind: %v", unknown)
 		case taken:
 			fault = faultf(ReasonConflict, "the older HealthRule %s already judges %s: merge the two", winner.name, kind)
-		default:
-			rules[kind] = rule{name: source.Name, revision: revision, judge: judge}
 		}
 		s.Entries = append(s.Entries, entryOf(HealthRules, source, fault))
 	}

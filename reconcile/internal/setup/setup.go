@@ -37,6 +37,8 @@ type Options struct {
 	// Standalone leaves out the built-in Parent and all that the cluster
 	// configures, for a program that serves only kinds of its own.
 	Standalone bool
+	// ReadsRules says that the right to read the cluster's HealthRules is expected.
+	ReadsRules bool
 	// KeepJSON keeps the children of every kind of parent whole.
 	KeepJSON bool
 }

@@ -1,11 +1,14 @@
 package kinds
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
+	"brood.dev/brood/test/controlplane"
 	"brood.dev/brood/test/harness"
 	"brood.dev/brood/test/node"
+	"brood.dev/brood/test/proxy"
 )
 
 func TestHealthRuleJudgesUnchangedChildrenAnewWhenItChanges(t *testing.T) {
@@ -65,6 +68,35 @@ func TestHealthRuleThatErrsMakesOnlyThatChildUnknown(t *testing.T) {
 	if problem.Name != "bad" || problem.Reason != "HealthRuleError" || !strings.Contains(problem.Message, "spec.rules[0].when") {
 		t.Errorf("the problem is %+v", problem)
 	}
+}
+
+func TestMistakeInAHealthRuleDoesNotUndoItsVerdict(t *testing.T) {
+	f := prepare(t)
+	f.brood.Start()
+	rule := f.Create(f.HealthRule("pods", "Pod").With(`spec: {rules: [{when: "1 == 1", state: Failed}]}`)).Ref()
+	f.Create(harness.Parent("p"), harness.Pod("a", "p").After(node.Succeed))
+	f.WaitPhase("p", "Failed")
+
+	f.Patch(rule, `spec: {rules: [{when: "1 = 1", state: Failed}]}`)
+	if message := f.WaitPhase("p", "Unknown").Message; !strings.Contains(message, "spec.rules[0].when") {
+		t.Errorf("the message is %q", message)
+	}
+}
+
+func TestFailedParentStaysFailedWhileHealthRulesCannotBeRead(t *testing.T) {
+	e := harness.NewIsolated(t, controlplane.Options{NoControllerManager: true})
+	b := e.NewBrood()
+	b.Namespaces = nil
+	b.Start()
+	e.Apply(`{apiVersion: brood.dev/v1alpha1, kind: HealthRule, metadata: {name: pods}, spec: {kind: Pod, rules: [{state: Failed}]}}`)
+	e.Create(harness.Parent("p"), harness.Pod("a", "p").After(node.Succeed))
+	e.WaitPhase("p", "Failed")
+
+	b.ExpectNoWrites(func() {
+		b.Kill()
+		b.Proxy.Fail(proxy.Resource("healthrules"), http.StatusForbidden)
+		b.Start()
+	})
 }
 
 func TestHealthRuleSaysWhatIsWrongWithIt(t *testing.T) {
