@@ -30,7 +30,7 @@ func endpoints(f *flags, metrics prometheus.Gatherer, synced func() bool) []endp
 		if synced() {
 			alive(w, r)
 		} else {
-			http.Error(w, "the first lists have not finished", http.StatusServiceUnavailable)
+			http.Error(w, "the first lists have not finished, or no parents can be read", http.StatusServiceUnavailable)
 		}
 	}
 	return []endpoint{

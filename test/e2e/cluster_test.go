@@ -23,7 +23,8 @@ const (
 )
 
 var (
-	kubeconfig = flag.String("kubeconfig", "", "kubeconfig of a throw-away cluster; the environment is never used")
+	kubeconfig = flag.String("kubeconfig", "", "kubeconfig of a throw-away cluster")
+	oneNode    = flag.Bool("one-node", false, "refuse a cluster of several nodes, since it was not named on purpose")
 	image      = flag.String("image", "brood:dev", "Brood's image")
 )
 
@@ -31,6 +32,10 @@ func TestMain(m *testing.M) {
 	if flag.Parse(); *kubeconfig == "" {
 		fmt.Println("No -kubeconfig is given, so nothing runs: see make e2e.")
 		return
+	}
+	if nodes, err := system.try(context.Background(), "", "get", "nodes", "-o", "name"); *oneNode && (err != nil || len(strings.Fields(nodes)) != 1) {
+		fmt.Fprintln(os.Stderr, "$KUBECONFIG names no one-node cluster. If it is a throw-away one, say so: make e2e KUBECONFIG=FILE")
+		os.Exit(1)
 	}
 	for _, args := range [][]string{
 		{"apply", "--server-side", "--force-conflicts", "-k", "deploy"},

@@ -55,6 +55,7 @@ func TestStatusesStayRightAndMemoryFlat(t *testing.T) {
 	}
 	single := chaos.NewRig(t, harness.New(t), chaos.Options{Parents: parents, Seed: *seed, Args: []string{"--pprof-bind-address=" + pprof.String()}})
 	pair := chaos.NewRig(t, harness.New(t), chaos.Options{Parents: parents, Seed: *seed, Pair: true})
+	checkSingle, checkPair := single.AddBystander(), pair.AddBystander()
 	changes := churn(t, single, pair)
 
 	var strikes []strike
@@ -76,6 +77,8 @@ func TestStatusesStayRightAndMemoryFlat(t *testing.T) {
 		strikes[at].Inject(strikes[at].rig)
 		single.Recover()
 		pair.Recover()
+		checkSingle()
+		checkPair()
 
 		// The second collection empties what the first left in pools.
 		for range 2 {

@@ -15,6 +15,11 @@ import (
 func (e *Engine) ingest(event index.Event) {
 	stateChanged := e.apply(event)
 	runners, snapshot := e.current.Load().runners, e.index.Snapshot()
+	select {
+	case <-e.leading:
+	default:
+		runners = nil // nothing drains a standby's queue, and taking over queues every parent
+	}
 	for _, change := range event.Changes {
 		e.count(change)
 		for _, r := range runners {

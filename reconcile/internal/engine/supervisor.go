@@ -136,7 +136,9 @@ func (s *supervisor) open(ctx context.Context) (wait time.Duration) {
 	for _, r := range opened {
 		r.start(ctx)
 	}
-	if wait == 0 && !s.synced {
+	// A process that can read no parents must not replace one that can.
+	blind := len(s.last.Kinds) > 0 && !slices.ContainsFunc(s.last.Kinds, world.SeesParents)
+	if wait == 0 && !blind && !s.synced {
 		s.synced = true
 		close(s.Engine.synced)
 	}

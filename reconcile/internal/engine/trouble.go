@@ -24,9 +24,14 @@ const (
 // note records trouble that a user must mend. It shows as an Event on the
 // parent, and in the Ready condition of its ParentKind. The first one stands.
 func (t *turn) note(reason string, err error) {
-	if t.standing.trouble == (setup.Fault{}) {
+	if t.standing.trouble == (setup.Fault{}) && !namespaceIsGoing(err) {
 		t.standing.trouble = setup.Fault{Reason: reason, Message: clip(err.Error())}
 	}
+}
+
+// namespaceIsGoing tells a refusal that nobody need mend: the parent goes next.
+func namespaceIsGoing(err error) bool {
+	return apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause)
 }
 
 // fail notes trouble and returns it, for a turn that is to be retried.
@@ -40,7 +45,7 @@ func (t *turn) conclude(err error) {
 	if t.object != nil {
 		t.standing.uid = t.object.UID
 	}
-	routine := apierrors.IsConflict(err) || apierrors.IsNotFound(err) || apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause)
+	routine := apierrors.IsConflict(err) || apierrors.IsNotFound(err) || namespaceIsGoing(err)
 	t.standing.failing = err != nil && !routine
 	previous := t.tally.update(t.Key, t.standing, err != nil)
 	if previous.uid != "" && previous.uid != t.standing.uid && t.index.Snapshot().Lookups(previous.uid) != nil {

@@ -69,7 +69,7 @@ func (t *turn) rebuild(ctx context.Context, view *rebuild.View) error {
 	if !writable {
 		return nil
 	}
-	t.standing.phase, t.standing.kinds = report.Phase, report.Kinds
+	t.standing.phase, t.standing.kinds = report.Phase, rebuild.Remembered(report)
 	if kept, err := t.keepResult(ctx, view, report); !kept {
 		return err
 	}

@@ -85,11 +85,39 @@ func blindTo(what schema.GroupKind, gap *index.Gap) *Blindness {
 	return &Blindness{What: what.String(), Cause: cmp.Or(gap.Cause, "its list has not finished"), Since: gap.Since}
 }
 
+// explainers are the kinds through which a workload can be Degraded though its
+// own status looks well. A status does not list them, as they do not count.
+var explainers = func() map[schema.GroupKind][]schema.GroupKind {
+	pod, job := schema.GroupKind{Kind: "Pod"}, schema.GroupKind{Group: "batch", Kind: "Job"}
+	replicaSet := schema.GroupKind{Group: "apps", Kind: "ReplicaSet"}
+	return map[schema.GroupKind][]schema.GroupKind{
+		job: {pod}, replicaSet: {pod},
+		{Group: "batch", Kind: "CronJob"}:    {job, pod},
+		{Group: "apps", Kind: "Deployment"}:  {replicaSet, pod},
+		{Group: "apps", Kind: "StatefulSet"}: {pod},
+		{Group: "apps", Kind: "DaemonSet"}:   {pod},
+	}
+}()
+
+// Remembered returns the kinds that a report depends on, for a ParentKind to keep.
+func Remembered(report parentkind.Report) []string {
+	kinds := slices.Clone(report.Kinds)
+	for _, m := range report.Members {
+		if m.Via != nil && !slices.Contains(kinds, m.Via.Resource.GroupKind().String()) {
+			kinds = append(kinds, m.Via.Resource.GroupKind().String())
+		}
+	}
+	return kinds
+}
+
 // Needed returns the kinds that are listed, and those that the parent had or has children of.
 func (v *View) Needed() []schema.GroupKind {
 	needed := slices.Clone(v.Parent.Kind.Needed)
 	for _, name := range v.previous.Kinds {
-		needed = append(needed, schema.ParseGroupKind(name))
+		kind := schema.ParseGroupKind(name)
+		if needed = append(needed, kind); v.previous.Counts.Degraded > 0 {
+			needed = append(needed, explainers[kind]...)
+		}
 	}
 	if v.Declared != nil {
 		needed = append(needed, v.Declared.kinds()...)

@@ -28,6 +28,20 @@ func (w World) Unfilled(kind *parentkind.Kind) time.Duration {
 	return left
 }
 
+// SeesParents reports whether a kind's parents can be read in some namespace.
+func (w World) SeesParents(kind *parentkind.Kind) bool {
+	sources := 1
+	if kind.Resource.Namespaced {
+		sources = max(1, len(kind.Namespaces))
+	}
+	for gap := range w.Gaps("") {
+		if gap.Kind == kind.Resource.GroupKind() {
+			sources--
+		}
+	}
+	return sources > 0
+}
+
 // Unconfigured is like Unfilled, for the sources that say how to judge and what
 // to watch. A failure does not end the wait for those, unless it is a refusal.
 func (w World) Unconfigured(isConfig func(watch.Source) bool) time.Duration {

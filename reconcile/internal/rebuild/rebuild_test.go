@@ -112,6 +112,17 @@ func TestCannotSeeIsNotGone(t *testing.T) {
 	}
 }
 
+func TestDegradedWorkloadNeedsTheKindsThatExplainIt(t *testing.T) {
+	for counts, held := range map[string]bool{"degraded: 1": true, "ready: 1": false} {
+		f := newFixture(t)
+		web := f.parent("web", "", "status: {phase: Degraded, kinds: [CronJob.batch], counts: {"+counts+"}}")
+		f.gap(children(jobs.GroupKind(), ""), watch.Forbidden)
+		if got := f.report(web, 0); (got == "held") != held {
+			t.Errorf("with %s and Jobs forbidden: %q", counts, got)
+		}
+	}
+}
+
 func TestKeptResultOutlastsCleanUpAndBlindnessButNotAnEdit(t *testing.T) {
 	f := newFixture(t)
 	web := f.parent("web", "", "spec: {keepResult: true}\n"+fmt.Sprintf(failedStatus, "Job.batch"))

@@ -2,6 +2,7 @@ package setup
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -83,6 +84,10 @@ func (r *Resolver) resolveKind(s *Setup, source *v1alpha1.ParentKind, revision s
 	}
 	if fault := resolveChildKinds(&kind.Binding, s.Catalog, source); fault != nil {
 		return nil, fault
+	}
+	// One from a file has no status in which to remember its children's kinds.
+	if source.UID == "" && len(spec.ChildKinds) == 0 && len(r.options.ChildKinds) > 0 {
+		kind.Needed = slices.SortedFunc(maps.Keys(every), func(a, b schema.GroupKind) int { return cmp.Compare(a.String(), b.String()) })
 	}
 	if fault := resolveHookPolicies(&kind.Binding, s.Catalog, spec.Hook); fault != nil {
 		return nil, fault

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/watch"
 )
 
@@ -121,6 +122,15 @@ func TestWatchesAreSharedAndLimited(t *testing.T) {
 		if got := verdicts(s); !strings.HasPrefix(got, want) || len(s.Watches) != (3+len(s.Kinds))*namespaces {
 			t.Errorf("in %d namespaces: %d watches, %s; want %s", namespaces, len(s.Watches), got, want)
 		}
+	}
+}
+
+func TestParentKindFromAFileNeedsAllOfTheChildKinds(t *testing.T) {
+	var source v1alpha1.ParentKind
+	source.Name, source.Spec.Parent = "widgets", v1alpha1.TypeReference{APIVersion: "a.io/v1", Kind: "Widget"}
+	options := Options{ParentKinds: []v1alpha1.ParentKind{source}, ChildKinds: []string{"pods", "gadgets"}}
+	if got := fmt.Sprint(NewResolver(options).Resolve(cluster(t, ""), catalog(t)).Kinds[0].Needed); got != "[Gadget.a.io Pod]" {
+		t.Errorf("it needs %s", got)
 	}
 }
 

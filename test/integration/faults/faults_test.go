@@ -36,8 +36,10 @@ func injectEach(t *testing.T, faults []chaos.Fault, options chaos.Options) {
 		running.Go(func() {
 			t.Run(fault.Name, func(t *testing.T) {
 				r := chaos.NewRig(t, harness.New(t), options)
+				check := r.AddBystander()
 				fault.Inject(r)
 				r.Recover()
+				check()
 			})
 		})
 	}
@@ -46,10 +48,12 @@ func injectEach(t *testing.T, faults []chaos.Fault, options chaos.Options) {
 func TestBroodOutlastsFaultsOfTheServers(t *testing.T) {
 	t.Parallel()
 	r := chaos.NewRig(t, harness.NewIsolated(t, controlplane.Options{NoControllerManager: true}), chaos.Options{})
+	check := r.AddBystander()
 	for _, fault := range chaos.ServerFaults {
 		t.Log(fault.Name)
 		fault.Inject(r)
 		r.Recover()
+		check()
 	}
 }
 

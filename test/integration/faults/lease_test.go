@@ -22,6 +22,9 @@ func TestStandbyIsReadyAndWarmAndWritesNothing(t *testing.T) {
 	if !standby.Probe("/readyz") || standby.Metric("brood_leader") != 0 {
 		t.Error("the standby is not ready, or claims to lead")
 	}
+	if depth := standby.Metric("brood_queue_depth"); depth != 0 {
+		t.Errorf("the standby has queued %.0f parents, which nothing will drain", depth)
+	}
 	for _, write := range standby.Proxy.Requests(proxy.Writes) {
 		if write.Resource != "leases" {
 			t.Errorf("the standby sent %s", write)
@@ -159,6 +162,20 @@ kind: ClusterRoleBinding
 metadata: {name: %[1]s}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: %[1]s}
 subjects: [%[3]s]`, kind.Group, kind.Plural(), strings.Join(subjects, ", "))
+}
+
+func TestBroodThatCannotReadParentsIsNotReady(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t)
+	b := e.NewBrood()
+	rule := b.Proxy.Fail(proxy.Resource("parents"), http.StatusForbidden)
+	b.Launch()
+	e.Until("it has been refused again and again", func() bool { return rule.Hits() > 16 })
+	if b.Probe("/readyz") {
+		t.Error("it is ready")
+	}
+	rule.Lift()
+	b.WaitReady()
 }
 
 // BenchmarkHandOver measures from the signal until the standby has written a

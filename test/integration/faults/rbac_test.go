@@ -139,8 +139,10 @@ func (c printedCase) run(t *testing.T, confined bool) {
 	}); len(refused) > 0 {
 		t.Errorf("the server refused %v", refused)
 	}
-	if log := b.Log(); strings.Contains(log, "forbidden") {
-		t.Errorf("Brood lacks a right:\n%s", log)
+	for line := range strings.Lines(b.Log()) {
+		if strings.Contains(line, "forbidden") && !strings.Contains(line, "cannot find RESTMapping") {
+			t.Errorf("Brood lacks a right: %s", line)
+		}
 	}
 }
 
