@@ -60,6 +60,9 @@ func custom(kind string, obj fields, hasStatus bool) Verdict {
 	if obj["status"] == nil && !hasStatus {
 		return exists
 	}
+	if v, ok := customParent(obj); ok {
+		return v
+	}
 	return longLived(byConventions(kind, obj))
 }
 

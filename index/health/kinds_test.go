@@ -86,6 +86,11 @@ func TestWorkloads(t *testing.T) {
 		{"failed", second + `status: {observedGeneration: 2, phase: Failed, message: a Job failed}`, "Failed ParentFailed: a Job failed"},
 		{"with a foreign phase", `status: {phase: Fine}`, "Unknown InvalidPhase"},
 	})
+	check(t, "Widget.example.com", []example{
+		{"a failed parent", second + `status: {brood: {observedGeneration: 2, phase: Failed, message: a Job failed}}`, "Failed ParentFailed: a Job failed"},
+		{"a parent just edited", second + `status: {brood: {observedGeneration: 1, phase: Ready}}`, "Pending GenerationNotObserved"},
+		{"a parent with no status subresource", second + `status: {brood: {phase: Running}}`, "Running ParentRunning"},
+	})
 }
 
 func TestPassiveKinds(t *testing.T) {

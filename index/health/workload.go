@@ -110,9 +110,23 @@ func replicaFailure(reason, message string) Verdict {
 
 // parent passes on the phase that Brood wrote, once that is of the current spec.
 func parent(obj fields) Verdict {
-	status := obj.child("status")
-	phase := State(status.text("phase"))
 	generation, _ := obj.child("metadata").number("generation")
+	return summary(obj.child("status"), generation)
+}
+
+// customParent judges by status.brood, where a ParentKind with no template keeps
+// a Parent's status. It has no observedGeneration if the kind has no status subresource.
+func customParent(obj fields) (Verdict, bool) {
+	status := obj.child("status").child("brood")
+	var generation int64
+	if _, known := status.number("observedGeneration"); known {
+		generation, _ = obj.child("metadata").number("generation")
+	}
+	return summary(status, generation), status.text("phase") != ""
+}
+
+func summary(status fields, generation int64) Verdict {
+	phase := State(status.text("phase"))
 	observed, _ := status.number("observedGeneration")
 	switch {
 	case phase == "":

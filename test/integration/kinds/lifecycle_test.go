@@ -148,12 +148,16 @@ func TestParentOfAnotherKindCountsAsAChild(t *testing.T) {
 	f.Create(f.widgets.CRD())
 	f.brood.Args = []string{"--child-kinds=" + f.widgets.String()}
 	f.brood.Start()
-	f.serve(`{conditions: [Ready]}`)
+	f.serve(`{}`)
 	f.Create(harness.Parent("top"), pod("a", "w", node.Run), f.widgets.New("w").ChildOf("top"))
 	f.WaitField(f.widgets.Ref("w"), "status.brood.phase", "Running")
+	f.WaitStatus("top", func(s harness.Status) bool { return s.Phase == "Running" })
 
 	f.SetPod("a", node.Succeed)
-	f.WaitStatus("top", func(s harness.Status) bool { return s.Progress == "1/1" })
+	f.WaitStatus("top", func(s harness.Status) bool { return s.Phase == "Succeeded" && s.Progress == "1/1" })
+
+	f.Create(pod("b", "w", node.Fail))
+	f.WaitStatus("top", func(s harness.Status) bool { return s.Phase == "Failed" })
 }
 
 func TestKubectlGetShowsWhatIsWrong(t *testing.T) {
