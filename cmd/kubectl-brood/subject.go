@@ -26,7 +26,7 @@ const (
 type subject struct {
 	cluster
 	configPaths []string
-	memberships bool
+	explain     bool
 }
 
 // addSubject lets the command take one further argument, which may be the NAME of KIND NAME.
@@ -45,7 +45,7 @@ func addSubject(cmd *cobra.Command, c cluster) *subject {
 
 // follow is inspect.Follow for NAME, KIND/NAME or KIND NAME, until visit is done or fails.
 func (s *subject) follow(ctx context.Context, args []string, visit func(*inspect.Sight) (done bool, err error)) error {
-	query := inspect.Query{Name: strings.Join(args, "/"), Memberships: s.memberships}
+	query := inspect.Query{Name: strings.Join(args, "/"), Memberships: s.explain, Events: s.explain}
 	kind, name, hasKind := strings.Cut(query.Name, "/")
 	if hasKind {
 		query.Kind, query.Name = kind, name

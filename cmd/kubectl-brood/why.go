@@ -18,7 +18,7 @@ func newWhyCommand(c cluster) *cobra.Command {
   kubectl brood why pod/load-x7k`,
 	}
 	subject, format := addSubject(cmd, c), addFormatFlag(cmd, "text", "json")
-	subject.memberships = true
+	subject.explain = true
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		out := &screen{Writer: cmd.OutOrStdout()}
 		return subject.follow(cmd.Context(), args, func(sight *inspect.Sight) (bool, error) {

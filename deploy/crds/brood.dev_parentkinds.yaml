@@ -557,36 +557,6 @@ spec:
                       be signed by. The default is the system's.
                     format: byte
                     type: string
-                  children:
-                    description: |-
-                      Children says, by kind, what happens to an existing child when the hook
-                      wants it otherwise. Children of other kinds are left alone.
-                    items:
-                      description: HookChild is the update policy of one kind of child.
-                      properties:
-                        kind:
-                          description: Kind is one of the ParentKind's childKinds.
-                          maxLength: 317
-                          minLength: 1
-                          type: string
-                        updatePolicy:
-                          description: |-
-                            UpdatePolicy is Apply to update a child in place, Recreate to delete it
-                            and make it again, or Never.
-                          enum:
-                          - Apply
-                          - Recreate
-                          - Never
-                          type: string
-                      required:
-                      - kind
-                      - updatePolicy
-                      type: object
-                    maxItems: 256
-                    type: array
-                    x-kubernetes-list-map-keys:
-                    - kind
-                    x-kubernetes-list-type: map
                   finalize:
                     description: |-
                       Finalize is called instead once the parent is being deleted. Brood holds
@@ -614,6 +584,36 @@ spec:
                     description: Timeout bounds one call. The default is 10s.
                     pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m))+$
                     type: string
+                  updatePolicies:
+                    description: |-
+                      UpdatePolicies says, by kind, what happens to an existing child when the hook
+                      wants it otherwise. Children of other kinds are left alone.
+                    items:
+                      description: HookChild is the update policy of one kind of child.
+                      properties:
+                        kind:
+                          description: Kind is one of the ParentKind's childKinds.
+                          maxLength: 317
+                          minLength: 1
+                          type: string
+                        updatePolicy:
+                          description: |-
+                            UpdatePolicy is Apply to update a child in place, Recreate to delete it
+                            and make it again, or Never.
+                          enum:
+                          - Apply
+                          - Recreate
+                          - Never
+                          type: string
+                      required:
+                      - kind
+                      - updatePolicy
+                      type: object
+                    maxItems: 256
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - kind
+                    x-kubernetes-list-type: map
                 required:
                 - sync
                 type: object

@@ -158,6 +158,7 @@ func (l *look) weigh(family *Family, view *rebuild.View, seen v1alpha1.Summary, 
 		l.needed[rebuild.HistoryKind.GroupKind()] = true
 	}
 	if source := parent.Kind.Source; source != nil && (source.Spec.StatusTemplate != nil || source.Spec.Hook != nil) {
+		family.Lagging = parent.Behind()
 		return seen, children
 	}
 	written, ok := parent.Previous()

@@ -35,6 +35,8 @@ type Query struct {
 	Kind, Namespace, Name string
 	// Memberships asks whose child the object is. Without it, it must be a parent.
 	Memberships bool
+	// Events lets each sight cost a list of the parent's Events, to find its Trouble.
+	Events bool
 	// ParentKinds and HealthRules come before those of the cluster.
 	ParentKinds []v1alpha1.ParentKind
 	HealthRules []v1alpha1.HealthRule

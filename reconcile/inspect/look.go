@@ -49,6 +49,7 @@ func (l *look) sight(ctx context.Context) (*Sight, error) {
 			return nil, err
 		}
 		sight.declared = l.views[parent.UID].Declared
+		sight.Trouble = l.trouble(ctx, parent)
 	case !l.query.Memberships:
 		return nil, notParent
 	}

@@ -16,6 +16,8 @@ import (
 // control characters.
 type Sight struct {
 	*Node
+	// Trouble is what the controller has reported of a ParentKind's parent.
+	Trouble *Trouble `json:"trouble,omitempty"`
 	// Memberships are filled in if the query asks for them.
 	Memberships []Membership `json:"memberships,omitempty"`
 	Unreadable  []Unreadable `json:"unreadable,omitempty"`

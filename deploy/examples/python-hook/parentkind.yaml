@@ -8,6 +8,6 @@ spec:
   hook:
     sync: {url: "http://website-hook.default:8080/sync"}
     finalize: {url: "http://website-hook.default:8080/finalize"}
-    children:
+    updatePolicies:
     - {kind: ConfigMap, updatePolicy: Apply}
     - {kind: Deployment.apps, updatePolicy: Apply}

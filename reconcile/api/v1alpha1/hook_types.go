@@ -24,13 +24,13 @@ type Hook struct {
 	// +optional
 	CABundle []byte `json:"caBundle,omitempty"`
 
-	// Children says, by kind, what happens to an existing child when the hook
+	// UpdatePolicies says, by kind, what happens to an existing child when the hook
 	// wants it otherwise. Children of other kinds are left alone.
 	// +optional
 	// +listType=map
 	// +listMapKey=kind
 	// +kubebuilder:validation:MaxItems=256
-	Children []HookChild `json:"children,omitempty"`
+	UpdatePolicies []HookChild `json:"updatePolicies,omitempty"`
 }
 
 // HookChild is the update policy of one kind of child.

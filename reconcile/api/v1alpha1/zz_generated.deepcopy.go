@@ -286,8 +286,8 @@ func (in *Hook) DeepCopyInto(out *Hook) {
 		*out = make([]byte, len(*in))
 		copy(*out, *in)
 	}
-	if in.Children != nil {
-		in, out := &in.Children, &out.Children
+	if in.UpdatePolicies != nil {
+		in, out := &in.UpdatePolicies, &out.UpdatePolicies
 		*out = make([]HookChild, len(*in))
 		copy(*out, *in)
 	}

@@ -46,6 +46,9 @@ func FromHook(parent *unstructured.Unstructured, label string, desired *unstruct
 	return object, nil
 }
 
+// Reserved reports whether a label is Brood's to set, and so refused on a child.
+func Reserved(label string) bool { return isBroods(label) }
+
 // UsersPart returns an object without what the server and Brood add to one, as
 // hooks often answer with objects that they were sent. Below the labels, it
 // shares its values with the original.

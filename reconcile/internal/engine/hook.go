@@ -9,7 +9,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
@@ -41,7 +40,7 @@ func (t *turn) runHook(ctx context.Context, view *rebuild.View) error {
 		t.note(setup.ReasonStatusRefused, err)
 		return nil // no retry would help
 	}
-	finalizing := parent.Deleting && hasFinalizer(parent, v1alpha1.FinalizerHook)
+	finalizing := parent.Deleting && parent.HasFinalizer(v1alpha1.FinalizerHook)
 	if parent.Deleting && !finalizing && parent.Kind.Hook().Finalize != nil {
 		return nil // a sync now might set up again what was just wound down
 	}
@@ -63,7 +62,9 @@ func (t *turn) runHook(ctx context.Context, view *rebuild.View) error {
 	}
 	written, err := t.writeStatus(ctx, parent, reply.StatusOf(parent))
 	// Hooks keep their state in the status, and expect to be called when it changes.
-	if written || progress == execute.Partial {
+	// With no status subresource the write raises the generation, so a status that
+	// quotes it would never settle.
+	if written && parent.Kind.Resource.HasStatus || progress == execute.Partial {
 		t.queue.Changed(t.Key)
 	}
 	if finalizing && reply.Finalized && progress == execute.Complete && childErr == nil {
@@ -118,7 +119,7 @@ func (t *turn) callHook(ctx context.Context, request hook.Request) (*hook.Reply,
 // not been told to delete or orphan them first.
 func (t *turn) planHook(view *rebuild.View, reply *hook.Reply, finalizing bool) ([]hook.Action, error) {
 	parent := view.Parent
-	collected := hasFinalizer(parent, metav1.FinalizerDeleteDependents) || hasFinalizer(parent, metav1.FinalizerOrphanDependents)
+	collected := parent.HasFinalizer(metav1.FinalizerDeleteDependents) || parent.HasFinalizer(metav1.FinalizerOrphanDependents)
 	if !reply.HasChildren || parent.Deleting && (!finalizing || collected) {
 		return nil, nil
 	}
@@ -134,7 +135,7 @@ func (t *turn) planHook(view *rebuild.View, reply *hook.Reply, finalizing bool) 
 func (t *turn) adjustHold(ctx context.Context, parent *parentkind.Parent) (bool, error) {
 	spec := parent.Kind.Hook()
 	wanted := parent.Selected && spec != nil && spec.Finalize != nil
-	held, labelled := hasFinalizer(parent, v1alpha1.FinalizerHook), parent.Labels[v1alpha1.LabelHeldByHook] != ""
+	held, labelled := parent.HasFinalizer(v1alpha1.FinalizerHook), parent.Labels[v1alpha1.LabelHeldByHook] != ""
 	if parent.Deleting {
 		wanted = wanted && held // no finalizer can be added now
 	}
@@ -168,8 +169,4 @@ func (t *turn) setHold(ctx context.Context, parent *index.Object, hold bool) err
 		return t.fail(reasonHookFailed, fmt.Errorf("the server drops the finalizer %s or the label %s: let admission allow them", v1alpha1.FinalizerHook, v1alpha1.LabelHeldByHook))
 	}
 	return nil
-}
-
-func hasFinalizer(parent *parentkind.Parent, name string) bool {
-	return slices.Contains((&unstructured.Unstructured{Object: parent.Content}).GetFinalizers(), name)
 }

@@ -41,6 +41,7 @@ type Scope struct {
 
 type environment struct {
 	cel      *cel.Env
+	shapes   map[string]Shape
 	meter    interpreter.InterpretableDecoratorV2
 	programs *lru.Cache // source → *program
 }
@@ -53,17 +54,26 @@ type program struct {
 // NewScope returns a scope with the given names. It costs nothing until it
 // first compiles an expression.
 func NewScope(names ...string) *Scope {
-	return &Scope{environment: sync.OnceValues(func() (*environment, error) { return newEnvironment(names) })}
+	shapes := make(map[string]Shape, len(names))
+	for _, name := range names {
+		shapes[name] = Shape{}
+	}
+	return NewShapedScope(shapes)
 }
 
-func newEnvironment(names []string) (*environment, error) {
+// NewShapedScope is NewScope, but refuses to read a field that a name is known to lack.
+func NewShapedScope(shapes map[string]Shape) *Scope {
+	return &Scope{environment: sync.OnceValues(func() (*environment, error) { return newEnvironment(shapes) })}
+}
+
+func newEnvironment(shapes map[string]Shape) (*environment, error) {
 	options := []cel.EnvOption{
 		cel.OptionalTypes(), ext.Strings(), ext.Lists(), ext.Math(),
 		cel.CrossTypeNumericComparisons(true),
 		cel.ParserExpressionSizeLimit(maxSourceLength),
 		cel.ParserRecursionLimit(100),
 	}
-	for _, name := range names {
+	for name := range shapes {
 		options = append(options, cel.Variable(name, cel.DynType))
 	}
 	env, err := cel.NewEnv(options...)
@@ -74,7 +84,7 @@ func newEnvironment(names []string) (*environment, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &environment{cel: env, meter: meter, programs: lru.New(cachedPrograms)}, nil
+	return &environment{cel: env, shapes: shapes, meter: meter, programs: lru.New(cachedPrograms)}, nil
 }
 
 // Expression is one compiled CEL expression.
@@ -108,6 +118,9 @@ func (env *environment) compile(source string) (*program, error) {
 	names, computedKeys := survey(parsed.NativeRep().Expr())
 	if computedKeys > maxComputedKeys {
 		return nil, fmt.Errorf("has %d computed map keys; the limit is %d", computedKeys, maxComputedKeys)
+	}
+	if err := checkFields(parsed.NativeRep(), env.shapes); err != nil {
+		return nil, err
 	}
 	checked, issues := env.cel.Check(parsed)
 	if issues.Err() != nil {

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 
+	apiresource "k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -179,7 +181,7 @@ func holds(observed, desired any) bool {
 	case map[string]any:
 		fields, _ := observed.(map[string]any)
 		for name, value := range desired {
-			if !holds(fields[name], value) {
+			if !holds(fields[name], value) && !holdsQuantities(name, fields[name], value) {
 				return false
 			}
 		}
@@ -192,3 +194,24 @@ func holds(observed, desired any) bool {
 	}
 	return observed == desired || observed == nil && reflect.ValueOf(desired).IsZero()
 }
+
+// holdsQuantities is holds for a map of quantities, which the server respells.
+func holdsQuantities(field string, observed, desired any) bool {
+	amounts, ok := desired.(map[string]any)
+	if !ok || field != "requests" && field != "limits" && field != "hard" {
+		return false
+	}
+	stored := make(map[string]any, len(amounts))
+	for name, amount := range amounts {
+		stored[name] = amount
+		if text := fmt.Sprint(amount); plainQuantity.MatchString(text) {
+			if quantity, err := apiresource.ParseQuantity(text); err == nil {
+				stored[name] = quantity.String()
+			}
+		}
+	}
+	return holds(observed, stored)
+}
+
+// plainQuantity has no exponent, which could make parsing take any time.
+var plainQuantity = regexp.MustCompile(`^[0-9.]{1,20}[a-zA-Z]{0,2}$`)

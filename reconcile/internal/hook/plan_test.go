@@ -155,3 +155,23 @@ func TestHookMayLabelItsChildWithTheParentsNameOrUID(t *testing.T) {
 		}
 	}
 }
+
+func TestRespeltQuantityIsNoDrift(t *testing.T) {
+	for _, c := range []struct {
+		field             string
+		observed, desired any
+		want              bool
+	}{
+		{"requests", "500m", "0.5", true},
+		{"limits", "500m", 0.5, true},
+		{"limits", "1Gi", "1024Mi", true},
+		{"limits", "0.5", "0.5", true},
+		{"limits", "600m", "0.5", false},
+		{"data", "500m", "0.5", false},
+	} {
+		in := func(amount any) any { return map[string]any{c.field: map[string]any{"x": amount}} }
+		if got := holds(in(c.observed), in(c.desired)); got != c.want {
+			t.Errorf("%+v: got %t", c, got)
+		}
+	}
+}

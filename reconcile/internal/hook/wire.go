@@ -16,10 +16,10 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/declare"
 	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/reconcile/internal/rollup"
 	"brood.dev/brood/watch"
@@ -70,15 +70,23 @@ func NewRequest(parent *parentkind.Parent, listed []watch.Resource, members []ro
 	return request
 }
 
-// shown hides the label that comes with the finalizer, since hooks often copy a
+// shown hides the labels that a child may not have, since hooks often copy a
 // parent's labels into its children and their selectors.
 func shown(parent *parentkind.Parent) map[string]any {
-	if parent.Labels[v1alpha1.LabelHeldByHook] == "" {
-		return parent.Content
+	content := &unstructured.Unstructured{Object: parent.Content}
+	labels := content.GetLabels()
+	all := len(labels)
+	maps.DeleteFunc(labels, func(key, value string) bool {
+		if key == parent.Kind.Label {
+			return value != parent.Name && value != string(parent.UID)
+		}
+		return declare.Reserved(key)
+	})
+	if len(labels) < all {
+		content = content.DeepCopy()
+		content.SetLabels(labels)
 	}
-	content := runtime.DeepCopyJSON(parent.Content)
-	unstructured.RemoveNestedField(content, "metadata", "labels", v1alpha1.LabelHeldByHook)
-	return content
+	return content.Object
 }
 
 // Reply is what a hook answers.
@@ -135,6 +143,8 @@ func (r *Reply) StatusOf(parent *parentkind.Parent) map[string]any {
 	maps.Copy(status, given)
 	if generation := parent.ObservedGeneration(); generation > 0 {
 		status["observedGeneration"] = generation
+	} else {
+		delete(status, "observedGeneration") // the write would outdate the hook's own
 	}
 	return status
 }

@@ -52,9 +52,9 @@ func checkHook(spec *v1alpha1.ParentKindSpec) error {
 		return errors.New("spec.hook.caBundle holds no certificate: give PEM certificates, encoded in base64")
 	}
 	policies := []v1alpha1.HookUpdatePolicy{v1alpha1.HookUpdateNever, v1alpha1.HookUpdateApply, v1alpha1.HookUpdateRecreate}
-	for i, child := range hook.Children {
+	for i, child := range hook.UpdatePolicies {
 		if !slices.Contains(policies, child.UpdatePolicy) {
-			return fmt.Errorf("spec.hook.children[%d].updatePolicy: %.40q is no policy: use one of %v", i, child.UpdatePolicy, policies)
+			return fmt.Errorf("spec.hook.updatePolicies[%d].updatePolicy: %.40q is no policy: use one of %v", i, child.UpdatePolicy, policies)
 		}
 	}
 	return nil

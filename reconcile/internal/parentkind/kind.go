@@ -24,8 +24,15 @@ var Builtin = v1alpha1.GroupVersion.WithKind("Parent")
 
 var (
 	parentScope = expr.NewScope("parent")
-	statusScope = expr.NewScope("parent", "phase", "progress", "message", "counts", "problems", "children")
+	statusScope = expr.NewShapedScope(map[string]expr.Shape{
+		"parent": {}, "phase": {}, "progress": {}, "message": {},
+		"counts":   {Fields: fieldsOf(&v1alpha1.Counts{})},
+		"problems": {Fields: fieldsOf(&v1alpha1.ChildStatus{}), List: true},
+		"children": {Fields: fieldsOf(&v1alpha1.ChildStatus{}), List: true},
+	})
 )
+
+func fieldsOf(pointer any) []string { return slices.Sorted(maps.Keys(toJSON(pointer))) }
 
 // Kind is a kind of parent, ready for use. It is never changed.
 type Kind struct {
@@ -116,7 +123,15 @@ func Compile(source *v1alpha1.ParentKind) (*Program, error) {
 			return nil, err
 		}
 	}
+	if len(spec.Conditions) > 0 && p.templates("conditions") {
+		return nil, errors.New("spec.statusTemplate.conditions would overwrite those of spec.conditions: remove one of the two")
+	}
 	return p, nil
+}
+
+// templates reports whether the status template has the named top-level field.
+func (p *Program) templates(name string) bool {
+	return slices.ContainsFunc(p.fields, func(f field) bool { return f.path[0] == name })
 }
 
 func compileMinChildren(value intstr.IntOrString) (*expr.Template, error) {

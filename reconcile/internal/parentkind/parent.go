@@ -2,7 +2,9 @@ package parentkind
 
 import (
 	"fmt"
+	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"brood.dev/brood/index"
@@ -55,9 +57,12 @@ func (k *Kind) Read(obj *index.Object) (*Parent, error) {
 	spec := &k.Source.Spec
 	p.ChildNamespaces, p.KeepResult, p.Declaration = spec.ChildNamespaces, spec.KeepResult, &spec.Declaration
 	vars := expr.Vars{"parent": p.Content}
-	if k.when != nil {
+	// A parent that waits for the hook's finalizer is finalized, or else let go,
+	// whatever `when` gives.
+	waiting := obj.Deleting && p.HasFinalizer(v1alpha1.FinalizerHook)
+	if finalizing := waiting && spec.Hook != nil && spec.Hook.Finalize != nil; k.when != nil && !finalizing {
 		selected, err := k.when.Bool(p.Budget, vars)
-		if err != nil && !expr.IsMissing(err) {
+		if err != nil && !expr.IsMissing(err) && !waiting {
 			return nil, err
 		}
 		p.Selected = err == nil && selected
@@ -70,6 +75,11 @@ func (k *Kind) Read(obj *index.Object) (*Parent, error) {
 		p.MinChildren = &count
 	}
 	return p, nil
+}
+
+// HasFinalizer reports whether the parent has the named finalizer.
+func (p *Parent) HasFinalizer(name string) bool {
+	return slices.Contains((&unstructured.Unstructured{Object: p.Content}).GetFinalizers(), name)
 }
 
 // Observed returns the status that the parent has, which may be nil.
@@ -103,4 +113,17 @@ func (p *Parent) ObservedGeneration() int64 {
 		return 0
 	}
 	return p.Generation
+}
+
+// Behind reports whether a status from a hook or a template is known to be of an
+// earlier spec. A missing observedGeneration proves nothing, as the schema may
+// drop it, and neither does one that Brood does not write.
+func (p *Parent) Behind() bool {
+	kept := p.Kind.Hook() != nil || p.Kind.templates("observedGeneration")
+	if !kept || !p.Kind.Resource.HasStatus {
+		return false
+	}
+	status, _ := p.Observed()
+	observed, known := status["observedGeneration"].(int64)
+	return status == nil || known && observed < p.Generation
 }

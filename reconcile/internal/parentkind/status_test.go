@@ -179,6 +179,7 @@ func TestCompileNamesTheFieldAtFault(t *testing.T) {
 	for spec, field := range map[string]string{
 		`when: "parent.spec +"`: "spec.when", `minChildren: three`: "spec.minChildren", `minChildren: -1`: "spec.minChildren",
 		`statusTemplate: {a: {b: "${= phaze }"}}`: "spec.statusTemplate.a.b", `statusTemplate: text`: "spec.statusTemplate",
+		`{statusTemplate: {conditions: []}, conditions: [Ready]}`: "spec.statusTemplate.conditions",
 	} {
 		if _, err := compile(t, spec); err == nil || !strings.Contains(err.Error(), field) {
 			t.Errorf("%s: error %v does not name %s", spec, err, field)
@@ -204,5 +205,50 @@ func TestDroppedFieldsAreNoDifference(t *testing.T) {
 	}
 	if mended := dropped.Learn(object(t, `{done: 1}`), object(t, `{done: 1}`)); len(mended.Fields()) != 1 {
 		t.Errorf("a field that is kept again is still among %v", mended.Fields())
+	}
+}
+
+func TestMisspeltFieldsOfBroodsVariablesAreRefused(t *testing.T) {
+	for source, misspelt := range map[string]string{
+		`counts.redy`:             "redy",
+		`{'n': [counts['redy']]}`: "redy",
+		`problems.map(p, p.nmae)`: "nmae",
+		`children[0].nmae.size()`: "nmae",
+		`children.filter(c, c.state == 'Failed').map(c, c.nmae)`: "nmae",
+
+		`counts.ready + counts['failed'] + counts[phase] + size(counts)`: "",
+		`has(counts.other) || counts.?other.hasValue()`:                  "",
+		`parent.spec.items.map(counts, counts.any)`:                      "",
+		`parent.?spec.optMap(counts, counts.any)`:                        "",
+		`problems.map(p, p.reason != '', {'n': p.name}).map(p, p.n)`:     "",
+		`problems.map(p, parent.items.map(p, p.any))`:                    "",
+		`children.sortBy(c, c.name).exists_one(c, c.apiGroup == '')`:     "",
+	} {
+		_, err := compile(t, fmt.Sprintf(`statusTemplate: {a: "${= %s }"}`, source))
+		if (err != nil) != (misspelt != "") || err != nil && !strings.Contains(err.Error(), fmt.Sprintf("no field %q", misspelt)) {
+			t.Errorf("%s: error %v, want one for %q", source, err, misspelt)
+		}
+	}
+}
+
+func TestStatusIsBehindOnlyByAGenerationThatBroodWrites(t *testing.T) {
+	const (
+		hook     = `{childKinds: [Pod], hook: {sync: {url: "http://hook"}}}`
+		template = `statusTemplate: {observedGeneration: "${= parent.metadata.generation }"}`
+	)
+	for _, c := range []struct {
+		spec, status string
+		want         bool
+	}{
+		{hook, `null`, true},
+		{hook, `{observedGeneration: 2}`, true},
+		{hook, `{observedGeneration: 3}`, false},
+		{hook, `{a: b}`, false},
+		{template, `{observedGeneration: 2}`, true},
+		{`statusTemplate: {a: b}`, `{observedGeneration: 2}`, false},
+	} {
+		if got := read(t, c.spec, "status: "+c.status).Behind(); got != c.want {
+			t.Errorf("%s with the status %s: Behind() = %t", c.spec, c.status, got)
+		}
 	}
 }

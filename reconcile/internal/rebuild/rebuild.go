@@ -119,7 +119,7 @@ func (v *View) expectation() rollup.Expectation {
 	if len(validation.IsValidLabelValue(value)) > 0 {
 		value = string(v.Parent.UID)
 	}
-	expected := rollup.Expectation{MinChildren: 1, Selector: v.Parent.Kind.Label + "=" + value}
+	expected := rollup.Expectation{MinChildren: 1, Selector: v.Parent.Kind.Label + "=" + value, Hooked: v.Parent.Kind.Hook() != nil}
 	if v.Parent.MinChildren != nil {
 		expected.MinChildren = *v.Parent.MinChildren
 	} else if len(v.Parent.Declaration.Children) > 0 {

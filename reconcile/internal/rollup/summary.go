@@ -29,6 +29,8 @@ type Expectation struct {
 	MinChildren int32
 	// Selector is the label, as key=value, to suggest while there are no children.
 	Selector string
+	// Hooked is true if a hook makes the children, so that nobody need label them.
+	Hooked bool
 }
 
 // Summarize gives the phase of a family, and the reasons for it.
@@ -151,6 +153,8 @@ func (t *tally) message(phase v1alpha1.State, expected Expectation) string {
 		return t.running.String()
 	case len(t.problems) > 0:
 		return t.problems[0].String()
+	case phase == v1alpha1.StatePending && t.Total == 0 && expected.Hooked:
+		return "no children yet"
 	case phase == v1alpha1.StatePending && t.Total == 0:
 		return "no children yet: label them " + expected.Selector
 	case phase == v1alpha1.StatePending:

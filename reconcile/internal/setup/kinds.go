@@ -169,15 +169,15 @@ func resolveHookPolicies(binding *parentkind.Binding, catalog *watch.Catalog, ho
 		return nil
 	}
 	binding.HookPolicies = map[schema.GroupKind]v1alpha1.HookUpdatePolicy{}
-	for i, child := range hook.Children {
+	for i, child := range hook.UpdatePolicies {
 		kind, err := catalog.Resolve(child.Kind)
 		switch {
 		case err != nil:
-			return faultf(ReasonUnknownKind, "spec.hook.children[%d].kind: %v", i, err)
+			return faultf(ReasonUnknownKind, "spec.hook.updatePolicies[%d].kind: %v", i, err)
 		case !slices.Contains(binding.Needed, kind):
-			return faultf(ReasonInvalid, "spec.hook.children[%d].kind: %s is not in spec.childKinds: add it there", i, kind)
+			return faultf(ReasonInvalid, "spec.hook.updatePolicies[%d].kind: %s is not in spec.childKinds: add it there", i, kind)
 		case binding.HookPolicies[kind] != "":
-			return faultf(ReasonInvalid, "spec.hook.children[%d].kind: %s has a policy already: list it once", i, kind)
+			return faultf(ReasonInvalid, "spec.hook.updatePolicies[%d].kind: %s has a policy already: list it once", i, kind)
 		}
 		binding.HookPolicies[kind] = child.UpdatePolicy
 	}

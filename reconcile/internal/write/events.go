@@ -1,10 +1,13 @@
 package write
 
 import (
+	"cmp"
 	"context"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/tools/record"
@@ -52,6 +55,19 @@ func (r *Recorder) Record(resource watch.Resource, obj *index.Object, warning bo
 	r.recorder.Event(&corev1.ObjectReference{
 		APIVersion: resource.APIVersion(), Kind: resource.Kind, Namespace: obj.Namespace, Name: obj.Name, UID: obj.UID,
 	}, eventType, reason, message)
+}
+
+// Warnings lists the Warning Events that Brood has recorded about an object.
+func (w *Writer) Warnings(ctx context.Context, obj *index.Object) ([]corev1.Event, error) {
+	selector := fields.Set{"involvedObject.uid": string(obj.UID), "type": corev1.EventTypeWarning, "source": FieldManager}
+	list, err := w.children.Resource(corev1.SchemeGroupVersion.WithResource("events")).
+		Namespace(cmp.Or(obj.Namespace, metav1.NamespaceDefault)).List(ctx, metav1.ListOptions{FieldSelector: selector.String()})
+	if err != nil {
+		return nil, err
+	}
+	var events corev1.EventList
+	err = runtime.DefaultUnstructuredConverter.FromUnstructured(list.UnstructuredContent(), &events)
+	return events.Items, err
 }
 
 // Stop ends the sending.

@@ -54,7 +54,7 @@ var printedCases = map[string]printedCase{
 		},
 	},
 	"hooks": {
-		spec: `childKinds: [ConfigMap], hook: {sync: {url: "HOOK"}, finalize: {url: "HOOK"}, children: [{kind: ConfigMap, updatePolicy: Apply}]}`,
+		spec: `childKinds: [ConfigMap], hook: {sync: {url: "HOOK"}, finalize: {url: "HOOK"}, updatePolicies: [{kind: ConfigMap, updatePolicy: Apply}]}`,
 		scenario: func(e *harness.Env, _ *harness.Brood, parent string) {
 			e.WaitField(parent, "status.children", "1")
 			e.Patch(parent, `spec: {size: large}`)

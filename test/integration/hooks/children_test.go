@@ -41,7 +41,7 @@ func TestChildrenAreCreatedLeftAloneAndDeleted(t *testing.T) {
 }
 
 func TestApplyUpdatesInPlaceAndRepairs(t *testing.T) {
-	f := start(t, `{hook: {children: [{kind: cm, updatePolicy: Apply}]}}`, says(`children: [%s]`, configMap("a", `{v: one, old: x}`)))
+	f := start(t, `{hook: {updatePolicies: [{kind: cm, updatePolicy: Apply}]}}`, says(`children: [%s]`, configMap("a", `{v: one, old: x}`)))
 	uid := f.waitExists("configmap/a").GetUID()
 	f.Patch("configmap/a", `data: {theirs: kept}`)
 
@@ -55,7 +55,7 @@ func TestApplyUpdatesInPlaceAndRepairs(t *testing.T) {
 func TestRecreateReplacesAChildOnceForEachChange(t *testing.T) {
 	// The server respells the quantity, which is no reason to make the Pod again.
 	const pod = `children: [{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: c, image: %s, resources: {requests: {cpu: 0.5}}}]}}]`
-	f := start(t, `{childKinds: [Pod], hook: {children: [{kind: Pod, updatePolicy: Recreate}]}}`, says(pod, "one"))
+	f := start(t, `{childKinds: [Pod], hook: {updatePolicies: [{kind: Pod, updatePolicy: Recreate}]}}`, says(pod, "one"))
 	first := f.waitExists("pod/p")
 
 	f.change(says(pod, "two"))
@@ -69,7 +69,7 @@ func TestRecreateReplacesAChildOnceForEachChange(t *testing.T) {
 }
 
 func TestChildrenThatAreSentBackStayAsTheyAre(t *testing.T) {
-	f := start(t, `{childKinds: [ConfigMap, Secret], hook: {children: [{kind: ConfigMap, updatePolicy: Recreate}, {kind: Secret, updatePolicy: Apply}]}}`,
+	f := start(t, `{childKinds: [ConfigMap, Secret], hook: {updatePolicies: [{kind: ConfigMap, updatePolicy: Recreate}, {kind: Secret, updatePolicy: Apply}]}}`,
 		says(`children: [%s, {apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {k: v}}]`, configMap("a", `{}`)))
 	f.Create(harness.NewObject("v1", "ConfigMap", "theirs").Label(label, "w").ChildOf("elsewhere"))
 	f.waitCall("with all three", func(c call) bool { return len(c.Children["ConfigMap.v1"])+len(c.Children["Secret.v1"]) == 3 })
@@ -87,7 +87,7 @@ func TestChildrenThatAreSentBackStayAsTheyAre(t *testing.T) {
 }
 
 func TestObjectsThatBroodDidNotCreateAreNeverTouched(t *testing.T) {
-	f := start(t, `{hook: {children: [{kind: ConfigMap, updatePolicy: Apply}]}}`, says(`{}`))
+	f := start(t, `{hook: {updatePolicies: [{kind: ConfigMap, updatePolicy: Apply}]}}`, says(`{}`))
 	parent := f.waitObserved()
 	var theirs []harness.Object
 	for _, o := range []harness.Object{

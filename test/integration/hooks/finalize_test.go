@@ -127,3 +127,17 @@ func TestOrphanedChildrenAreNotDeletedByTheFinalizeHook(t *testing.T) {
 	f.brood.Settle()
 	f.Get("configmap/a")
 }
+
+func TestDeletedParentIsFinalizedWhateverWhenGives(t *testing.T) {
+	for name, when := range map[string]string{"an error": "parent.metadata.name", "false": "false"} {
+		t.Run(name, func(t *testing.T) {
+			f := startHeld(t, says(`finalized: true`))
+			f.brood.Kill()
+			f.Patch(f.kind, `spec: {when: %q}`, when)
+			f.Delete(f.w)
+			f.brood.Start()
+			f.WaitGone(f.w)
+			f.waitCall("to finalize", func(c call) bool { return c.Finalizing })
+		})
+	}
+}

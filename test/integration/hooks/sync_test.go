@@ -134,13 +134,40 @@ func TestKindWithNoStatusSubresourceSettles(t *testing.T) {
 	f.brood.ExpectNoWrites(f.brood.Restart)
 }
 
+func TestHookThatQuotesTheGenerationSettlesWithNoStatusSubresource(t *testing.T) {
+	f := prepare(t, func(w http.ResponseWriter, c call) {
+		says(`status: {observedGeneration: %[1]d, seen: %[1]d}`, c.parent().GetGeneration())(w, c)
+	})
+	f.server.Start()
+	f.Create(f.widgets.PlainCRD())
+	f.serve(`{}`)
+	f.WaitFor(f.w, func(o harness.Object) bool { return o.Field("status.seen") != "" })
+	f.brood.Settle()
+	f.brood.ExpectNoWrites(func() {})
+	expect(t, f.Get(f.w), "status.observedGeneration", "")
+}
+
+func TestHookMayCopyTheLabelsOfANestedParent(t *testing.T) {
+	f := start(t, `{}`, says(`{}`))
+	f.Patch(f.w, `metadata: {labels: {team: a, brood.dev/parent: top, parent.brood.dev/others: top, %s: outer}}`, label)
+	f.waitCall("with the labels", func(c call) bool { return c.parent().GetLabels()["team"] == "a" })
+	f.change(func(w http.ResponseWriter, c call) {
+		says(`children: [{apiVersion: v1, kind: ConfigMap, metadata: {name: a, labels: %s}}]`, c.parent().Field("metadata.labels"))(w, c)
+	})
+	got := f.waitExists("configmap/a").GetLabels()
+	delete(got, "brood.dev/applied")
+	if diff := cmp.Diff(map[string]string{"team": "a", label: "w", "brood.dev/child": "hook"}, got); diff != "" {
+		t.Errorf("the child's labels (-want +got):\n%s", diff)
+	}
+}
+
 func TestHookIsRefusedBesideWhatItReplaces(t *testing.T) {
 	f := start(t, `{statusTemplate: {a: b}}`, says(`{}`))
 	f.WaitVerdict(f.kind, "Invalid", "spec.statusTemplate", "spec.hook")
 	for _, c := range []struct{ spec, field string }{
 		{`{statusTemplate: null, children: [{name: a, job: {image: app}}]}`, "spec.children"},
 		{`{children: null, hook: {caBundle: bm8=}}`, "spec.hook.caBundle"},
-		{`{hook: {caBundle: null, children: [{kind: Pod, updatePolicy: Apply}]}}`, "spec.hook.children[0].kind"},
+		{`{hook: {caBundle: null, updatePolicies: [{kind: Pod, updatePolicy: Apply}]}}`, "spec.hook.updatePolicies[0].kind"},
 	} {
 		f.Patch(f.kind, "spec: "+c.spec)
 		f.WaitVerdict(f.kind, "Invalid", c.field)
@@ -148,6 +175,6 @@ func TestHookIsRefusedBesideWhatItReplaces(t *testing.T) {
 	if calls := f.received(); len(calls) > 0 {
 		t.Errorf("the hook of an invalid ParentKind was called %d times", len(calls))
 	}
-	f.Patch(f.kind, `spec: {hook: {children: null}}`)
+	f.Patch(f.kind, `spec: {hook: {updatePolicies: null}}`)
 	f.waitObserved()
 }

@@ -20,7 +20,7 @@ const (
 func Why(sight *inspect.Sight, style Style) string {
 	w := why{Sight: sight, Style: style}
 	causes := Causes(sight.Node)
-	paragraphs := []string{w.headline(len(causes) > 0)}
+	paragraphs := []string{w.trouble(), w.headline(len(causes) > 0)}
 	for _, cause := range causes[:min(len(causes), mostCauses)] {
 		paragraphs = append(paragraphs, w.cause(cause))
 	}
@@ -37,6 +37,17 @@ func Why(sight *inspect.Sight, style Style) string {
 type why struct {
 	*inspect.Sight
 	Style
+}
+
+func (w why) trouble() string {
+	t := w.Trouble
+	switch {
+	case t == nil:
+		return ""
+	case t.ParentKind != "":
+		return w.wrap("", "ParentKind "+t.ParentKind+" is not ready.") + w.wrap("  ", join(t.Reason, t.Message))
+	}
+	return w.wrap("", "Brood warned of "+w.String()+" "+span(t.Time, w.Now)+" ago.") + w.wrap("  ", join(t.Reason, t.Message))
 }
 
 func (w why) headline(explained bool) string {

@@ -1,0 +1,76 @@
+package inspect
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/reconcile/internal/setup"
+)
+
+// Trouble is a fault that the children do not show, such as a hook that fails.
+type Trouble struct {
+	Reason  string `json:"reason"`
+	Message string `json:"message"`
+	// ParentKind is set if it comes from that one's Ready condition, and Time if from an Event.
+	ParentKind string    `json:"parentKind,omitempty"`
+	Time       time.Time `json:"time,omitzero"`
+}
+
+// trouble prefers the ParentKind's condition, since an Event outlasts its cause.
+// But the condition names only one parent, and not everyone may read it.
+func (l *look) trouble(ctx context.Context, parent *parentkind.Parent) *Trouble {
+	if parent.Kind.Source == nil {
+		return nil
+	}
+	ready := l.readyCondition(parent.Kind)
+	if ready == nil {
+		return l.latestWarning(ctx, parent)
+	}
+	if ready.Status != metav1.ConditionFalse {
+		return nil
+	}
+	subject, _, _ := strings.Cut(ready.Message, ":")
+	who := fmt.Sprintf("%s %s ", parent.Kind.Resource.Kind, strings.TrimPrefix(parent.NamespacedName.String(), "/"))
+	if !strings.HasPrefix(subject+" ", who) {
+		if warning := l.latestWarning(ctx, parent); warning != nil {
+			return warning
+		}
+	}
+	return &Trouble{Reason: ready.Reason, Message: ready.Message, ParentKind: parent.Kind.Name()}
+}
+
+func (l *look) readyCondition(kind *parentkind.Kind) *metav1.Condition {
+	var live v1alpha1.ParentKind
+	object := l.index.Snapshot().Object(setup.ParentKinds.GroupKind(), types.NamespacedName{Name: kind.Name()})
+	if object == nil || object.Decode(&live) != nil {
+		return nil
+	}
+	return meta.FindStatusCondition(live.Status.Conditions, v1alpha1.ConditionReady)
+}
+
+// latestWarning leaves out the Events that announce a phase, which the children explain.
+func (l *look) latestWarning(ctx context.Context, parent *parentkind.Parent) *Trouble {
+	if !l.query.Events {
+		return nil
+	}
+	events, _ := l.live.Warnings(ctx, parent.Object) // a user who may not list them goes without
+	phases := []v1alpha1.State{v1alpha1.StateDegraded, v1alpha1.StateFailed, v1alpha1.StateUnknown}
+	events = slices.DeleteFunc(events, func(e corev1.Event) bool { return slices.Contains(phases, v1alpha1.State(e.Reason)) })
+	if len(events) == 0 {
+		return nil
+	}
+	// Of those in one second, the last by name is the latest.
+	slices.SortStableFunc(events, func(a, b corev1.Event) int { return a.LastTimestamp.Compare(b.LastTimestamp.Time) })
+	latest := events[len(events)-1]
+	return &Trouble{Reason: latest.Reason, Message: latest.Message, Time: latest.LastTimestamp.UTC()}
+}
