@@ -107,6 +107,7 @@ spec:
                       description: ForEach makes one instance of the child for each
                         item.
                       maxProperties: 1
+                      minProperties: 1
                       properties:
                         expression:
                           description: Expression is a CEL expression over `parent`

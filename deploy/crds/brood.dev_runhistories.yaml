@@ -32,8 +32,8 @@ spec:
           deleted, finished work whose objects are gone runs again.
         properties:
           aborted:
-            description: Aborted lists the children whose abortion has been announced
-              in an Event.
+            description: Aborted lists the children that an Event has reported as
+              aborted.
             items:
               type: string
             type: array
@@ -218,8 +218,8 @@ spec:
                 current:
                   description: Current is the try that holds a slot.
                   properties:
-                    group:
-                      description: Group is the object's API group.
+                    apiGroup:
+                      description: APIGroup is the object's API group.
                       type: string
                     kind:
                       description: Kind is the object's kind.

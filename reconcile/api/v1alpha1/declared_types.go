@@ -145,13 +145,14 @@ const (
 // items are one instance.
 //
 // +structType=atomic
+// +kubebuilder:validation:MinProperties=1
 // +kubebuilder:validation:MaxProperties=1
 type ForEach struct {
 	// Items are values of any type. Each instance sees its own as `item`.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=2000
-	Items []Value `json:"items,omitempty"`
+	Items []Value `json:"items,omitzero"`
 
 	// Expression is a CEL expression over `parent` that gives the list of items.
 	// +optional

@@ -40,7 +40,7 @@ type Ledger struct {
 	// +listType=atomic
 	Runs []Run `json:"runs,omitempty"`
 
-	// Aborted lists the children whose abortion has been announced in an Event.
+	// Aborted lists the children that an Event has reported as aborted.
 	// +optional
 	// +listType=atomic
 	Aborted []string `json:"aborted,omitempty"`
@@ -97,9 +97,9 @@ type Run struct {
 type Try struct {
 	// Stage is how far the try has come.
 	Stage TryStage `json:"stage"`
-	// Group is the object's API group.
+	// APIGroup is the object's API group.
 	// +optional
-	Group string `json:"group,omitempty"`
+	APIGroup string `json:"apiGroup,omitempty"`
 	// Kind is the object's kind.
 	Kind string `json:"kind"`
 	// Name is the object's name.

@@ -183,11 +183,15 @@ func TestFaultsAreNamed(t *testing.T) {
 		one("template: {apiVersion: \"${= 'brood.dev/v1' }\", kind: Parent}"):  "cannot create a Parent",
 
 		one("template: {" + configMap + ", metadata: {namespace: '${= parent.spec.elsewhere }'}}"): "parent's namespace only",
-		one("template: {" + configMap + ", metadata: {ownerReferences: []}}"):                      `unknown field "ownerReferences"`,
-		one("template: {" + configMap + ", metadata: {name: ../x}}"):                               "is not a valid name",
-		one("template: {" + configMap + ", metadata: {finalizers: [brood.dev/result]}}"):           "one of Brood's own",
-		one("job: {image: x, labels: {brood.dev/parent-namespace: b}}"):                            "is Brood's to set",
-		one("forEach: {items: [p, q]}, template: {" + configMap + ", metadata: {name: c}}"):        "a[p] and a[q] are both ConfigMap/c",
+		one("forEach: {}, " + job):                                                               "give forEach either items or expression",
+		one("retries: 1, template: {" + configMap + "}"):                                         "only a run-once child can have repeat, retries",
+		"{defaults: {args: ['${= item }']}, " + one(job) + "}":                                   "spec.children[a]: has no forEach",
+		"{groups: [{name: g, defaults: {args: ['${= item }']}}], " + one("group: g, "+job) + "}": "spec.groups[g].defaults.args[0]",
+		one("template: {" + configMap + ", metadata: {ownerReferences: []}}"):                    `unknown field "ownerReferences"`,
+		one("template: {" + configMap + ", metadata: {name: ../x}}"):                             "is not a valid name",
+		one("template: {" + configMap + ", metadata: {finalizers: [brood.dev/result]}}"):         "one of Brood's own",
+		one("job: {image: x, labels: {brood.dev/parent-namespace: b}}"):                          "is Brood's to set",
+		one("forEach: {items: [p, q]}, template: {" + configMap + ", metadata: {name: c}}"):      "a[p] and a[q] are both ConfigMap/c",
 	} {
 		if _, err := expand(t, "etl", spec); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s\n got %v\nwant %s", spec, err, want)
@@ -313,5 +317,18 @@ children:
 	good, bad, fresh, computed := instances[0].Seed, instances[1].Seed, instances[2].Seed, instances[3].Seed
 	if good.FailuresInARow != 0 || bad.FailuresInARow != 1 || fresh != nil || computed.LastSuccess.Second() != 5 {
 		t.Errorf("got %+v, %+v, %+v, %+v", good, bad, fresh, computed)
+	}
+}
+
+func TestDefaultsMayUseItemWhereThereIsOne(t *testing.T) {
+	_, instances := mustExpand(t, "etl", `
+defaults: {image: x, args: "${= ['a'].map(item, item) }"}
+groups: [{name: g, defaults: {command: ["${= item }"]}}]
+children:
+- {name: each, group: g, forEach: {items: [p]}, job: {}}
+- {name: plain, group: g, template: {apiVersion: v1, kind: ConfigMap}}
+- {name: outside, job: {}}`)
+	if len(instances) != 3 {
+		t.Errorf("got %s", instances)
 	}
 }

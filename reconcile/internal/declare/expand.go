@@ -67,11 +67,13 @@ type Instance struct {
 	Seed *v1alpha1.Run
 
 	name string
-	item any
+	// named is true if the template gives the name.
+	named bool
+	item  any
 }
 
 // Name returns the name of a try, or for try 0 of a long-lived child.
-func (in *Instance) Name(try int32) string { return tryName(in.name, try) }
+func (in *Instance) Name(try int32) string { return tryName(in.name, in.named, try) }
 
 // visible returns the parent as expressions see it. What changes with every
 // write is left out, or writing a status would change the children.
@@ -230,8 +232,8 @@ func (e *expander) instance(c *child, key Key, item any) (*Instance, error) {
 	}
 	in := &Instance{Key: key, ID: key.ID(e.parent.GetUID()), Kind: object.GroupVersionKind(), item: item}
 	in.RunOnce = c.RunOnce || endsByNature(object)
-	if !in.RunOnce && (c.Repeat != nil || c.Seed != nil) {
-		return nil, fmt.Errorf("%s: only a run-once child can have repeat or seed; set a Pod's restartPolicy to Never, or runOnce: true", c.field)
+	if !in.RunOnce && (c.Repeat != nil || c.Retries > 0 || c.Seed != nil) {
+		return nil, fmt.Errorf("%s: only a run-once child can have repeat, retries or seed; set a Pod's restartPolicy to Never, or runOnce: true", c.field)
 	}
 	if in.Digest, err = e.weigh(c, object); err != nil {
 		return nil, err
@@ -263,7 +265,7 @@ func (e *expander) name(in *Instance, given string) error {
 	if in.RunOnce {
 		identity += "/" + string(e.parent.GetUID())
 	}
-	if in.name = given; given == "" {
+	if in.name, in.named = given, given != ""; !in.named {
 		in.name = generatedName(identity, e.parent.GetName(), in.Child, in.Item)
 	}
 	name := objectName{in.Kind.GroupKind(), in.name}

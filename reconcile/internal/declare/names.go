@@ -106,14 +106,15 @@ func generatedName(identity string, words ...string) string {
 }
 
 // tryName numbers every try after the first, within the 63 characters that a
-// Job's name may have.
-func tryName(first string, try int32) string {
+// Job's name may have. A name that a template gives gets a digest too, or the
+// second try of "db" would take the name of "db-2".
+func tryName(first string, named bool, try int32) string {
 	if try <= 1 {
 		return first
 	}
 	suffix := "-" + strconv.Itoa(int(try))
-	if room := validation.DNS1123LabelMaxLength - len(suffix); len(first) > room {
-		first = strings.TrimRight(first[:room-1-nameDigestLength], "-.") + "-" + digest(nameDigestLength, first)
+	if room := validation.DNS1123LabelMaxLength - len(suffix); named || len(first) > room {
+		first = strings.TrimRight(first[:min(len(first), room-1-nameDigestLength)], "-.") + "-" + digest(nameDigestLength, first)
 	}
 	return first + suffix
 }

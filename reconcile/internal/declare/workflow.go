@@ -11,6 +11,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -77,6 +78,9 @@ func Compile(d *v1alpha1.Declaration) (*Workflow, error) {
 	for _, declared := range d.Children {
 		c, err := compileChild(declared, inherited[declared.Group])
 		if err != nil {
+			return nil, err
+		}
+		if err := c.checkInherited(d); err != nil {
 			return nil, err
 		}
 		w.children[c.Name] = c
@@ -173,6 +177,24 @@ func compileChild(declared v1alpha1.Child, inherited []*expr.Template) (*child, 
 	return c, nil
 }
 
+// checkInherited refuses defaults that need an item for a child that has none.
+// Only compiling them again tells that item from a macro's variable of the same name.
+func (c *child) checkInherited(d *v1alpha1.Declaration) error {
+	if c.ForEach != nil || !slices.ContainsFunc(c.jobs, func(job *expr.Template) bool { return job.Uses("item") }) {
+		return nil
+	}
+	_, err := appendJob(nil, parentScope, "spec.defaults", d.Defaults)
+	for _, group := range d.Groups {
+		if err == nil && group.Name == c.Group {
+			_, err = appendJob(nil, parentScope, groupField(group.Name)+".defaults", group.Defaults)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("%s: has no forEach, but inherits a use of item; move that to the children that have one: %w", c.field, err)
+	}
+	return nil
+}
+
 // check repeats the CRD's rules, for declarations that come from a file.
 func (c *child) check() error {
 	var err error
@@ -183,7 +205,7 @@ func (c *child) check() error {
 		err = fmt.Errorf("retries is %d; the limit is 0 to %d", c.Retries, maxRetries)
 	case c.Parallelism < 0:
 		err = errors.New("parallelism must be at least 1")
-	case c.ForEach != nil && c.ForEach.Items != nil && c.ForEach.Expression != "":
+	case c.ForEach != nil && (c.ForEach.Items == nil) == (c.ForEach.Expression == ""):
 		err = errors.New("give forEach either items or expression")
 	case c.Seed != nil && c.Seed.Runs != nil && c.Seed.Expression != "":
 		err = errors.New("give seed either runs or expression")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -46,13 +47,12 @@ func inParallel[T any](ctx context.Context, work []T, do func(context.Context, T
 	return group.Wait()
 }
 
-// do returns no error that concerns one instance alone. That goes into a hold,
-// which shows on the instance and delays no other.
-func (t *turn) do(ctx context.Context, a plan.Action) error {
+// do turns a failure into a hold, which shows in the status and delays nothing else.
+func (t *turn) do(ctx context.Context, a plan.Action) {
 	var err error
 	switch a.Verb {
 	case plan.Release, plan.Delete:
-		return t.tidy(ctx, a)
+		t.tidy(ctx, a)
 	case plan.Create:
 		err = t.create(ctx, a)
 	case plan.Apply:
@@ -67,7 +67,6 @@ func (t *turn) do(ctx context.Context, a plan.Action) error {
 	if err != nil && ctx.Err() == nil {
 		t.failed(a, err)
 	}
-	return nil
 }
 
 // refusal is an answer of Brood's own that is as certain as the server's.
@@ -87,32 +86,46 @@ func lacksRight(err error) bool {
 	return apierrors.IsForbidden(err) && strings.Contains(err.Error(), " cannot ") && strings.Contains(err.Error(), " resource ")
 }
 
-// failed keeps quiet about a first failure that may be a passing one.
+const (
+	reasonInvalid       = "Invalid"
+	reasonCleanupFailed = "CleanupFailed"
+)
+
 func (t *turn) failed(a plan.Action, err error) {
-	trouble, reason := t.trouble(a), ""
-	trouble.failures++
+	trouble := t.trouble(a)
+	trouble.fail(err, explain(a, err))
+	// Until the try is known to be absent, its claim stands and holds a slot.
+	if a.Verb == plan.Create && trouble.Reason == reasonInvalid && t.foundAbsent(a) {
+		trouble.Until, trouble.Invalid = time.Now().Add(invalidDelay), true
+	}
+}
+
+// fail keeps quiet about a first failure that may be a passing one.
+func (t *trouble) fail(err error, message string) {
+	t.failures++
+	reason := ""
 	switch own := (refusal{}); {
 	case errors.As(err, &own):
 		reason = own.reason
 	case apierrors.IsForbidden(err):
 		reason = "Forbidden"
 	case apierrors.IsInvalid(err), apierrors.IsBadRequest(err):
-		reason = "Invalid"
-	case refused(err), trouble.failures > 1:
+		reason = reasonInvalid
+	case refused(err), t.failures > 1:
 		reason = "RequestFailed"
 	}
-	trouble.delay(reason, explain(a, err))
+	t.delay(reason, message)
 	if seconds, ok := apierrors.SuggestsClientDelay(err); ok {
-		trouble.Until = trouble.Until.Add(time.Duration(seconds) * time.Second)
+		t.Until = t.Until.Add(time.Duration(seconds) * time.Second)
 	}
 }
 
-// explain leaves out the object's name, which stands before the message and
-// would crowd the cause out of it.
+// explain leaves out the object's name and the reason, which stand before the
+// message and would crowd the cause out of it.
 func explain(a plan.Action, err error) string {
 	message := err.Error()
 	if _, cause, named := strings.Cut(message, strconv.Quote(a.Ref.Name)+" is "); named {
-		message = cause
+		message = strings.TrimPrefix(strings.TrimPrefix(cause, "invalid: "), "forbidden: ")
 	}
 	if lacksRight(err) {
 		return fmt.Sprintf("an administrator must grant Brood get, create, patch and delete on %s: %s", a.Ref.Kind, message)
@@ -205,7 +218,7 @@ func (t *turn) drain(ctx context.Context, a plan.Action) error {
 	return err
 }
 
-func (t *turn) tidy(ctx context.Context, a plan.Action) error {
+func (t *turn) tidy(ctx context.Context, a plan.Action) {
 	row, declared := *a.Object, *a.Object.Declared
 	row.Declared = &declared
 	var err error
@@ -214,11 +227,34 @@ func (t *turn) tidy(ctx context.Context, a plan.Action) error {
 	} else {
 		row.Deleting, err = true, t.writer.Delete(ctx, targetOf(&row))
 	}
-	if err != nil {
-		return fmt.Errorf("cannot %s %s: %w", strings.ToLower(string(a.Verb)), a.Ref, err)
+	if err == nil {
+		t.remember(&row, false)
 	}
-	t.remember(&row, false)
-	return nil
+	if ctx.Err() == nil {
+		t.tidied(a, err)
+	}
+}
+
+// tidied ends or prolongs an object's hold, and announces each new cause once.
+func (t *turn) tidied(a plan.Action, err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	uid := a.Object.UID
+	if err == nil {
+		delete(t.untidy, uid)
+		return
+	}
+	if t.untidy[uid] == nil {
+		put(&t.untidy, uid, newTrouble(""))
+	}
+	trouble := t.untidy[uid]
+	before := trouble.Reason
+	trouble.fail(err, fmt.Sprintf("cannot %s %s: %s", strings.ToLower(string(a.Verb)), a.Ref, explain(a, err)))
+	// One Event a turn, so that the refusal of a whole fan-out floods nothing.
+	told := slices.ContainsFunc(t.Events, func(e plan.Event) bool { return e.Reason == reasonCleanupFailed })
+	if trouble.Reason != "" && trouble.Reason != before && !told {
+		t.Events = append(t.Events, plan.Event{Warning: true, Reason: reasonCleanupFailed, Message: trouble.Message})
+	}
 }
 
 func (t *turn) nameOf(ref plan.Ref) types.NamespacedName {

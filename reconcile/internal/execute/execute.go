@@ -11,7 +11,6 @@ package execute
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -65,7 +64,7 @@ type turn struct {
 	indexed  []*index.Child
 	now      time.Time
 
-	// mu guards the memory while actions run.
+	// mu guards the memory and the Events while actions run.
 	mu sync.Mutex
 	*memory
 	Result
@@ -124,7 +123,8 @@ func (t *turn) run(ctx context.Context) error {
 	}
 	t.findings = nil
 	t.Again = len(planned.Actions) > 0
-	return t.act(ctx, planned.Actions)
+	t.act(ctx, planned.Actions)
+	return nil
 }
 
 // plan adds to the snapshot what the watches have yet to show.
@@ -136,7 +136,8 @@ func (t *turn) plan() *plan.Plan {
 	if in.Ledger = (v1alpha1.Ledger{}); t.declared.History != nil {
 		in.Ledger = t.declared.History.Ledger
 	}
-	in.Objects, in.Findings, in.Holds = t.overlay(t.indexed), t.findings, t.holds()
+	in.Objects, in.Findings, in.Holds = t.overlay(t.indexed), t.findings, holdsOf(t.troubles)
+	in.TidyHolds = holdsOf(t.untidy)
 	return t.declared.Replan(in)
 }
 
@@ -196,7 +197,7 @@ func (t *turn) announceStrays(strays []*index.Child) {
 }
 
 // act sends what starts work first, since that is what users wait for.
-func (t *turn) act(ctx context.Context, actions []plan.Action) error {
+func (t *turn) act(ctx context.Context, actions []plan.Action) {
 	var starting, tidying []plan.Action
 	for _, action := range actions {
 		if action.Verb == plan.Release || action.Verb == plan.Delete {
@@ -205,5 +206,11 @@ func (t *turn) act(ctx context.Context, actions []plan.Action) error {
 			starting = append(starting, action)
 		}
 	}
-	return errors.Join(inParallel(ctx, starting, t.do), inParallel(ctx, tidying, t.do))
+	// What fails goes into a hold, so there is no error to return.
+	do := func(ctx context.Context, a plan.Action) error {
+		t.do(ctx, a)
+		return nil
+	}
+	_ = inParallel(ctx, starting, do)
+	_ = inParallel(ctx, tidying, do)
 }

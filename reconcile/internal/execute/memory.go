@@ -24,6 +24,9 @@ const (
 	troubleMemory = time.Minute
 	firstDelay    = 500 * time.Millisecond
 	longestDelay  = 30 * time.Second
+	// invalidDelay follows a try that the server finds invalid. Each attempt stores
+	// the history twice, and an edit of the object ends the wait anyway.
+	invalidDelay = 10 * time.Minute
 )
 
 // memory is what is known of one parent beyond the index. A parent at rest has none.
@@ -36,6 +39,8 @@ type memory struct {
 	answers   map[plan.Ref]answer
 	findings  map[declare.Key]plan.Finding
 	troubles  map[declare.Key]*trouble
+	// untidy are the objects that could not be released or deleted.
+	untidy map[types.UID]*trouble
 	// stray is the last one announced.
 	stray types.UID
 }
@@ -68,7 +73,7 @@ func (x *Executor) take(parent *index.Object) *memory {
 }
 
 func (x *Executor) keep(name types.NamespacedName, m *memory) {
-	if m.history == nil && m.nextStore.IsZero() && len(m.answers)+len(m.findings)+len(m.troubles) == 0 && m.stray == "" {
+	if m.history == nil && m.nextStore.IsZero() && len(m.answers)+len(m.findings)+len(m.troubles)+len(m.untidy) == 0 && m.stray == "" {
 		x.Forget(name)
 		return
 	}
@@ -94,7 +99,8 @@ func (m *memory) forgetOld(now time.Time, indexed *v1alpha1.RunHistory) {
 		m.nextStore = time.Time{}
 	}
 	maps.DeleteFunc(m.answers, func(_ plan.Ref, a answer) bool { return !now.Before(a.until) })
-	maps.DeleteFunc(m.troubles, func(_ declare.Key, t *trouble) bool { return !now.Before(t.Until.Add(troubleMemory)) })
+	maps.DeleteFunc(m.troubles, func(_ declare.Key, t *trouble) bool { return !now.Before(t.expiry()) })
+	maps.DeleteFunc(m.untidy, func(_ types.UID, t *trouble) bool { return !now.Before(t.expiry()) })
 }
 
 // nextExpiry is when forgetOld would next drop something, or zero.
@@ -104,7 +110,10 @@ func (m *memory) nextExpiry() time.Time {
 		next.wakeAt(a.until)
 	}
 	for _, t := range m.troubles {
-		next.wakeAt(t.Until.Add(troubleMemory))
+		next.wakeAt(t.expiry())
+	}
+	for _, t := range m.untidy {
+		next.wakeAt(t.expiry())
 	}
 	return next.Wake
 }
@@ -153,9 +162,9 @@ func (a answer) amend(row *index.Child) *index.Child {
 	return &amended
 }
 
-func (m *memory) holds() map[declare.Key]plan.Hold {
-	holds := make(map[declare.Key]plan.Hold, len(m.troubles))
-	for key, t := range m.troubles {
+func holdsOf[K comparable](troubles map[K]*trouble) map[K]plan.Hold {
+	holds := make(map[K]plan.Hold, len(troubles))
+	for key, t := range troubles {
 		holds[key] = t.Hold
 	}
 	return holds
@@ -184,13 +193,25 @@ func (t *turn) trouble(action plan.Action) *trouble {
 		digest = action.Instance.Digest
 	}
 	if known := t.troubles[action.Key]; known == nil || known.Digest != digest {
-		put(&t.troubles, action.Key, &trouble{
-			Hold: plan.Hold{Digest: digest, Until: time.Now()},
-			delays: backoff.NewExponentialBackOff(backoff.WithInitialInterval(firstDelay), backoff.WithMaxInterval(longestDelay),
-				backoff.WithMultiplier(2), backoff.WithRandomizationFactor(0.2), backoff.WithMaxElapsedTime(0)),
-		})
+		put(&t.troubles, action.Key, newTrouble(digest))
 	}
 	return t.troubles[action.Key]
+}
+
+func newTrouble(digest string) *trouble {
+	return &trouble{
+		Hold: plan.Hold{Digest: digest, Until: time.Now()},
+		delays: backoff.NewExponentialBackOff(backoff.WithInitialInterval(firstDelay), backoff.WithMaxInterval(longestDelay),
+			backoff.WithMultiplier(2), backoff.WithRandomizationFactor(0.2), backoff.WithMaxElapsedTime(0)),
+	}
+}
+
+func (t *trouble) expiry() time.Time { return t.Until.Add(troubleMemory) }
+
+func (t *turn) foundAbsent(action plan.Action) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.findings[action.Key].Absent
 }
 
 func (t *turn) untroubled(action plan.Action) {
@@ -201,6 +222,7 @@ func (t *turn) untroubled(action plan.Action) {
 
 func (t *trouble) delay(reason, message string) {
 	t.Until, t.Reason, t.Message = time.Now().Add(t.delays.NextBackOff()), reason, health.Clip(message)
+	t.Invalid = false
 }
 
 func put[K comparable, V any](m *map[K]V, key K, value V) {

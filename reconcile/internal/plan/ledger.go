@@ -80,7 +80,7 @@ func sizeOfTry(try *v1alpha1.Try) int {
 	if try == nil {
 		return 0
 	}
-	return tryBytes + len(try.Group) + len(try.Kind) + jsonLength(try.Name)
+	return tryBytes + len(try.APIGroup) + len(try.Kind) + jsonLength(try.Name)
 }
 
 func jsonLength(s string) int {

@@ -14,8 +14,9 @@ func (p *planner) judgeLongLived(step *declare.Step, in *declare.Instance, gate 
 	p.unsettled = p.unsettled || p.hold(in.Key).Reason != ""
 	object := p.find(Action{Ref: m.Ref, Key: in.Key})
 	if object == nil {
-		// Order matters the first time only: what was deleted is made again at once.
-		if p.past(in.Key).AppliedFields != "" {
+		p.unsettled = true
+		// What was deleted is made again at once. A new name is an update, and keeps the order.
+		if p.past(in.Key).AppliedFields != "" && !p.lasting[in.ID] {
 			gate = outcome{}
 		}
 		var blocked bool
@@ -29,7 +30,14 @@ func (p *planner) judgeLongLived(step *declare.Step, in *declare.Instance, gate 
 	p.Represented[object.UID] = true
 	m.Verdict, m.Object = object.Verdict, object
 	met = !object.Deleting && (succeeded(object) || m.Ref.Kind == declare.ClaimKind)
-	if kept := p.mayStart() && !step.NeverUpdated && !object.Deleting; kept && p.update(in, object) {
+	kept := p.mayStart() && !step.NeverUpdated && !object.Deleting
+	if kept && gate != (outcome{}) && declared(object).Applied != in.Digest {
+		// Drift waits too, since a repair would apply the new template.
+		p.unsettled = true
+		m.Verdict, m.Object = heldBack(gate), nil
+		return m, false, false
+	}
+	if kept && p.update(in, object) {
 		m.Object, met = nil, false
 		m.State, m.Reason, m.Message = health.Pending, "Updating", "being brought up to date"
 	}
@@ -40,6 +48,16 @@ func (p *planner) judgeLongLived(step *declare.Step, in *declare.Instance, gate 
 		p.slots[step.Name]++
 	}
 	return m, met, false
+}
+
+// heldBack is the verdict on an outdated child whose dependencies are not met.
+func heldBack(gate outcome) health.Verdict {
+	v := verdict(health.Pending, "WaitingForDependency", "its update is waiting for %s", gate.awaited)
+	if gate.failed != "" {
+		v = verdict(health.Aborted, "DependencyFailed", "will not be updated, because %s failed", gate.failed)
+	}
+	v.Nature = health.LongLived
+	return v
 }
 
 func (p *planner) recordFields(in *declare.Instance, ref Ref) {

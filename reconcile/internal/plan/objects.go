@@ -61,11 +61,15 @@ func succeeded(object *index.Child) bool {
 func (p *planner) sortObjects() {
 	p.byRef = make(map[Ref]*index.Child, len(p.Objects))
 	p.tries, p.pods = map[string][]*index.Child{}, map[string][]*index.Child{}
+	p.lasting = map[string]bool{}
 	for _, object := range p.Objects {
 		ref, d := RefOf(object), declared(object)
 		p.byRef[ref] = object
 		if d.Try > 0 && p.created(object) {
 			p.tries[d.Instance] = append(p.tries[d.Instance], object)
+		}
+		if d.Try == 0 && p.created(object) {
+			p.lasting[d.Instance] = true
 		}
 		if d.Instance != "" && ref.Kind == declare.PodKind {
 			p.pods[d.Instance] = append(p.pods[d.Instance], object)
@@ -104,17 +108,38 @@ func (p *planner) findStrays() []*index.Child {
 // children that are no longer declared.
 func (p *planner) cleanUp() {
 	for _, object := range p.Objects {
-		d, action := declared(object), Action{Ref: RefOf(object), Object: object}
+		d := declared(object)
 		switch {
 		case d.Held && p.releasable(object):
-			action.Verb = Release
-			p.act(action)
+			p.tidy(Release, object)
 		case d.Try == 0 && !d.Held && p.created(object) && !p.Represented[object.UID] && !object.Deleting && p.mayStart() && !p.unsettled:
-			action.Verb = Delete
-			p.act(action)
+			p.tidy(Delete, object)
 		}
 		if p.Declared != nil && d.Try > 0 && p.created(object) && !p.current[object.UID] {
 			p.Represented[object.UID] = true
+		}
+	}
+}
+
+// tidy releases or deletes an object, unless that has just been refused.
+func (p *planner) tidy(verb Verb, object *index.Child) {
+	hold := p.TidyHolds[object.UID]
+	if hold.Reason != "" {
+		p.untidy = append(p.untidy, hold.Message)
+	}
+	if !p.waitsUntil(hold.Until) {
+		p.act(Action{Verb: verb, Ref: RefOf(object), Object: object})
+	}
+}
+
+// representPods lets an instance stand for the Pods of its tries, which would
+// count beside it once their Job is deleted without them.
+func (p *planner) representPods() {
+	for _, in := range p.instances {
+		for _, pod := range p.pods[in.ID] {
+			if in.RunOnce && !p.current[pod.UID] {
+				p.Represented[pod.UID] = true
+			}
 		}
 	}
 }
@@ -154,7 +179,7 @@ func (p *planner) thin(step *declare.Step) {
 		d := declared(object)
 		if d.Child == step.Name && d.Try > 0 && p.created(object) && (ended(object) || succeeded(object)) &&
 			!d.Held && !object.Deleting && !kept[object.UID] && !p.current[object.UID] {
-			p.act(Action{Verb: Delete, Ref: RefOf(object), Object: object})
+			p.tidy(Delete, object)
 		}
 	}
 }

@@ -42,6 +42,8 @@ type Input struct {
 	// The rest is what earlier actions found. Losing it only repeats a request.
 	Findings map[declare.Key]Finding
 	Holds    map[declare.Key]Hold
+	// TidyHolds are those of objects that could not be released or deleted.
+	TidyHolds map[types.UID]Hold
 }
 
 // Ref names an object in the parent's namespace.
@@ -66,13 +68,15 @@ type Finding struct {
 	Fields string
 }
 
-// Hold keeps an instance from being acted on for a time.
+// Hold keeps an instance or an object from being acted on for a time.
 type Hold struct {
 	Until time.Time
 	// Reason and Message, if set, make the instance Degraded, even after Until.
 	Reason, Message string
 	// Digest is the instance's. Once that changes, the hold is void.
 	Digest string
+	// Invalid says that the fault is this instance's own, and tells nothing of others.
+	Invalid bool
 }
 
 // Verb is a kind of action.
@@ -107,7 +111,7 @@ type Action struct {
 // Member is an instance as the parent's status counts it.
 type Member struct {
 	Key declare.Key
-	// Ref names its latest try, or else its next.
+	// Ref names its latest try, or its next if there is none or that was refused.
 	Ref Ref
 	health.Verdict
 	// Object is set if the verdict is this row's own, which descendants may explain.
@@ -133,12 +137,14 @@ type Plan struct {
 	Members []Member
 	// Represented are the objects that Members stand for, which do not count again.
 	Represented map[types.UID]bool
-	// Strays take up slots of the children that repeat.
+	// Strays take up slots of the children that repeat and have a parallelism.
 	Strays []*index.Child
 	// Note says what a rotation runs now, or what is next and when.
 	Note string
 
 	outcomes map[string]outcome
+	rotation rotation
+	untidy   []string // the refusals to release or delete
 }
 
 // Met reports whether a step lets those that need it start.
@@ -153,23 +159,25 @@ type planner struct {
 	order     []declare.Key // of runs
 	size      int           // at least that of runs as JSON
 	slots     map[string]int
+	leaving   map[string]bool // children with a slot held by an instance that is no longer declared
 
 	byRef   map[Ref]*index.Child
 	tries   map[string][]*index.Child // by instance ID, oldest first
 	pods    map[string][]*index.Child // by instance ID
+	lasting map[string]bool           // instance IDs that have a long-lived object, under any name
 	current map[types.UID]bool        // tries whose result is not yet in the history
 
-	verbs     map[Verb]int
-	unsettled bool // a long-lived child is about to be applied, or was refused
-	notices   []notice
-	rotation  rotation
+	verbs        map[Verb]int
+	unsettled    bool // a long-lived child is missing, outdated, about to be applied, or refused
+	notices      []notice
+	straysSought bool
 }
 
 // Make plans one turn.
 func Make(in Input) Plan {
 	p := &planner{
 		Input: in, Plan: Plan{Represented: map[types.UID]bool{}, outcomes: map[string]outcome{}},
-		slots: map[string]int{}, current: map[types.UID]bool{}, verbs: map[Verb]int{},
+		slots: map[string]int{}, leaving: map[string]bool{}, current: map[types.UID]bool{}, verbs: map[Verb]int{},
 	}
 	p.sortObjects()
 	p.openLedger()
@@ -182,8 +190,9 @@ func Make(in Input) Plan {
 		}
 	}
 	p.cleanUp()
+	p.representPods()
 	p.closeLedger()
-	p.Events, p.Note = summarise(p.notices), p.rotation.note(p.Strays)
+	p.Events, p.Note = summarise(p.notices), p.rotation.note(p.Strays, "")
 	return p.Plan
 }
 

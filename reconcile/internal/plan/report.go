@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"brood.dev/brood/index"
@@ -60,7 +61,6 @@ func summarise(notices []notice) []Event {
 
 // rotation sums up the children that repeat.
 type rotation struct {
-	exists  bool
 	running []string
 	next    *Member
 }
@@ -76,20 +76,49 @@ func (r *rotation) survey(p *planner, members []Member) {
 	}
 }
 
-func (r *rotation) note(strays []*index.Child) string {
+// note puts a problem, if there is one, after what holds the slots and before
+// what is next. It leaves out a time that the problem gives already.
+func (r *rotation) note(strays []*index.Child, problem string) string {
 	var parts []string
+	if len(strays) > 0 {
+		parts = append(parts, StrayNote(strays))
+	}
 	switch n := len(r.running); {
 	case n > maxNamed:
 		parts = append(parts, fmt.Sprintf("running %s and %d more", strings.Join(r.running[:maxNamed], ", "), n-maxNamed))
 	case n > 0:
 		parts = append(parts, "running "+strings.Join(r.running, ", "))
-	case r.next != nil:
+	}
+	if problem != "" {
+		parts = append(parts, problem)
+	}
+	if len(r.running) == 0 && r.next != nil && !strings.Contains(problem, clock(r.next.NotBefore)) {
 		parts = append(parts, fmt.Sprintf("next is %s at %s", r.next.Key, clock(r.next.NotBefore)))
 	}
-	if len(strays) > 0 {
-		parts = append([]string{StrayNote(strays)}, parts...)
-	}
 	return health.Clip(strings.Join(parts, "; "))
+}
+
+// Annotate adds to a parent's message how its rotations stand, and what could
+// not be cleaned up. Where all is well, a rotation's note replaces the message.
+func (p *Plan) Annotate(message string, well bool) string {
+	switch {
+	case p.Note == "":
+	case well:
+		message = p.Note
+	default:
+		message = p.rotation.note(p.Strays, message)
+	}
+	if len(p.untidy) == 0 {
+		return message
+	}
+	refusal := slices.Min(p.untidy)
+	if len(p.untidy) > 1 {
+		refusal += fmt.Sprintf(" (and %d more)", len(p.untidy)-1)
+	}
+	if message != "" {
+		refusal = message + "; " + refusal
+	}
+	return health.Clip(refusal)
 }
 
 // StrayNote names the first of some strays.

@@ -36,6 +36,9 @@ func (p *planner) judgeRunOnce(step *declare.Step, in *declare.Instance, gate ou
 		m.Verdict = verdict(health.Failed, run.Reason, "%s", run.Message)
 	default:
 		m.Verdict, m.NotBefore, due = p.judgeIdle(step, in, &run, gate)
+		if hold := p.hold(in.Key); hold.Reason != "" && m.Reason == hold.Reason && run.Current == nil {
+			m.Ref.Name = in.Name(run.Tries + 1)
+		}
 	}
 	// Between its runs, an item of a rotation is not work that has yet to end.
 	if m.Nature = health.RunOnce; step.Repeats && !underWay(&run) {
@@ -53,18 +56,23 @@ func (p *planner) judgeIdle(step *declare.Step, in *declare.Instance, run *v1alp
 		}
 	}
 	then := "it is due again"
-	if blocked {
+	switch {
+	case blocked:
 		then = v.Message
-	} else if !next.IsZero() {
+	case run.Current != nil:
+		then = "waiting for its Pods to stop"
+	case !next.IsZero():
 		then = "next at " + clock(next)
 	}
+	// The verdict's reason is the failure's, so the message does not repeat it.
+	why := cmp.Or(run.Message, run.Reason)
 	switch {
 	case v.State == health.Aborted:
 		return v, next, false
 	case run.FailuresInARow > 0 && step.Repeats:
-		v = verdict(health.Degraded, run.Reason, "failures in a row: %d; %s; %s", run.FailuresInARow, then, cmp.Or(run.Message, run.Reason))
+		v = verdict(health.Degraded, run.Reason, "failures in a row: %d; %s; %s", run.FailuresInARow, why, then)
 	case run.FailuresInARow > 0:
-		v = verdict(health.Degraded, run.Reason, "try %d failed; %s; %s", run.FailuresInARow, then, cmp.Or(run.Message, run.Reason))
+		v = verdict(health.Degraded, run.Reason, "try %d failed: %s; %s", run.FailuresInARow, why, then)
 	case !run.LastSuccess.IsZero() && v.State != health.Suspended:
 		v = verdict(health.Ready, "LastRunSucceeded", "succeeded at %s; %s", clock(run.LastSuccess.Time), then)
 	}

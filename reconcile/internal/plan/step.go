@@ -33,8 +33,11 @@ func (p *planner) advance(step *declare.Step) {
 		}
 		p.outcomes[step.Name] = gate
 	}
-	if step.Repeats && !p.rotation.exists {
-		p.rotation.exists, p.Strays = true, p.findStrays()
+	if p.leaving[step.Name] {
+		p.outcomes[step.Name] = outcome{awaited: step.Name, failed: p.outcomes[step.Name].failed}
+	}
+	if step.Repeats && step.Parallelism > 0 && !p.straysSought {
+		p.straysSought, p.Strays = true, p.findStrays()
 	}
 	first := len(p.Members)
 	var candidates []candidate
@@ -157,7 +160,7 @@ func (p *planner) freeSlots(step *declare.Step) int {
 // server would refuse the rest too, as when a quota is used up.
 func (p *planner) refusals(step *declare.Step) (n int) {
 	for key, hold := range p.Holds {
-		if key.Child == step.Name && hold.Reason != "" && p.waitsUntil(p.hold(key).Until) {
+		if key.Child == step.Name && hold.Reason != "" && !hold.Invalid && p.waitsUntil(p.hold(key).Until) {
 			n++
 		}
 	}
@@ -180,7 +183,7 @@ func (p *planner) claim(in *declare.Instance, member *Member) bool {
 		return false
 	}
 	run := p.record(in)
-	run.Current = &v1alpha1.Try{Stage: v1alpha1.TryClaimed, Group: in.Kind.Group, Kind: in.Kind.Kind, Name: in.Name(run.Tries + 1)}
+	run.Current = &v1alpha1.Try{Stage: v1alpha1.TryClaimed, APIGroup: in.Kind.Group, Kind: in.Kind.Kind, Name: in.Name(run.Tries + 1)}
 	p.size += sizeOfTry(run.Current)
 	action := p.actionFor(Create, run)
 	member.Ref, member.Verdict = action.Ref, p.unlessRefused(in.Key, creating)

@@ -22,7 +22,7 @@ func underWay(run *v1alpha1.Run) bool {
 func (p *planner) actionFor(verb Verb, run *v1alpha1.Run) Action {
 	try := run.Current
 	return Action{
-		Verb: verb, Ref: Ref{schema.GroupKind{Group: try.Group, Kind: try.Kind}, try.Name},
+		Verb: verb, Ref: Ref{schema.GroupKind{Group: try.APIGroup, Kind: try.Kind}, try.Name},
 		Key: keyOf(run), Instance: p.instances[keyOf(run)], Try: run.Tries + 1, UID: try.UID,
 	}
 }
@@ -38,6 +38,7 @@ func (p *planner) settle(key declare.Key) {
 	}
 	if run.Current != nil {
 		p.slots[run.Child]++
+		p.leaving[run.Child] = p.leaving[run.Child] || p.instances[key] == nil
 	}
 }
 
@@ -52,7 +53,7 @@ func (p *planner) recover(run *v1alpha1.Run, tries []*index.Child) {
 		default:
 			ref := RefOf(object)
 			run.Tries = object.Declared.Try - 1
-			run.Current = &v1alpha1.Try{Stage: v1alpha1.TryClaimed, Group: ref.Kind.Group, Kind: ref.Kind.Kind, Name: ref.Name}
+			run.Current = &v1alpha1.Try{Stage: v1alpha1.TryClaimed, APIGroup: ref.Kind.Group, Kind: ref.Kind.Kind, Name: ref.Name}
 			p.follow(run)
 		}
 	}

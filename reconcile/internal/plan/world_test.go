@@ -24,14 +24,15 @@ const parentUID = "parent-uid"
 
 // world is a server with one parent, and an executor that does as plans say.
 type world struct {
-	t        *testing.T
-	declared *declare.Expansion
-	now      time.Time
-	objects  []*index.Child // as on the server; rows are replaced, never changed
-	ledger   v1alpha1.Ledger
-	findings map[declare.Key]Finding
-	holds    map[declare.Key]Hold
-	refused  map[string]bool // instances whose creates the server refuses
+	t         *testing.T
+	declared  *declare.Expansion
+	now       time.Time
+	objects   []*index.Child // as on the server; rows are replaced, never changed
+	ledger    v1alpha1.Ledger
+	findings  map[declare.Key]Finding
+	holds     map[declare.Key]Hold
+	tidyHolds map[types.UID]Hold
+	refused   map[string]bool // instances whose creates the server refuses
 
 	last     Plan
 	created  []string // as instance#try
@@ -71,7 +72,7 @@ func (w *world) plan(seen []*index.Child) Plan {
 	counted := slices.DeleteFunc(slices.Clone(seen), func(o *index.Child) bool { return len(o.Owners) > 0 && !controlledBy(o, parentUID) })
 	w.last = Make(Input{
 		Parent: parentUID, Declared: w.declared, Objects: seen, Counted: counted,
-		Ledger: w.ledger, Now: w.now, Findings: w.findings, Holds: w.holds,
+		Ledger: w.ledger, Now: w.now, Findings: w.findings, Holds: w.holds, TidyHolds: w.tidyHolds,
 	})
 	return w.last
 }

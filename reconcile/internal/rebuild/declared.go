@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"brood.dev/brood/index"
-	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/declare"
 	"brood.dev/brood/reconcile/internal/parentkind"
@@ -134,7 +133,7 @@ func (d *Declared) kinds() []schema.GroupKind {
 	}
 	for _, run := range d.Input.Ledger.Runs {
 		if try := run.Current; try != nil {
-			kinds = append(kinds, schema.GroupKind{Group: try.Group, Kind: try.Kind})
+			kinds = append(kinds, schema.GroupKind{Group: try.APIGroup, Kind: try.Kind})
 		}
 	}
 	return kinds
@@ -171,14 +170,6 @@ func (v *View) Counted() []rollup.Member {
 	return counted
 }
 
-// annotate leads a rotation's message with what runs now, or what is next.
 func (d *Declared) annotate(summary v1alpha1.Summary) string {
-	note := d.Plan().Note
-	switch {
-	case note == "":
-		return summary.Message
-	case summary.Phase == v1alpha1.StateReady, summary.Phase == v1alpha1.StateRunning:
-		return note
-	}
-	return health.Clip(note + "; " + summary.Message)
+	return d.Plan().Annotate(summary.Message, summary.Phase == v1alpha1.StateReady || summary.Phase == v1alpha1.StateRunning)
 }

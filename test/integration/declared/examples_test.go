@@ -76,7 +76,7 @@ func TestRotationExample(t *testing.T) {
 		e.WaitStatus("backups", func(s harness.Status) bool { return strings.HasPrefix(s.Message, "running backup["+item+"]") })
 		e.SetPod(name, map[bool]node.Action{true: node.Fail, false: node.Succeed}[item == "documents"])
 	}
-	e.waitProblem("backups", "Degraded", "next is backup[documents] at ", "failures in a row: 1")
+	e.waitProblem("backups", "Degraded", "backup-documents", "failures in a row: 1", "; next at ")
 	e.waitReleased("pods")
 	runs := e.runs()
 	if good, bad := runs["photos"], runs["documents"]; good.LastSuccess < "2025-01-02" || good.LastDuration == "" || bad.LastFailure == "" || bad.FailuresInARow != 1 {

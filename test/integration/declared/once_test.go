@@ -11,7 +11,7 @@ import (
 	"brood.dev/brood/test/proxy"
 )
 
-func TestJobWithNoTTLThatEndsWhileBroodIsDownRunsOnce(t *testing.T) {
+func TestJobWithATTLOfZeroThatEndsWhileBroodIsDownRunsOnce(t *testing.T) {
 	e, b := setUp(t)
 	jobs := e.Record("jobs")
 	e.declare("p", `

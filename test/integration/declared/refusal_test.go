@@ -2,6 +2,7 @@ package declared
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -102,6 +103,35 @@ func TestInvalidItemIsReportedAndStarvesNobody(t *testing.T) {
 	e.waitProblem("p", "Degraded", `unknown field "spec.containres"`)
 }
 
+func TestInvalidTryIsNotSentAgainUntilItIsEdited(t *testing.T) {
+	e, b := setUp(t)
+	const spec = `{name: a, template: {apiVersion: v1, kind: Pod, spec: {restartPolicy: Never, containers: [{name: %s, image: app}]}}},
+{name: clock, ` + configMap + `}`
+	// The apply that fails is paced as usual, and shows that time has passed.
+	clock := b.Proxy.Fail(proxy.And(proxy.Verb("patch"), proxy.Resource("configmaps")), http.StatusInternalServerError)
+	e.declare("p", fmt.Sprintf(spec, "Not_Valid"))
+	e.waitProblem("p", "Degraded", "Invalid: spec.containers[0].name")
+	e.Until("the ConfigMap has been sent four times", func() bool { return clock.Hits() >= 4 })
+	if sent := len(b.Proxy.Requests(podCreates)); sent != 1 {
+		t.Errorf("the Pod was sent %d times", sent)
+	}
+	e.declare("p", fmt.Sprintf(spec, "main"))
+	e.podOf("a")
+}
+
+func TestRefusedDeleteIsReportedAndSentAgain(t *testing.T) {
+	e, b := setUp(t)
+	e.declare("p", `{name: old, template: {apiVersion: v1, kind: ConfigMap, metadata: {name: old}}}`)
+	e.WaitPhase("p", "Ready")
+	refusal := b.Proxy.Fail(proxy.And(proxy.Verb("delete"), proxy.Name("old")), http.StatusUnprocessableEntity)
+	e.declare("p", `{name: new, `+configMap+`}`)
+	e.waitProblem("p", "Ready", "cannot delete ConfigMap/old")
+	e.waitEvents("CleanupFailed", "ConfigMap/old")
+	refusal.Lift()
+	e.WaitGone("configmap/old")
+	e.WaitStatus("p", func(s harness.Status) bool { return !strings.Contains(s.Message, "cannot delete") })
+}
+
 func TestKindThatIsInstalledLaterIsWaitedFor(t *testing.T) {
 	e := newEnv(t)
 	kind := e.Kind("Export")
@@ -158,6 +188,7 @@ func TestWhatTheCRDCanRefuseIsRefusedAtApply(t *testing.T) {
 		{"{name: a-1, job: {}}", "{name: A_1, job: {}}", "should match"},
 		{entries(1), entries(1) + entries(1), "duplicate"},
 		{"{name: a, forEach: {items: []}, job: {}}", "{name: a, forEach: {items: [], expression: x}, job: {}}", "at most 1"},
+		{"{name: a, forEach: {items: []}, job: {}}", "{name: a, forEach: {}, job: {}}", "at least 1"},
 	} {
 		e.declare("p", c.accepted)
 		_, err := e.TryApply("{apiVersion: brood.dev/v1alpha1, kind: Parent, metadata: {name: p}, spec: {children: [%s]}}", c.refused)
