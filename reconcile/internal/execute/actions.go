@@ -86,10 +86,7 @@ func lacksRight(err error) bool {
 	return apierrors.IsForbidden(err) && strings.Contains(err.Error(), " cannot ") && strings.Contains(err.Error(), " resource ")
 }
 
-const (
-	reasonInvalid       = "Invalid"
-	reasonCleanupFailed = "CleanupFailed"
-)
+const reasonInvalid = "Invalid"
 
 func (t *turn) failed(a plan.Action, err error) {
 	trouble := t.trouble(a)
@@ -250,10 +247,10 @@ func (t *turn) tidied(a plan.Action, err error) {
 	trouble := t.untidy[uid]
 	before := trouble.Reason
 	trouble.fail(err, fmt.Sprintf("cannot %s %s: %s", strings.ToLower(string(a.Verb)), a.Ref, explain(a, err)))
-	// One Event a turn, so that the refusal of a whole fan-out floods nothing.
-	told := slices.ContainsFunc(t.Events, func(e plan.Event) bool { return e.Reason == reasonCleanupFailed })
+	// One Event a turn for each reason, so that the refusal of a whole fan-out floods nothing.
+	told := slices.ContainsFunc(t.Events, func(e plan.Event) bool { return e.Reason == trouble.Reason })
 	if trouble.Reason != "" && trouble.Reason != before && !told {
-		t.Events = append(t.Events, plan.Event{Warning: true, Reason: reasonCleanupFailed, Message: trouble.Message})
+		t.Events = append(t.Events, plan.Event{Warning: true, Reason: trouble.Reason, Message: trouble.Message})
 	}
 }
 

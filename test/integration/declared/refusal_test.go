@@ -126,7 +126,7 @@ func TestRefusedDeleteIsReportedAndSentAgain(t *testing.T) {
 	refusal := b.Proxy.Fail(proxy.And(proxy.Verb("delete"), proxy.Name("old")), http.StatusUnprocessableEntity)
 	e.declare("p", `{name: new, `+configMap+`}`)
 	e.waitProblem("p", "Ready", "cannot delete ConfigMap/old")
-	e.waitEvents("CleanupFailed", "ConfigMap/old")
+	e.waitEvents("Invalid", "cannot delete ConfigMap/old")
 	refusal.Lift()
 	e.WaitGone("configmap/old")
 	e.WaitStatus("p", func(s harness.Status) bool { return !strings.Contains(s.Message, "cannot delete") })
