@@ -40,7 +40,7 @@ func (l *look) trouble(ctx context.Context, parent *parentkind.Parent) *Trouble 
 		return nil
 	}
 	subject, _, _ := strings.Cut(ready.Message, ":")
-	who := fmt.Sprintf("%s %s ", parent.Kind.Resource.Kind, strings.TrimPrefix(parent.NamespacedName.String(), "/"))
+	who := fmt.Sprintf("%s %s ", parent.Kind.Resource.Kind, strings.TrimPrefix(parent.String(), "/"))
 	if !strings.HasPrefix(subject+" ", who) {
 		if warning := l.latestWarning(ctx, parent); warning != nil {
 			return warning

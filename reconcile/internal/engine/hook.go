@@ -34,7 +34,7 @@ func (t *turn) runHook(ctx context.Context, view *rebuild.View) error {
 	parent := view.Parent
 	if view.Blind != nil {
 		t.note(reasonBlind, view.Blind.Err())
-		return nil //nolint:nilerr // The watch that recovers brings a turn.
+		return nil // the watch that recovers brings a turn
 	}
 	if _, err := parent.Observed(); err != nil {
 		t.note(setup.ReasonStatusRefused, err)
