@@ -40,6 +40,10 @@ func TestEveryManifestInTheDocsIsValid(t *testing.T) {
 			checked++
 			t.Run(filepath.Base(page), func(t *testing.T) {
 				e, manifest := harness.New(t), match[1]+match[2]
+				if strings.Contains(manifest, "kind: Kustomization") {
+					checkKustomization(t, e, manifest)
+					return
+				}
 				file := e.WriteFile("manifest.yaml", manifest)
 				e.Kubectl("apply", "--dry-run=server", "--validate=strict", "-f", file)
 				switch {
@@ -53,6 +57,19 @@ func TestEveryManifestInTheDocsIsValid(t *testing.T) {
 	}
 	if checked == 0 {
 		t.Error("no manifest was found")
+	}
+}
+
+// checkKustomization builds one that stands beside a clone, and names another image.
+func checkKustomization(t *testing.T, e *harness.Env, manifest string) {
+	t.Helper()
+	beside := t.TempDir()
+	own := filepath.Join(beside, "own")
+	must(t, os.Symlink(harness.RepoPath("."), filepath.Join(beside, "brood")))
+	must(t, os.Mkdir(own, 0o750))
+	must(t, os.WriteFile(filepath.Join(own, "kustomization.yaml"), []byte(manifest), 0o600))
+	if built := e.Kubectl("kustomize", own); !strings.Contains(built, "image: registry.example/brood:1\n") {
+		t.Error("the Deployment does not run the image that the kustomization names")
 	}
 }
 
