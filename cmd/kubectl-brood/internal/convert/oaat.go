@@ -73,7 +73,7 @@ func (c *conversion) oaatGroup(all []*unstructured.Unstructured, used map[*unstr
 		c.warnf("the annotation %s is set (to %q), so the Parent is suspended until kubectl brood resume", pauseAnnotation, value)
 	}
 	child := v1alpha1.Child{
-		Name: "run", Parallelism: 1, ForEach: &v1alpha1.ForEach{}, Template: encode(pod), Seed: c.history(items),
+		Name: "run", Parallelism: 1, ForEach: &v1alpha1.ForEach{Items: []v1alpha1.Value{}}, Template: encode(pod), Seed: c.history(items),
 		Repeat: &v1alpha1.Repeat{Every: cmp.Or(duration(g.Spec.Frequency), "1h"), FailureCoolOff: duration(g.Spec.FailureCoolOff)},
 	}
 	for _, item := range items {
