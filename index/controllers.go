@@ -17,6 +17,8 @@ const (
 	Inside Standing = "Inside"
 	// Gone was deleted, as its children soon will be.
 	Gone Standing = "Gone"
+	// Unread could not be read, and is to be read again.
+	Unread Standing = "Unread"
 )
 
 // Lookup is what a read of one controller found.
@@ -24,6 +26,9 @@ type Lookup struct {
 	Standing Standing
 	// Controller is the controller's own, if it has one.
 	Controller Owner `json:",omitzero"`
+	// Cause and Since, in Unix seconds, are those of the first failure to read an Unread one.
+	Cause string `json:",omitempty"`
+	Since int64  `json:",omitempty"`
 }
 
 // Controllers is what was looked up, for one parent, about controllers that the

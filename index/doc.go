@@ -6,4 +6,6 @@
 //   - An event is applied whole, so a [Snapshot] never shows half a list.
 //   - Rows are never changed, and may be shared freely.
 //   - What cannot be seen is a row too: a [Gap].
+//
+// It is no part of Brood's library, and may change in any release.
 package index

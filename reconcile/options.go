@@ -48,7 +48,7 @@ type Options struct {
 	Lease types.NamespacedName
 	// OnSynced is called once the index is filled, on a standby too.
 	OnSynced func()
-	// Registerer, if set, receives the metrics.
+	// Registerer, if set, has the metrics until Run returns.
 	Registerer prometheus.Registerer
 
 	// Journal names a file to which events are appended, for `brood replay`. At

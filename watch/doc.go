@@ -11,4 +11,6 @@
 //     of the one before it.
 //   - A source that cannot be read says so and keeps its records. Only the
 //     server's word, or the end of the source, removes them.
+//
+// It is no part of Brood's library, and may change in any release.
 package watch

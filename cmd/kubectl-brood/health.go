@@ -21,7 +21,7 @@ import (
 type healthOptions struct {
 	files  *files
 	config []string
-	output string
+	as     *format
 }
 
 func newHealthCommand() *cobra.Command {
@@ -38,9 +38,8 @@ all the same. Unhealthy objects alone do not change it.`,
 		RunE: o.run,
 	}
 	o.files = addFileFlags(cmd)
-	flags := cmd.Flags()
-	flags.StringSliceVar(&o.config, "config", nil, "file or folder of HealthRules to try out; may be repeated")
-	flags.StringVarP(&o.output, "output", "o", "table", "table, or json for one line for each object")
+	cmd.Flags().StringArrayVar(&o.config, "config", nil, "file or folder of HealthRules to try out; may be repeated")
+	o.as = addFormatFlag(cmd, "table", "json")
 	return cmd
 }
 
@@ -57,9 +56,9 @@ type judged struct {
 
 func (o *healthOptions) run(cmd *cobra.Command, args []string) error {
 	out, warnings := cmd.OutOrStdout(), cmd.ErrOrStderr()
-	write, ok := map[string]func(io.Writer, []judged) error{"table": writeHealthTable, "json": writeHealthLines}[o.output]
-	if !ok {
-		return fmt.Errorf("unknown output format %q: use table or json", o.output)
+	write := writeHealthTable
+	if o.as.json() {
+		write = writeHealthLines
 	}
 	_, rules, err := manifest.Config(o.config)
 	if err != nil {

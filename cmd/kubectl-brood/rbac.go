@@ -24,10 +24,11 @@ import (
 const discoveryPatience = 10 * time.Second
 
 type rbacOptions struct {
-	cluster            cluster
-	files, childKinds  []string
-	recursive, offline bool
-	account            string
+	cluster    cluster
+	files      *files
+	childKinds []string
+	offline    bool
+	account    string
 }
 
 func newRBACCommand(c cluster) *cobra.Command {
@@ -46,16 +47,15 @@ Custom kinds are looked up among the CRDs in the files, then in the cluster.`,
 		Example: `  kubectl brood rbac -f parentkind.yaml | kubectl apply -f -
   kubectl brood rbac -f config.yaml -f crd.yaml --namespace shop --offline`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(o.files) == 0 {
+			if len(o.files.paths) == 0 {
 				return errors.New("name the ParentKinds with -f FILE, or -f - for standard input")
 			}
-			o.files = append(o.files, args...)
+			o.files.paths = append(o.files.paths, args...)
 			return o.run(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr())
 		},
 	}
+	o.files = addFileFlags(cmd)
 	flags := cmd.Flags()
-	flags.StringSliceVarP(&o.files, "filename", "f", nil, "YAML or JSON file, folder, or - for standard input; may be repeated")
-	flags.BoolVarP(&o.recursive, "recursive", "R", false, "read folders within folders too")
 	flags.StringVar(&o.account, "service-account", "", "bind the roles to `NAMESPACE:NAME` (default with --namespace: brood in it)")
 	flags.StringSliceVar(&o.childKinds, "child-kinds", nil, "Brood's own --child-kinds, for ParentKinds that list none")
 	flags.BoolVar(&o.offline, "offline", false, "ask no cluster")
@@ -111,7 +111,7 @@ func (o rbacOptions) grantee() (grantee, error) {
 
 // read returns the ParentKinds in the files, and tells the finder of their CRDs.
 func (o rbacOptions) read(stdin io.Reader, finder *resourceFinder) ([]*v1alpha1.ParentKind, error) {
-	documents, err := manifest.Read(o.files, stdin, o.recursive)
+	documents, err := manifest.Read(o.files.paths, stdin, o.files.recursive)
 	errs := []error{err}
 	var kinds []*v1alpha1.ParentKind
 	firstAt := map[string]string{}
@@ -135,7 +135,7 @@ func (o rbacOptions) read(stdin io.Reader, finder *resourceFinder) ([]*v1alpha1.
 	if err := errors.Join(errs...); err != nil || len(kinds) > 0 {
 		return kinds, err
 	}
-	return nil, fmt.Errorf("no ParentKind in %s", strings.Join(o.files, ", "))
+	return nil, fmt.Errorf("no ParentKind in %s", strings.Join(o.files.paths, ", "))
 }
 
 func (o rbacOptions) discover(ctx context.Context, note func(string)) *watch.Catalog {

@@ -32,7 +32,7 @@ type subject struct {
 // addSubject lets the command take one further argument, which may be the NAME of KIND NAME.
 func addSubject(cmd *cobra.Command, c cluster) *subject {
 	s := &subject{cluster: c}
-	cmd.Flags().StringSliceVar(&s.configPaths, "config", nil, "file or folder of ParentKinds and HealthRules, where you cannot list the cluster's; may be repeated")
+	cmd.Flags().StringArrayVar(&s.configPaths, "config", nil, "file or folder of ParentKinds and HealthRules, where you cannot list the cluster's; may be repeated")
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 || len(args) > 2 {
 			return fmt.Errorf("name one object, as in %s", strings.TrimSuffix(cmd.UseLine(), " [flags]"))

@@ -583,14 +583,21 @@ spec:
                     type: object
                   timeout:
                     description: Timeout bounds one call. The default is 10s.
-                    pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m))+$
+                    maxLength: 1024
                     type: string
+                    x-kubernetes-validations:
+                    - messageExpression: '''"'' + self + ''" is not a duration: give
+                        each number a unit, as in 90m, 1h 30m or 2 weeks 3 days'''
+                      rule: self.contains('${=') || self.matches('(?i)^ *[+]?(0|([0-9]*[.]?[0-9]*
+                        *([nuµμm]s|s(ec(ond)?s?)?|m(in(ute)?s?)?|h((ou)?rs?)?|d(a?ys?)?|w((ee)?ks?)?)[
+                        ,]*)+) *$')
                   updatePolicies:
                     description: |-
                       UpdatePolicies says, by kind, what happens to an existing child when the hook
                       wants it otherwise. Children of other kinds are left alone.
                     items:
-                      description: HookChild is the update policy of one kind of child.
+                      description: KindUpdatePolicy is the update policy of one kind
+                        of child.
                       properties:
                         kind:
                           description: Kind is one of the ParentKind's childKinds.

@@ -7,6 +7,8 @@
 //
 // Built-in kinds are judged on their own types. Every other kind is judged by
 // the conventions that operators share, and is never Failed on a guess.
+//
+// It is no part of Brood's library, and may change in any release.
 package health
 
 import (
@@ -120,7 +122,7 @@ type Judge struct {
 func (j Judge) Verdict(obj runtime.Object) (v Verdict) {
 	defer func() {
 		if p := recover(); p != nil {
-			v.State, v.Reason, v.Message = Unknown, "RulePanicked", Clip(fmt.Sprint(p))
+			v.State, v.Reason, v.Message = Unknown, "Panicked", Clip(fmt.Sprint(p))
 		}
 	}()
 	v = j.builtIn(obj)
@@ -145,7 +147,7 @@ func (j Judge) Verdict(obj runtime.Object) (v Verdict) {
 func (j Judge) override(v *Verdict, obj runtime.Object) bool {
 	var ruled Verdict
 	if u, err := j.unstructured(obj); err != nil {
-		ruled = unreadable(err)
+		ruled = malformed(err)
 	} else if match, ok := j.Rule(u); !ok {
 		return false
 	} else if ruled = match; !match.State.valid() {
@@ -189,7 +191,7 @@ func longLived(v Verdict) Verdict {
 	return v
 }
 
-func unreadable(err error) Verdict { return verdict(Unknown, "Unreadable", err.Error()) }
+func malformed(err error) Verdict { return verdict(Unknown, "Malformed", err.Error()) }
 
 const (
 	maxMessage = 256

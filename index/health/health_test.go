@@ -121,7 +121,7 @@ func TestInjectedRule(t *testing.T) {
 		{"that gives no reason gets one", "Service", ``, func(*unstructured.Unstructured) (Verdict, bool) { return Verdict{State: Failed}, true },
 			Verdict{State: Failed, Reason: "Failed"}},
 		{"that panics is Unknown", "Job.batch", ``, func(*unstructured.Unstructured) (Verdict, bool) { panic("oops") },
-			Verdict{State: Unknown, Reason: "RulePanicked", Message: "oops", Nature: RunOnce}},
+			Verdict{State: Unknown, Reason: "Panicked", Message: "oops", Nature: RunOnce}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			got := Judge{Kind: schema.ParseGroupKind(c.kind), Rule: c.rule}.Verdict(object(t, c.body))

@@ -71,7 +71,7 @@ func (j Judge) builtIn(obj runtime.Object) Verdict {
 	}
 	u, err := j.unstructured(obj)
 	if err != nil {
-		return unreadable(err)
+		return malformed(err)
 	}
 	return custom(j.Kind.Kind, u.Object, j.HasStatus)
 }
@@ -81,7 +81,7 @@ func (j Judge) builtIn(obj runtime.Object) Verdict {
 func withoutRule(kind schema.GroupKind) Verdict {
 	for known := range kindRules {
 		if strings.EqualFold(known.Kind, kind.Kind) {
-			return verdict(Unknown, "NoSuchKind", fmt.Sprintf("there is no kind %s; check apiVersion and kind against %s", kind, known))
+			return verdict(Unknown, "UnknownKind", fmt.Sprintf("there is no kind %s; check apiVersion and kind against %s", kind, known))
 		}
 	}
 	return exists
@@ -100,7 +100,7 @@ func typed[T any](version string, rule func(*T) Verdict) kindRule {
 		}
 		t := new(T)
 		if err := convert(u, t); err != nil {
-			return unreadable(err)
+			return malformed(err)
 		}
 		return rule(t)
 	}}
@@ -116,7 +116,7 @@ func untyped(rule func(fields) Verdict) kindRule {
 }
 
 func unexpected(obj runtime.Object) Verdict {
-	return unreadable(fmt.Errorf("a %T is not an object of this kind", obj))
+	return malformed(fmt.Errorf("a %T is not an object of this kind", obj))
 }
 
 func convert(u *unstructured.Unstructured, into any) error {

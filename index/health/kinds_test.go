@@ -100,8 +100,8 @@ func TestPassiveKinds(t *testing.T) {
 		"ResourceQuota": {{"with no status", ``, "Ready Exists"}},
 		"FlowSchema.flowcontrol.apiserver.k8s.io": {{"with a status", with(is("Dangling", "False", "Found")), "Ready Exists"}},
 		"Gateway.gateway.networking.k8s.io":       {{"is a custom resource", ``, "Pending NoStatus"}},
-		"Deployment":                              {{"in the wrong group", ``, "Unknown NoSuchKind: there is no kind Deployment; check apiVersion and kind against Deployment.apps"}},
-		"pod":                                     {{"in the wrong case", ``, "Unknown NoSuchKind"}},
+		"Deployment":                              {{"in the wrong group", ``, "Unknown UnknownKind: there is no kind Deployment; check apiVersion and kind against Deployment.apps"}},
+		"pod":                                     {{"in the wrong case", ``, "Unknown UnknownKind"}},
 		"Service": {
 			{"in the cluster", ``, "Ready Exists"},
 			{"with no address", `spec: {type: LoadBalancer}`, "Pending NoAddress"},

@@ -169,7 +169,7 @@ func (l *look) weigh(family *Family, view *rebuild.View, seen v1alpha1.Summary, 
 	family.Written = written.Phase
 
 	secondHand := view.Blind != nil || l.gap(setup.HealthRules.GroupKind(), "") != nil && len(l.query.HealthRules) == 0
-	refused := false
+	refused := written.Phase == v1alpha1.StateUnknown && isOwedWork(view)
 	for _, problem := range written.Problems {
 		ref := Ref{problem.APIGroup, problem.Kind, problem.Namespace, problem.Name}
 		at := slices.IndexFunc(children, func(n *Node) bool { return n.Ref == ref && n.Ignored == "" })

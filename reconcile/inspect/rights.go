@@ -128,10 +128,7 @@ func (n *Needs) addWatched(program *parentkind.Program, setting Setting) error {
 	if len(spellings) == 0 {
 		field, spellings = "--child-kinds", slices.Clone(setting.ChildKinds)
 	}
-	switch {
-	case spec.Hook != nil && len(spec.ChildKinds) == 0:
-		return errors.New("spec.childKinds: list the kinds that the hook may create")
-	case len(spellings) == 0:
+	if len(spellings) == 0 {
 		n.add(watch.Resource{Group: "*", Plural: "*", Namespaced: true}, "", read...)
 		n.Notes = append(n.Notes, "it has no spec.childKinds, so Brood must read every kind, Secrets included: list them to narrow this")
 		return nil

@@ -70,6 +70,12 @@ func stepOf(m plan.Member, stage *declare.Step, run v1alpha1.Run) *Step {
 	}
 }
 
+// isOwedWork reports whether the controller has yet to act for a parent. It may
+// have found that it cannot: a kind is not watched, or the history is refused.
+func isOwedWork(view *rebuild.View) bool {
+	return view.Declared != nil && (view.Declared.Plan().Changed || len(view.Declared.Plan().Actions) > 0)
+}
+
 // mayBeRefused reports whether the controller owes a step a write, which the
 // server may have refused without leaving any other trace.
 func mayBeRefused(view *rebuild.View, node *Node) bool {

@@ -109,9 +109,33 @@ func section(help, heading string) string {
 }
 
 func TestMetricsAreKept(t *testing.T) {
-	source, err := os.ReadFile(harness.RepoPath("reconcile/internal/metrics/metrics.go"))
-	must(t, err)
-	pin(t, "metrics.txt", regexp.MustCompile(`brood_\w+`).FindAllString(string(source), -1))
+	pin(t, "metrics.txt", scan(t, `"(brood_\w+)"`, "reconcile/internal/metrics/*.go"))
+}
+
+// Reasons of conditions and Events, which alerts and scripts match.
+func TestReasonsAreKept(t *testing.T) {
+	pin(t, "reasons.txt", scan(t, `(?m)\b[Rr]eason[A-Z]\w* += "(\w+)"$`, "reconcile/internal/*/*.go"))
+}
+
+func TestKeysOfJSONOutputAreKept(t *testing.T) {
+	pin(t, "output.txt", scan(t, "(?m)^\t+\\w+ .*`json:\"(\\w+)",
+		"reconcile/inspect/*.go", "cmd/kubectl-brood/*.go", "cmd/kubectl-brood/internal/show/*.go"))
+}
+
+// scan returns the first group of every match in the product's files.
+func scan(t *testing.T, pattern string, globs ...string) (found []string) {
+	t.Helper()
+	expression := regexp.MustCompile(pattern)
+	for _, glob := range globs {
+		paths, err := filepath.Glob(filepath.Join(harness.RepoPath("."), glob))
+		must(t, err)
+		for _, path := range slices.DeleteFunc(paths, func(path string) bool { return strings.HasSuffix(path, "_test.go") }) {
+			for _, match := range expression.FindAllStringSubmatch(read(t, path), -1) {
+				found = append(found, match[1])
+			}
+		}
+	}
+	return found
 }
 
 func TestGoAPIIsKept(t *testing.T) {

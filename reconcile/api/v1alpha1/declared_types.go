@@ -123,6 +123,7 @@ type Child struct {
 	// UpdatePolicy says whether a long-lived child is kept as declared (Apply,
 	// the default), or left alone once it exists (Never).
 	// +optional
+	// +kubebuilder:validation:Enum=Apply;Never
 	UpdatePolicy UpdatePolicy `json:"updatePolicy,omitempty"`
 
 	// Seed gives the results of runs from before Brood, so that they are not
@@ -131,14 +132,15 @@ type Child struct {
 	Seed *Seed `json:"seed,omitempty"`
 }
 
-// UpdatePolicy says whether a long-lived child is kept as declared.
-// +kubebuilder:validation:Enum=Apply;Never
+// UpdatePolicy says how an existing child follows what is wanted of it.
 type UpdatePolicy string
 
 // The update policies.
 const (
 	UpdateApply UpdatePolicy = "Apply"
 	UpdateNever UpdatePolicy = "Never"
+	// UpdateRecreate is for the children of a hook only.
+	UpdateRecreate UpdatePolicy = "Recreate"
 )
 
 // ForEach gives the items of a child, by either items or expression. Equal

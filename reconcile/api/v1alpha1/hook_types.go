@@ -1,7 +1,5 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 // Hook is an HTTP server that speaks the wire format of Metacontroller's
 // CompositeController.
 type Hook struct {
@@ -15,9 +13,7 @@ type Hook struct {
 
 	// Timeout bounds one call. The default is 10s.
 	// +optional
-	// +kubebuilder:validation:Type=string
-	// +kubebuilder:validation:Pattern=`^([0-9]+(\.[0-9]+)?(ms|s|m))+$`
-	Timeout *metav1.Duration `json:"timeout,omitempty"`
+	Timeout Duration `json:"timeout,omitempty"`
 
 	// CABundle holds the PEM certificates, in base64, that an HTTPS hook's must
 	// be signed by. The default is the system's.
@@ -30,11 +26,11 @@ type Hook struct {
 	// +listType=map
 	// +listMapKey=kind
 	// +kubebuilder:validation:MaxItems=256
-	UpdatePolicies []HookChild `json:"updatePolicies,omitempty"`
+	UpdatePolicies []KindUpdatePolicy `json:"updatePolicies,omitempty"`
 }
 
-// HookChild is the update policy of one kind of child.
-type HookChild struct {
+// KindUpdatePolicy is the update policy of one kind of child.
+type KindUpdatePolicy struct {
 	// Kind is one of the ParentKind's childKinds.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=317
@@ -42,19 +38,9 @@ type HookChild struct {
 
 	// UpdatePolicy is Apply to update a child in place, Recreate to delete it
 	// and make it again, or Never.
-	UpdatePolicy HookUpdatePolicy `json:"updatePolicy"`
+	// +kubebuilder:validation:Enum=Apply;Recreate;Never
+	UpdatePolicy UpdatePolicy `json:"updatePolicy"`
 }
-
-// HookUpdatePolicy says how a child follows what a hook wants.
-// +kubebuilder:validation:Enum=Apply;Recreate;Never
-type HookUpdatePolicy string
-
-// The update policies of a hook's children.
-const (
-	HookUpdateApply    HookUpdatePolicy = "Apply"
-	HookUpdateRecreate HookUpdatePolicy = "Recreate"
-	HookUpdateNever    HookUpdatePolicy = "Never"
-)
 
 // HookEndpoint says where a hook listens.
 type HookEndpoint struct {

@@ -21,7 +21,7 @@ const hookChild = "hook"
 // its Pod templates are left as they are, since its selectors depend on them.
 func FromHook(parent *unstructured.Unstructured, label string, desired *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	x, object := &Expansion{parent: parent, label: label}, &unstructured.Unstructured{Object: UsersPart(desired.Object)}
-	value, labels := labelValue(parent.GetName(), parent.GetUID()), mapAt(object.Object, "metadata", "labels")
+	value, labels := LabelValue(parent.GetName(), parent.GetUID()), mapAt(object.Object, "metadata", "labels")
 	if given, ok := labels[label]; ok {
 		if given != value && given != string(parent.GetUID()) {
 			return nil, fmt.Errorf("the label %s names another parent; remove it", label)
@@ -45,9 +45,6 @@ func FromHook(parent *unstructured.Unstructured, label string, desired *unstruct
 	object.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(parent, parent.GroupVersionKind())})
 	return object, nil
 }
-
-// Reserved reports whether a label is Brood's to set, and so refused on a child.
-func Reserved(label string) bool { return isBroods(label) }
 
 // UsersPart returns an object without what the server and Brood add to one, as
 // hooks often answer with objects that they were sent. Below the labels, it

@@ -134,8 +134,8 @@ func SpecDigest(object map[string]any) string {
 	return digest(idLength, asText(spec))
 }
 
-// labelValue returns what a parent's children hold in the parent label.
-func labelValue(name string, uid types.UID) string {
+// LabelValue returns what a parent's children hold in the parent label.
+func LabelValue(name string, uid types.UID) string {
 	if len(validation.IsValidLabelValue(name)) > 0 {
 		return string(uid)
 	}

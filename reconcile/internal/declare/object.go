@@ -48,7 +48,7 @@ func (x *Expansion) Object(in *Instance, try int32) (*unstructured.Unstructured,
 // Labels returns the labels that identify a try, or for try 0 a long-lived child.
 func (k Key) Labels(parentLabel, parentName string, parent types.UID, try int32) map[string]string {
 	labels := map[string]string{
-		parentLabel:            labelValue(parentName, parent),
+		parentLabel:            LabelValue(parentName, parent),
 		v1alpha1.LabelChild:    k.Child,
 		v1alpha1.LabelInstance: k.ID(parent),
 	}
@@ -134,7 +134,7 @@ func (x *Expansion) checkMetadata(m metadataOfChild) error {
 		return fmt.Errorf("metadata.namespace is %.64q, but children are made in the parent's namespace only; remove it", m.Namespace)
 	case len(m.Name) > content.DNS1123SubdomainMaxLength || len(content.IsPathSegmentName(m.Name)) > 0:
 		return fmt.Errorf("metadata.name %.64q is not a valid name", m.Name)
-	case slices.ContainsFunc(m.Finalizers, isBroods):
+	case slices.ContainsFunc(m.Finalizers, Reserved):
 		return errors.New("metadata.finalizers has one of Brood's own; remove it")
 	}
 	return x.checkLabels(slices.Sorted(maps.Keys(m.Labels)))
@@ -142,14 +142,15 @@ func (x *Expansion) checkMetadata(m metadataOfChild) error {
 
 func (x *Expansion) checkLabels(keys []string) error {
 	for _, key := range keys {
-		if key == x.label || isBroods(key) {
+		if key == x.label || Reserved(key) {
 			return fmt.Errorf("the label %.64s is Brood's to set; remove it", key)
 		}
 	}
 	return nil
 }
 
-func isBroods(key string) bool {
+// Reserved reports whether a label or finalizer is Brood's to set, and so refused on a child.
+func Reserved(key string) bool {
 	return strings.HasPrefix(key, v1alpha1.GroupVersion.Group+"/") || strings.HasPrefix(key, v1alpha1.LabelPrefixParentKind)
 }
 

@@ -3,10 +3,8 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -41,9 +39,7 @@ func (t *turn) runDeclared(ctx context.Context, world rebuild.World, view *rebui
 	for _, event := range result.Events {
 		t.events.Record(view.Parent.Kind.Resource, t.object, event.Warning, event.Reason, event.Message)
 	}
-	if !result.Wake.IsZero() {
-		t.wakeIn(max(time.Until(result.Wake), time.Nanosecond))
-	}
+	t.wakeAt(result.Wake)
 	if result.Again {
 		t.queue.Hurry(t.Key)
 	}
@@ -64,7 +60,9 @@ func (t *turn) keepResult(ctx context.Context, view *rebuild.View, report parent
 	kept, err := t.executor.Keep(ctx, view, t.catalog.Load(), result)
 	switch {
 	case apierrors.IsForbidden(err):
-		t.note(setup.ReasonForbidden, fmt.Errorf("spec.keepResult needs create and update on runhistories.brood.dev: %w", errors.Unwrap(err)))
+		t.note(setup.ReasonForbidden, fmt.Errorf("spec.keepResult: %w", err))
+	case err != nil && view.Declared.Fault != nil:
+		t.note(setup.ReasonStatusRefused, fmt.Errorf("spec.keepResult: %w", err))
 	case err == nil && !kept:
 		t.queue.Changed(t.Key)
 	}

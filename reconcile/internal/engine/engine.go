@@ -92,16 +92,13 @@ func New(config *rest.Config, options Options) (*Engine, error) {
 		stale:   make(chan struct{}, 1), synced: make(chan struct{}), leading: make(chan struct{}),
 	}
 	e.current.Store(&current{Setup: &setup.Setup{}})
-	e.reporter = newReporter(e)
+	e.reporter, e.metrics = newReporter(e), metrics.New(e.reading)
 	var err error
 	if e.reader, err = watch.NewClient(config); err != nil {
 		return nil, fmt.Errorf("the kubeconfig cannot be used: %w", err)
 	}
 	if e.writer, err = write.New(config, options.QPS); err != nil {
 		return nil, fmt.Errorf("the kubeconfig cannot be used: %w", err)
-	}
-	if e.metrics, err = metrics.New(options.Registerer, e.reading); err != nil {
-		return nil, fmt.Errorf("registering metrics: %w", err)
 	}
 	return e, nil
 }
@@ -121,6 +118,12 @@ func (e *Engine) Lead() {
 // a failure to start is an error.
 func (e *Engine) Run(ctx context.Context) error {
 	e.log = klog.FromContext(ctx)
+	if registerer := e.options.Registerer; registerer != nil {
+		if err := registerer.Register(e.metrics); err != nil {
+			return fmt.Errorf("registering metrics: %w: to share a registry, give each user its own labels by prometheus.WrapRegistererWith", err)
+		}
+		defer registerer.Unregister(e.metrics)
+	}
 	catalog, err := e.preflight(ctx)
 	if err != nil || ctx.Err() != nil {
 		return err

@@ -11,12 +11,7 @@ import (
 // when to be called again, or 0.
 type Function func(context.Context, *rebuild.View) (map[string]any, time.Duration, error)
 
-// callFunction never shows the function a family that may be incomplete.
 func (t *turn) callFunction(ctx context.Context, view *rebuild.View) (map[string]any, error) {
-	if view.Blind != nil {
-		t.note(reasonBlind, view.Blind.Err())
-		return nil, nil // the status stays as it is
-	}
 	status, again, err := t.options.Function(ctx, view)
 	if err != nil {
 		return nil, t.fail(reasonFunctionFailed, err)

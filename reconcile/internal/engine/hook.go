@@ -28,18 +28,10 @@ type hookPace struct {
 	busy *hook.Error
 }
 
-// runHook never shows the hook a family that may be incomplete. It sees to the
-// children before the status, and to the status before it lets the parent go.
+// runHook sees to the children before the status, and to the status before it
+// lets the parent go.
 func (t *turn) runHook(ctx context.Context, view *rebuild.View) error {
 	parent := view.Parent
-	if view.Blind != nil {
-		t.note(reasonBlind, view.Blind.Err())
-		return nil // the watch that recovers brings a turn
-	}
-	if _, err := parent.Observed(); err != nil {
-		t.note(setup.ReasonStatusRefused, err)
-		return nil // no retry would help
-	}
 	finalizing := parent.Deleting && parent.HasFinalizer(v1alpha1.FinalizerHook)
 	if parent.Deleting && !finalizing && parent.Kind.Hook().Finalize != nil {
 		return nil // a sync now might set up again what was just wound down
@@ -108,9 +100,7 @@ func (t *turn) callHook(ctx context.Context, request hook.Request) (*hook.Reply,
 	if asked := time.Now().Add(reply.Resync); reply.Resync > 0 && (pace.resync.IsZero() || asked.Before(pace.resync)) {
 		pace.resync = asked
 	}
-	if !pace.resync.IsZero() {
-		t.wakeIn(max(time.Until(pace.resync), time.Nanosecond))
-	}
+	t.wakeAt(pace.resync)
 	return reply, nil
 }
 

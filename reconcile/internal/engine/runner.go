@@ -147,7 +147,7 @@ func (t *turn) safely(ctx context.Context) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			t.log.Error(nil, "A rebuild panicked", "parent", t.Key.String(), "panic", fmt.Sprint(cause), "stack", string(debug.Stack()))
-			err = t.fail(reasonPanic, fmt.Errorf("panic: %v", cause))
+			err = t.fail(reasonPanicked, fmt.Errorf("panic: %v", cause))
 		}
 	}()
 	return t.run(ctx)

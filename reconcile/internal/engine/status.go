@@ -42,6 +42,10 @@ func (t *turn) writeStatus(ctx context.Context, parent *parentkind.Parent, statu
 		t.tally.learnDropped(status, kept)
 		return index.NewObject(result), nil
 	})
+	if apierrors.IsConflict(err) {
+		t.metrics.Conflict.Inc()
+		return false, err
+	}
 	if err != nil {
 		t.metrics.Failed.Inc()
 		return false, t.statusFailed(parent, err)

@@ -14,11 +14,10 @@ import (
 
 // Reasons of Events on a parent, beside its phases and those in package setup.
 const (
-	reasonBlind          = setup.ReasonUnreadable
 	reasonFunctionFailed = "FunctionFailed"
 	reasonHookFailed     = "HookFailed"
 	reasonChildRefused   = "ChildRefused"
-	reasonPanic          = "Panic"
+	reasonPanicked       = "Panicked"
 )
 
 // note records trouble that a user must mend. It shows as an Event on the

@@ -44,12 +44,12 @@ func (t *turn) run(ctx context.Context) error {
 		return t.abandon(ctx, world)
 	}
 	view, err := t.settle(ctx, world, parent)
-	if view == nil || err != nil {
+	if view == nil {
 		t.standing.held = true
 		return err
 	}
 	// Trouble with the children is no reason to let the status go stale.
-	err = t.runDeclared(ctx, world, view)
+	err = cmp.Or(err, t.runDeclared(ctx, world, view))
 	if t.Early {
 		return err
 	}
@@ -73,6 +73,15 @@ func (t *turn) rebuild(ctx context.Context, view *rebuild.View) error {
 	if kept, err := t.keepResult(ctx, view, report); !kept {
 		return err
 	}
+	if _, err := view.Parent.Observed(); err != nil {
+		t.note(setup.ReasonStatusRefused, err)
+		return nil // no retry would help
+	}
+	// Users' code is never shown a family that may be incomplete.
+	if view.Blind != nil && (t.hooks != nil || t.options.Function != nil) {
+		t.note(setup.ReasonUnreadable, view.Blind.Err())
+		return nil
+	}
 	if t.hooks != nil {
 		return t.runHook(ctx, view)
 	}
@@ -89,10 +98,6 @@ func (t *turn) rebuild(ctx context.Context, view *rebuild.View) error {
 
 // decide returns the status to write, or nil for none.
 func (t *turn) decide(ctx context.Context, view *rebuild.View, report parentkind.Report) (map[string]any, error) {
-	if _, err := view.Parent.Observed(); err != nil {
-		t.note(setup.ReasonStatusRefused, err)
-		return nil, nil // no retry would help
-	}
 	if t.options.Function != nil {
 		return t.callFunction(ctx, view)
 	}

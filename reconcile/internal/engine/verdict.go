@@ -32,7 +32,10 @@ func (r *reporter) judge(now *current, entry setup.Entry) verdict {
 	case entry.Kind == setup.HealthRules:
 		return verdict{message: "its rules are in force", visited: true}
 	}
-	at := slices.IndexFunc(now.runners, func(r *runner) bool { return r.kind.Load().Name() == entry.Name })
+	at := slices.IndexFunc(now.runners, func(r *runner) bool {
+		source := r.kind.Load().Source
+		return source != nil && source.Name == entry.Name && source.UID == entry.UID
+	})
 	if at < 0 {
 		return verdict{starting: true}
 	}

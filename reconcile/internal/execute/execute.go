@@ -1,5 +1,5 @@
 // Package execute carries out the plans for declared children, and what hooks
-// ask for. It decides nothing itself, and keeps to the order that package plan relies on:
+// ask for. It keeps to the order that package plan relies on:
 //
 //  1. Before anything is created, changed or deleted, the parent and its history
 //     are checked live, since either may have changed unseen.
@@ -27,6 +27,8 @@ import (
 	"brood.dev/brood/reconcile/internal/write"
 	"brood.dev/brood/watch"
 )
+
+const reasonStray = "StrayFound"
 
 // Executor serves the parents of one kind. It is safe for concurrent use, as
 // long as no parent is in two turns at once.
@@ -124,6 +126,10 @@ func (t *turn) run(ctx context.Context) error {
 	t.findings = nil
 	t.Again = len(planned.Actions) > 0
 	t.act(ctx, planned.Actions)
+	// After a restart no refusal is remembered, and the status must not lose it for a turn.
+	if t.Again && len(t.troubles) > 0 {
+		t.plan()
+	}
 	return nil
 }
 
@@ -192,7 +198,7 @@ func (t *turn) announceStrays(strays []*index.Child) {
 		t.stray = ""
 	} else if first := strays[0]; first.UID != t.stray {
 		t.stray = first.UID
-		t.Events = append(t.Events, plan.Event{Warning: true, Reason: "Stray", Message: plan.StrayNote(strays)})
+		t.Events = append(t.Events, plan.Event{Warning: true, Reason: reasonStray, Message: plan.StrayNote(strays)})
 	}
 }
 

@@ -21,7 +21,10 @@ import (
 // the largest. etcd keeps every version whole until it next compacts.
 const pausePerRun = 250 * time.Microsecond
 
-var errNoHistoryKind = errors.New("the server has no kind RunHistory, so nothing is started: apply Brood's CRDs")
+var (
+	errNoHistoryKind  = errors.New("the server has no kind RunHistory, so nothing is started: apply Brood's CRDs")
+	errNoHistoryRight = errors.New("an administrator must grant Brood create and update on it")
+)
 
 func (t *turn) historyResource() (watch.Resource, error) {
 	resource, served := t.catalog.Version(rebuild.HistoryKind)
@@ -99,11 +102,10 @@ func (t *turn) store(ctx context.Context, change func(*v1alpha1.RunHistory)) (bo
 		return false, nil
 	}
 	if lacksRight(err) {
-		err = refusal{"Forbidden", "an administrator must grant Brood create and update on runhistories.brood.dev"}
+		err = apierrors.NewForbidden(resource.GroupResource(), "", errNoHistoryRight)
 	}
-	err = fmt.Errorf("RunHistory %s cannot be stored, so nothing is started: %w", history.Name, err)
 	if refused(err) {
-		t.declared.Fault = err
+		t.declared.Fault = fmt.Errorf("nothing is started, as RunHistory %s cannot be stored: %w", history.Name, err)
 	}
-	return false, err
+	return false, fmt.Errorf("RunHistory %s cannot be stored: %w", history.Name, err)
 }

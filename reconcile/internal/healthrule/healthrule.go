@@ -65,7 +65,7 @@ func Compile(source *v1alpha1.HealthRule) (health.Rule, error) {
 
 // Broken returns the rule of a HealthRule that cannot judge: all is Unknown.
 func Broken(name string, cause error) health.Rule {
-	verdict := health.Verdict{State: health.Unknown, Reason: "HealthRuleError", Message: fmt.Sprintf("HealthRule %s: %v", name, cause)}
+	verdict := health.Verdict{State: health.Unknown, Reason: "HealthRuleFailed", Message: fmt.Sprintf("HealthRule %s: %v", name, cause)}
 	return func(*unstructured.Unstructured) (health.Verdict, bool) { return verdict, true }
 }
 

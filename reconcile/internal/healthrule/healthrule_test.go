@@ -26,7 +26,7 @@ func TestFirstMatchWins(t *testing.T) {
 		"true Succeeded Stored [at ${= 1 + 1 }]": {"stage": "stored", "location": "${= 1 + 1 }", "errors": int64(1)},
 		"true Succeeded Stored []":               {"stage": "stored"},
 		"true Degraded HealthRule [2]":           {"errors": int64(2)},
-		"true Unknown HealthRuleError [":         {"errors": "many"},
+		"true Unknown HealthRuleFailed [":        {"errors": "many"},
 		"false   []":                             {},
 	} {
 		verdict, matched := rule(&unstructured.Unstructured{Object: map[string]any{"status": status}})

@@ -16,10 +16,10 @@ import (
 	"time"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/parentkind"
 )
 
 const (
-	defaultTimeout = 10 * time.Second
 	// maxReplyBytes is what a parent's declared children may come to, too.
 	maxReplyBytes  = 32 << 20
 	maxHeaderBytes = 64 << 10
@@ -45,14 +45,11 @@ func NewClient(spec *v1alpha1.Hook, connections int) *Client {
 		transport.TLSClientConfig = &tls.Config{RootCAs: x509.NewCertPool(), MinVersion: tls.VersionTLS12}
 		transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(spec.CABundle)
 	}
-	c := &Client{spec: spec, timeout: defaultTimeout, http: &http.Client{
+	timeout, _ := parentkind.HookTimeout(spec)
+	return &Client{spec: spec, timeout: timeout, http: &http.Client{
 		Transport:     transport,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
-	if spec.Timeout != nil {
-		c.timeout = spec.Timeout.Duration
-	}
-	return c
 }
 
 // Close ends the connections that are idle.
@@ -99,7 +96,7 @@ func (c *Client) Call(ctx context.Context, request Request) (*Reply, *Error) {
 	case len(body) > maxReplyBytes:
 		return nil, failf("gave a reply over the limit of 32 MiB")
 	}
-	reply, err := ParseReply(body)
+	reply, err := parseReply(body)
 	if err != nil {
 		return nil, failf("gave a bad reply: %v", err)
 	}

@@ -130,11 +130,11 @@ func (f Family) step(desired *unstructured.Unstructured, row *index.Child) (*Act
 	action.UID = row.UID
 	outdated := row.Declared.Applied != object.GetLabels()[v1alpha1.LabelApplied]
 	switch policy := f.Parent.Kind.HookPolicies[row.Resource.GroupKind()]; {
-	case policy == v1alpha1.HookUpdateRecreate && outdated:
+	case policy == v1alpha1.UpdateRecreate && outdated:
 		*action = deletion(row)
-	case policy == v1alpha1.HookUpdateApply && outdated:
+	case policy == v1alpha1.UpdateApply && outdated:
 		action.Verb = Update
-	case policy == v1alpha1.HookUpdateApply && !isSecret(row) && !holds(observed, object.Object):
+	case policy == v1alpha1.UpdateApply && !isSecret(row) && !holds(observed, object.Object):
 		action.Verb = Repair
 	default:
 		action = nil

@@ -35,11 +35,11 @@ func parse[T any](t *testing.T, text string) (value T) {
 	return value
 }
 
-func newFamily(t *testing.T, policy v1alpha1.HookUpdatePolicy) Family {
+func newFamily(t *testing.T, policy v1alpha1.UpdatePolicy) Family {
 	content := parse[map[string]any](t, `{apiVersion: example.com/v1, kind: Widget, metadata: {name: w, namespace: ns, uid: parent}}`)
 	kind := &parentkind.Kind{Binding: parentkind.Binding{
 		Label: label, Watched: parentkind.KindSet{configMaps.GroupKind(): true, {Kind: "Node"}: true},
-		HookPolicies: map[schema.GroupKind]v1alpha1.HookUpdatePolicy{configMaps.GroupKind(): policy},
+		HookPolicies: map[schema.GroupKind]v1alpha1.UpdatePolicy{configMaps.GroupKind(): policy},
 	}}
 	return Family{
 		Parent: &parentkind.Parent{Object: index.NewObject(&unstructured.Unstructured{Object: content}), Kind: kind, Content: content},
@@ -70,12 +70,12 @@ func created(t *testing.T, f Family, desired string, edit func(*unstructured.Uns
 }
 
 func TestPlan(t *testing.T) {
-	const never, apply, recreate = v1alpha1.HookUpdateNever, v1alpha1.HookUpdateApply, v1alpha1.HookUpdateRecreate
+	const never, apply, recreate = v1alpha1.UpdateNever, v1alpha1.UpdateApply, v1alpha1.UpdateRecreate
 	type object = *unstructured.Unstructured
 	same, changed := child("a", `data: {k: one}, list: [{a: 1}]`), child("a", `data: {k: two}`)
 	drift := func(o object) { o.Object["data"] = map[string]any{"k": "drifted"} }
 	for name, c := range map[string]struct {
-		policy v1alpha1.HookUpdatePolicy
+		policy v1alpha1.UpdatePolicy
 		edit   func(object)
 		// In desired, ECHO is the child as it was observed, and EDITED that with a change.
 		desired string

@@ -101,9 +101,9 @@ type Reply struct {
 	Finalized bool
 }
 
-// ParseReply ignores fields that it does not know. It takes `children: null` for
+// parseReply ignores fields that it does not know. It takes `children: null` for
 // an empty list, since that is how Go encodes one.
-func ParseReply(body []byte) (*Reply, error) {
+func parseReply(body []byte) (*Reply, error) {
 	var fields map[string]json.RawMessage
 	if err := json.Unmarshal(bytes.TrimPrefix(body, []byte("\uFEFF")), &fields); err != nil || fields == nil {
 		return nil, fmt.Errorf("it is not a JSON object: %s", excerpt(body))

@@ -25,7 +25,7 @@ func TestRepliesAreRead(t *testing.T) {
 		`{"resyncAfterSeconds": -1}`:         {},
 		`{"finalized": true, "status": { }}`: {Finalized: true, Status: map[string]any{}},
 	} {
-		got, err := ParseReply([]byte(body))
+		got, err := parseReply([]byte(body))
 		if diff := cmp.Diff(&want, got); diff != "" {
 			t.Errorf("%s: %v (-want +got):\n%s", body, err, diff)
 		}
@@ -48,7 +48,7 @@ func TestBadRepliesAreRefusedByField(t *testing.T) {
 
 		`{"status": {"x": "` + strings.Repeat("x", 16<<10) + `"}}`: "16 KiB",
 	} {
-		if _, err := ParseReply([]byte(body)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := parseReply([]byte(body)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40s: got %v, want %q", body, err, want)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -70,22 +71,28 @@ func (e *Elector) Run(ctx context.Context, lead func()) error {
 	e.lock.log = klog.FromContext(ctx)
 	electing, stop := context.WithCancel(klog.NewContext(ctx, klog.Logger{}))
 	defer stop()
+	won := make(chan struct{})
 	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
 		Lock: e.lock, LeaseDuration: duration, RenewDeadline: validity, RetryPeriod: period,
 		Callbacks: leaderelection.LeaderCallbacks{
-			OnStartedLeading: func(ctx context.Context) {
-				e.lock.log.V(1).Info("Leading", "lease", e.lock.Describe(), "identity", e.lock.Identity())
-				lead()
-				e.awaitExpiry(ctx)
-				stop()
-			},
-			OnStoppedLeading: func() {},
+			OnStartedLeading: func(context.Context) { close(won) },
+			OnStoppedLeading: stop,
 		},
 	})
 	if err != nil {
 		return err
 	}
-	elector.Run(electing)
+	var election sync.WaitGroup
+	election.Go(func() { elector.Run(electing) })
+	select {
+	case <-electing.Done():
+	case <-won:
+		e.lock.log.V(1).Info("Leading", "lease", e.lock.Describe(), "identity", e.lock.Identity())
+		lead()
+		e.awaitExpiry(electing)
+	}
+	stop()
+	election.Wait()
 	if ctx.Err() != nil {
 		return nil // being told to stop is no failure
 	}

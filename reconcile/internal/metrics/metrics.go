@@ -3,8 +3,6 @@
 package metrics
 
 import (
-	"errors"
-
 	"github.com/prometheus/client_golang/prometheus"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
@@ -22,6 +20,10 @@ type Metrics struct {
 	EventToWrite            prometheus.Histogram
 	Children, Objects       prometheus.Gauge
 	Watches, Leader         prometheus.Gauge
+	// Conflict is a write that lost a race, which is routine.
+	Conflict prometheus.Counter
+
+	collectors []prometheus.Collector
 }
 
 // Reading holds the figures that are read off the engine at each scrape.
@@ -32,13 +34,13 @@ type Reading struct {
 	Parents         map[v1alpha1.State]int
 }
 
-// New returns the metrics, registered unless registerer is nil.
-func New(registerer prometheus.Registerer, read func() Reading) (*Metrics, error) {
+// New returns the metrics. They are one collector, so all or none are registered.
+func New(read func() Reading) *Metrics {
 	events := prometheus.NewCounterVec(prometheus.CounterOpts{
 		Name: "brood_watch_events_total", Help: "Changes folded into the index, those that lists revealed included.",
 	}, []string{"type"})
 	writes := prometheus.NewCounterVec(prometheus.CounterOpts{
-		Name: "brood_status_writes_total", Help: "Rebuilt statuses: sent, skipped as unchanged, or failed.",
+		Name: "brood_status_writes_total", Help: "Rebuilt statuses: sent, skipped as unchanged, in conflict with a newer parent, or failed.",
 	}, []string{"result"})
 	rows := prometheus.NewGaugeVec(prometheus.GaugeOpts{
 		Name: "brood_index_rows", Help: "Rows in the index: children, and objects kept whole, such as parents.",
@@ -46,6 +48,7 @@ func New(registerer prometheus.Registerer, read func() Reading) (*Metrics, error
 	m := &Metrics{
 		Added: events.WithLabelValues("added"), Changed: events.WithLabelValues("changed"), Deleted: events.WithLabelValues("deleted"),
 		Sent: writes.WithLabelValues("sent"), Skipped: writes.WithLabelValues("skipped"), Failed: writes.WithLabelValues("failed"),
+		Conflict: writes.WithLabelValues("conflict"),
 		Children: rows.WithLabelValues("children"), Objects: rows.WithLabelValues("objects"),
 		EventToWrite: prometheus.NewHistogram(prometheus.HistogramOpts{
 			Name: "brood_event_to_write_seconds", Help: "Time from the first event behind a status to the end of its write.",
@@ -54,14 +57,22 @@ func New(registerer prometheus.Registerer, read func() Reading) (*Metrics, error
 		Watches: prometheus.NewGauge(prometheus.GaugeOpts{Name: "brood_watches", Help: "Watches that this process keeps."}),
 		Leader:  prometheus.NewGauge(prometheus.GaugeOpts{Name: "brood_leader", Help: "1 while this process writes, 0 on a standby."}),
 	}
-	if registerer == nil {
-		return m, nil
+	m.collectors = []prometheus.Collector{events, writes, rows, m.EventToWrite, m.Watches, m.Leader, reader(read)}
+	return m
+}
+
+// Describe implements prometheus.Collector.
+func (m *Metrics) Describe(descriptions chan<- *prometheus.Desc) {
+	for _, c := range m.collectors {
+		c.Describe(descriptions)
 	}
-	var err error
-	for _, c := range []prometheus.Collector{events, writes, rows, m.EventToWrite, m.Watches, m.Leader, reader(read)} {
-		err = errors.Join(err, registerer.Register(c))
+}
+
+// Collect implements prometheus.Collector.
+func (m *Metrics) Collect(series chan<- prometheus.Metric) {
+	for _, c := range m.collectors {
+		c.Collect(series)
 	}
-	return m, err
 }
 
 var (

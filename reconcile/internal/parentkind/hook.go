@@ -1,14 +1,19 @@
 package parentkind
 
 import (
+	"cmp"
 	"crypto/x509"
 	"errors"
 	"fmt"
 	"net/url"
 	"slices"
+	"time"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/declare"
 )
+
+const defaultHookTimeout = "10s"
 
 // Hook returns the kind's hook, or nil.
 func (p *Program) Hook() *v1alpha1.Hook {
@@ -46,18 +51,31 @@ func checkHook(spec *v1alpha1.ParentKindSpec) error {
 		return errors.New("spec.hook.sync.url is no URL: write it like http://host:8080/sync")
 	case hook.Finalize != nil && !isWebURL(hook.Finalize.URL):
 		return errors.New("spec.hook.finalize.url is no URL: write it like http://host:8080/finalize")
-	case hook.Timeout != nil && hook.Timeout.Duration <= 0:
-		return errors.New("spec.hook.timeout must be more than 0")
 	case len(hook.CABundle) > 0 && !x509.NewCertPool().AppendCertsFromPEM(hook.CABundle):
 		return errors.New("spec.hook.caBundle holds no certificate: give PEM certificates, encoded in base64")
 	}
-	policies := []v1alpha1.HookUpdatePolicy{v1alpha1.HookUpdateNever, v1alpha1.HookUpdateApply, v1alpha1.HookUpdateRecreate}
+	if _, err := HookTimeout(hook); err != nil {
+		return err
+	}
+	policies := []v1alpha1.UpdatePolicy{v1alpha1.UpdateNever, v1alpha1.UpdateApply, v1alpha1.UpdateRecreate}
 	for i, child := range hook.UpdatePolicies {
 		if !slices.Contains(policies, child.UpdatePolicy) {
 			return fmt.Errorf("spec.hook.updatePolicies[%d].updatePolicy: %.40q is no policy: use one of %v", i, child.UpdatePolicy, policies)
 		}
 	}
 	return nil
+}
+
+// HookTimeout returns the time that one call of a hook may take.
+func HookTimeout(hook *v1alpha1.Hook) (time.Duration, error) {
+	timeout, err := declare.ParseDuration(cmp.Or(hook.Timeout, defaultHookTimeout))
+	switch {
+	case err != nil:
+		return 0, fmt.Errorf("spec.hook.timeout: %w", err)
+	case timeout == 0:
+		return 0, errors.New("spec.hook.timeout must be more than 0")
+	}
+	return timeout, nil
 }
 
 func isWebURL(text string) bool {

@@ -62,7 +62,7 @@ type Binding struct {
 	// ReadsRules is true if the process is meant to read the cluster's HealthRules.
 	ReadsRules bool `json:",omitempty"`
 	// HookPolicies bear on no status, and so stay out of a journal.
-	HookPolicies map[schema.GroupKind]v1alpha1.HookUpdatePolicy `json:"-"`
+	HookPolicies map[schema.GroupKind]v1alpha1.UpdatePolicy `json:"-"`
 }
 
 // Program is a ParentKind with its expressions compiled.

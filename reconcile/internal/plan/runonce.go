@@ -31,7 +31,7 @@ func (p *planner) judgeRunOnce(step *declare.Step, in *declare.Instance, gate ou
 			m.Verdict = m.Object.Verdict
 		}
 	case met && !step.Repeats:
-		m.Verdict = verdict(health.Succeeded, "Succeeded", "ended at %s", clock(run.LastSuccess.Time))
+		m.Verdict = verdict(health.Succeeded, "Completed", "ended at %s", clock(run.LastSuccess.Time))
 	case run.FailuresInARow > step.Retries && !step.Repeats && !run.RetryRequested:
 		m.Verdict = verdict(health.Failed, run.Reason, "%s", run.Message)
 	default:

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
@@ -24,10 +25,12 @@ type Blindness struct {
 	// What is a kind or a namespace.
 	What, Cause string
 	Since       time.Time
+	// Lookup is true if it is not a watch that fails, but the read of a controller.
+	Lookup bool
 }
 
-// UnknownAt is when the parent's phase becomes Unknown.
-func (b *Blindness) UnknownAt() time.Time {
+// unknownAt is when the parent's phase becomes Unknown.
+func (b *Blindness) unknownAt() time.Time {
 	return b.Since.Add(blindGrace)
 }
 
@@ -36,8 +39,8 @@ func (b *Blindness) Err() error {
 	return fmt.Errorf("cannot read %s: %s", b.What, b.Cause)
 }
 
-// Doubt is the source under which the index holds a group whose discovery fails.
-func Doubt(group string) watch.Source {
+// doubt is the source under which the index holds a group whose discovery fails.
+func doubt(group string) watch.Source {
 	return watch.Source{Kind: schema.GroupKind{Group: group}}
 }
 
@@ -45,10 +48,10 @@ func Doubt(group string) watch.Source {
 func DoubtEvents(snapshot index.Snapshot, catalog *watch.Catalog, now time.Time) (events []index.Event) {
 	doubts := catalog.Doubts()
 	for group, cause := range doubts {
-		events = append(events, index.Event{Source: Doubt(group), Time: now, State: watch.Failing, Cause: cause})
+		events = append(events, index.Event{Source: doubt(group), Time: now, State: watch.Failing, Cause: cause})
 	}
 	for gap := range snapshot.Gaps("") {
-		if gap.Source == Doubt(gap.Kind.Group) && doubts[gap.Kind.Group] == "" {
+		if gap.Source == doubt(gap.Kind.Group) && doubts[gap.Kind.Group] == "" {
 			events = append(events, index.Event{Source: gap.Source, Time: now, State: watch.Live})
 		}
 	}
@@ -68,7 +71,23 @@ func (v *View) blindness() *Blindness {
 			return blindTo(gap.Kind, gap)
 		}
 	}
-	return v.world.Blindness(kind, v.world.scope(v.Parent).Admits, v.Needed)
+	scope := v.world.scope(v.Parent)
+	return cmp.Or(v.world.Blindness(kind, scope.Admits, v.Needed), v.unreadController(scope.Lookups))
+}
+
+// unreadController returns the longest-standing failure to read a child's
+// controller, without which it is not known whether that child counts.
+func (v *View) unreadController(lookups map[types.UID]index.Lookup) *Blindness {
+	var unread []*Blindness
+	for uid, stranger := range v.Strangers {
+		if found := lookups[uid]; found.Standing == index.Unread {
+			unread = append(unread, &Blindness{What: stranger.GroupKind().String(), Cause: found.Cause, Since: time.Unix(found.Since, 0), Lookup: true})
+		}
+	}
+	if len(unread) == 0 {
+		return nil
+	}
+	return slices.MinFunc(unread, func(a, b *Blindness) int { return cmp.Or(a.Since.Compare(b.Since), cmp.Compare(a.Cause, b.Cause)) })
 }
 
 var healthRules = v1alpha1.GroupVersion.WithKind("HealthRule").GroupKind()
@@ -146,7 +165,7 @@ func (w World) Blindness(kind *parentkind.Kind, admits func(namespace string) bo
 		}
 	}
 	for gap := range w.Gaps("") {
-		if gap.Source != Doubt(gap.Kind.Group) {
+		if gap.Source != doubt(gap.Kind.Group) {
 			continue
 		}
 		for _, need := range needed() {

@@ -147,11 +147,12 @@ func (v *View) Counted() []rollup.Member {
 	}
 	planned := v.Declared.Plan()
 	counted := make([]rollup.Member, 0, len(planned.Members))
+	// These count otherwise than their rows say: by a descendant, or on probation.
 	explained := map[types.UID]rollup.Member{}
 	for _, m := range v.Members {
 		if !planned.Represented[m.Row.UID] {
 			counted = append(counted, m)
-		} else if m.Via != nil {
+		} else if m.State != m.Row.State {
 			explained[m.Row.UID] = m
 		}
 	}

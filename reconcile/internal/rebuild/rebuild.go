@@ -8,11 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/validation"
-
 	"brood.dev/brood/index"
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/declare"
 	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/reconcile/internal/rollup"
 )
@@ -78,7 +77,7 @@ func (v *View) Report() (parentkind.Report, bool) {
 	report := parentkind.Report{Summary: rollup.Summarize(members, v.expectation()), Members: members}
 	kept, keeping := v.kept()
 	if v.Blind != nil {
-		return v.blindReport(report), !keeping && !v.world.Now.Before(v.Blind.UnknownAt())
+		return v.blindReport(report), !keeping && !v.world.Now.Before(v.Blind.unknownAt())
 	}
 	if cycle := v.world.cycle(v.Parent); cycle != nil {
 		return unknown(report, "parents form a cycle, "+strings.Join(cycle, " in ")+": remove one's label"), true
@@ -103,7 +102,7 @@ func (v *View) Due() time.Time {
 	if v.Blind == nil {
 		return v.Expires
 	}
-	if at := v.Blind.UnknownAt(); at.After(v.world.Now) {
+	if at := v.Blind.unknownAt(); at.After(v.world.Now) {
 		return at
 	}
 	return time.Time{}
@@ -115,10 +114,7 @@ func (v *View) PreviousPhase() v1alpha1.State {
 }
 
 func (v *View) expectation() rollup.Expectation {
-	value := v.Parent.Name
-	if len(validation.IsValidLabelValue(value)) > 0 {
-		value = string(v.Parent.UID)
-	}
+	value := declare.LabelValue(v.Parent.Name, v.Parent.UID)
 	expected := rollup.Expectation{MinChildren: 1, Selector: v.Parent.Kind.Label + "=" + value, Hooked: v.Parent.Kind.Hook() != nil}
 	if v.Parent.MinChildren != nil {
 		expected.MinChildren = *v.Parent.MinChildren

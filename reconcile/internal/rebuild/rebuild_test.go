@@ -13,6 +13,7 @@ import (
 	"brood.dev/brood/index"
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/declare"
 	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/watch"
 )
@@ -94,12 +95,12 @@ func TestCannotSeeIsNotGone(t *testing.T) {
 	}{
 		"a kind that it had":              {"Job.batch", children(jobs.GroupKind(), ""), "held", "Unknown 1/2 cannot read Job.batch: no way"},
 		"a kind that it has":              {"", children(pods.GroupKind(), "home"), "held", "Unknown 1/2 cannot read Pod: no way"},
-		"a kind whose discovery fails":    {"Thing.a.io", Doubt("a.io"), "held", "Unknown 1/2 cannot read Thing.a.io: no way"},
-		"a server that is not ready":      {"Thing.a.io", Doubt(watch.AllGroups), "held", "Unknown 1/2 cannot read Thing.a.io: no way"},
+		"a kind whose discovery fails":    {"Thing.a.io", doubt("a.io"), "held", "Unknown 1/2 cannot read Thing.a.io: no way"},
+		"a server that is not ready":      {"Thing.a.io", doubt(watch.AllGroups), "held", "Unknown 1/2 cannot read Thing.a.io: no way"},
 		"a kind that it never had":        {"Pod", children(jobs.GroupKind(), ""), unaffected, unaffected},
 		"another namespace":               {"Job.batch", children(jobs.GroupKind(), "away"), unaffected, unaffected},
-		"a kind that is gone":             {"Thing.a.io", Doubt("b.io"), unaffected, unaffected},
-		"a watched kind in a bad group":   {"Job.batch", Doubt("batch"), unaffected, unaffected},
+		"a kind that is gone":             {"Thing.a.io", doubt("b.io"), unaffected, unaffected},
+		"a watched kind in a bad group":   {"Job.batch", doubt("batch"), unaffected, unaffected},
 		"the same kind for another label": {"Job.batch", watch.Source{Kind: jobs.GroupKind(), Label: "app"}, unaffected, unaffected},
 	} {
 		f := newFixture(t)
@@ -147,6 +148,23 @@ func TestChildrenAreFoundByNameAndByUID(t *testing.T) {
 	long := strings.Repeat("n", 64)
 	if got := f.report(f.parent(long, "", "{}"), 0); !strings.HasSuffix(got, "brood.dev/parent=uid-"+long) {
 		t.Errorf("a name too long for a label is suggested in %q", got)
+	}
+}
+
+func TestDeclaredPodOnProbationIsDegradedLikeAnyOther(t *testing.T) {
+	f := newFixture(t)
+	f.kind.Resource.Version = "v1alpha1"
+	web := f.parent("web", "", `{apiVersion: brood.dev/v1alpha1, kind: Parent, metadata: {namespace: home, name: web, uid: uid-web},
+spec: {children: [{name: a, updatePolicy: Never, template: {apiVersion: v1, kind: Pod, metadata: {name: a}}}]}}`)
+	f.Apply(index.Put(&index.Child{
+		Family:   index.Family{Label: v1alpha1.LabelParent, Value: "web", Namespace: "home"},
+		Resource: &pods, Namespace: "home", Name: "a", UID: "a",
+		Owners:   []index.Owner{{Group: parents.Group, Kind: parents.Kind, Name: "web", UID: web.UID, Controller: true}},
+		Declared: &index.Declared{Instance: declare.Key{Child: "a"}.ID(web.UID), Authored: true},
+		Verdict:  health.Verdict{State: health.Ready, Probation: health.Probation{Until: epoch.Unix() + 10, Message: "it crashes"}},
+	}))
+	if during, after := f.report(web, 0), f.report(web, time.Minute); during != "Degraded 0/1 Pod/a: CrashLoopBackOff: it crashes" || after != "Ready 1/1 1 ready" {
+		t.Errorf("%q, and then %q", during, after)
 	}
 }
 

@@ -24,8 +24,8 @@ type Member struct {
 	Via *index.Child
 }
 
-// MemberOf returns a row as it counts by itself.
-func MemberOf(row *index.Child) Member {
+// memberOf returns a row as it counts by itself.
+func memberOf(row *index.Child) Member {
 	return Member{
 		Kind: row.Resource.GroupKind(), Namespace: row.Namespace, Name: row.Name,
 		State: row.State, Reason: row.Reason, Message: row.Message, Nature: row.Nature, Row: row,

@@ -174,7 +174,7 @@ func (s *selection) ancestry(row *index.Child) (Role, *index.Child) {
 		s.strangers[owner.UID] = Stranger{Owner: owner, Namespace: row.Namespace}
 		lookup, known := s.Lookups[owner.UID]
 		switch {
-		case !known:
+		case !known, lookup.Standing == index.Unread:
 			return Unsettled, nil
 		case lookup.Standing == index.Outside:
 			return Counted, nil
@@ -187,7 +187,7 @@ func (s *selection) ancestry(row *index.Child) (Role, *index.Child) {
 }
 
 func (s *selection) member(row *index.Child) Member {
-	m, verdict := MemberOf(row), row.At(s.Now)
+	m, verdict := memberOf(row), row.At(s.Now)
 	m.State, m.Reason, m.Message = verdict.State, verdict.Reason, verdict.Message
 	if _, finished := finishedJobOf(row); finished && m.State == health.Failed {
 		m.State, m.Nature = health.Degraded, health.LongLived // the next run may do better
@@ -216,7 +216,7 @@ func (s *selection) explain(family *Family) {
 		for ; above[top] != nil && depth < maxDepth; depth++ {
 			top = above[top]
 		}
-		if best, ok := causes[top]; !ok || cmp.Or(best.depth-depth, MemberOf(row).compare(MemberOf(best.row))) < 0 {
+		if best, ok := causes[top]; !ok || cmp.Or(best.depth-depth, memberOf(row).compare(memberOf(best.row))) < 0 {
 			causes[top] = cause{row, depth}
 		}
 	}

@@ -168,7 +168,7 @@ func resolveHookPolicies(binding *parentkind.Binding, catalog *watch.Catalog, ho
 	if hook == nil {
 		return nil
 	}
-	binding.HookPolicies = map[schema.GroupKind]v1alpha1.HookUpdatePolicy{}
+	binding.HookPolicies = map[schema.GroupKind]v1alpha1.UpdatePolicy{}
 	for i, child := range hook.UpdatePolicies {
 		kind, err := catalog.Resolve(child.Kind)
 		switch {

@@ -22,7 +22,7 @@ import (
 var (
 	ParentKinds  = v1alpha1.GroupVersion.WithKind("ParentKind")
 	HealthRules  = v1alpha1.GroupVersion.WithKind("HealthRule")
-	RunHistories = v1alpha1.GroupVersion.WithKind("RunHistory")
+	runHistories = v1alpha1.GroupVersion.WithKind("RunHistory")
 )
 
 // Options are fixed for the life of a process.
@@ -118,7 +118,7 @@ func (r *Resolver) Resolve(snapshot index.Snapshot, catalog *watch.Catalog) *Set
 	rules := r.resolveRules(s, inOrder(r.options.HealthRules, snapshot, HealthRules))
 	watches := newWatchPlan(catalog, r.options, rules)
 	if !r.options.Standalone {
-		watches.keep(ParentKinds, HealthRules, RunHistories)
+		watches.keep(ParentKinds, HealthRules, runHistories)
 	}
 	r.resolveKinds(s, watches, inOrder(r.options.ParentKinds, snapshot, ParentKinds))
 	s.Watches, s.projections = watches.specs(), watches.projections

@@ -38,13 +38,13 @@ func (w *Writer) Get(ctx context.Context, resource watch.Resource, name types.Na
 // Create makes an object. A field that its kind lacks is an error.
 func (w *Writer) Create(ctx context.Context, resource watch.Resource, obj *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	return w.client(resource, obj.GetNamespace()).
-		Create(ctx, obj, metav1.CreateOptions{FieldManager: FieldManager, FieldValidation: metav1.FieldValidationStrict})
+		Create(ctx, obj, metav1.CreateOptions{FieldManager: fieldManager, FieldValidation: metav1.FieldValidationStrict})
 }
 
 // Update replaces an object that is still at its resource version.
 func (w *Writer) Update(ctx context.Context, resource watch.Resource, obj *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	return w.client(resource, obj.GetNamespace()).
-		Update(ctx, obj, metav1.UpdateOptions{FieldManager: FieldManager, FieldValidation: metav1.FieldValidationStrict})
+		Update(ctx, obj, metav1.UpdateOptions{FieldManager: fieldManager, FieldValidation: metav1.FieldValidationStrict})
 }
 
 // Apply sends a server-side apply to the object that has uid. With no uid it
@@ -53,7 +53,7 @@ func (w *Writer) Apply(ctx context.Context, resource watch.Resource, obj *unstru
 	if obj.SetUID(uid); uid == "" {
 		obj.SetResourceVersion(noVersion)
 	}
-	return w.client(resource, obj.GetNamespace()).Apply(ctx, obj.GetName(), obj, metav1.ApplyOptions{FieldManager: FieldManager, Force: force})
+	return w.client(resource, obj.GetNamespace()).Apply(ctx, obj.GetName(), obj, metav1.ApplyOptions{FieldManager: fieldManager, Force: force})
 }
 
 // Delete deletes an object, and its dependents in the background. One that is
@@ -108,7 +108,7 @@ func (w *Writer) patchMetadata(ctx context.Context, target Target, patchType typ
 		return nil, err
 	}
 	return w.metadata.Resource(target.Resource.GroupVersionResource()).Namespace(target.Namespace).
-		Patch(ctx, target.Name, patchType, body, metav1.PatchOptions{FieldManager: FieldManager})
+		Patch(ctx, target.Name, patchType, body, metav1.PatchOptions{FieldManager: fieldManager})
 }
 
 // Exists reports whether a live list finds any object.

@@ -39,10 +39,10 @@ func (w *Writer) NewRecorder(ctx context.Context) *Recorder {
 		},
 		LRUCacheSize: 1024,
 	}))
-	broadcaster.StartRecordingToSink(&sink{EventSink: &typedcorev1.EventSinkImpl{Interface: w.events}, log: klog.FromContext(ctx), stopping: ctx.Done()})
+	broadcaster.StartRecordingToSink(&sink{ctx: ctx, events: w.events})
 	return &Recorder{
 		broadcaster: broadcaster,
-		recorder:    broadcaster.NewRecorder(runtime.NewScheme(), corev1.EventSource{Component: FieldManager}),
+		recorder:    broadcaster.NewRecorder(runtime.NewScheme(), corev1.EventSource{Component: fieldManager}),
 	}
 }
 
@@ -59,7 +59,7 @@ func (r *Recorder) Record(resource watch.Resource, obj *index.Object, warning bo
 
 // Warnings lists the Warning Events that Brood has recorded about an object.
 func (w *Writer) Warnings(ctx context.Context, obj *index.Object) ([]corev1.Event, error) {
-	selector := fields.Set{"involvedObject.uid": string(obj.UID), "type": corev1.EventTypeWarning, "source": FieldManager}
+	selector := fields.Set{"involvedObject.uid": string(obj.UID), "type": corev1.EventTypeWarning, "source": fieldManager}
 	list, err := w.children.Resource(corev1.SchemeGroupVersion.WithResource("events")).
 		Namespace(cmp.Or(obj.Namespace, metav1.NamespaceDefault)).List(ctx, metav1.ListOptions{FieldSelector: selector.String()})
 	if err != nil {
@@ -75,36 +75,33 @@ func (r *Recorder) Stop() {
 	r.broadcaster.Shutdown()
 }
 
-// sink logs the first of a run of failures. One goroutine calls it.
+// sink sends nothing once its context has ended, and logs the first of a run of
+// failures. One goroutine calls it.
 type sink struct {
-	record.EventSink
-	log      klog.Logger
-	stopping <-chan struct{}
-	failing  bool
+	ctx     context.Context // client-go's EventSink takes none
+	events  typedcorev1.EventInterface
+	failing bool
 }
 
 func (s *sink) Create(event *corev1.Event) (*corev1.Event, error) {
-	stored, err := s.EventSink.Create(event)
-	return stored, s.tell(err)
+	return s.tell(s.events.CreateWithEventNamespaceWithContext(s.ctx, event))
+}
+
+func (s *sink) Update(event *corev1.Event) (*corev1.Event, error) {
+	return s.tell(s.events.UpdateWithEventNamespaceWithContext(s.ctx, event))
 }
 
 func (s *sink) Patch(event *corev1.Event, patch []byte) (*corev1.Event, error) {
-	stored, err := s.EventSink.Patch(event, patch)
-	return stored, s.tell(err)
+	return s.tell(s.events.PatchWithEventNamespaceWithContext(s.ctx, event, patch))
 }
 
-func (s *sink) tell(err error) error {
-	select {
-	case <-s.stopping:
-		return err
-	default:
-	}
-	if apierrors.IsNotFound(err) || apierrors.IsAlreadyExists(err) || apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
-		return err
+func (s *sink) tell(stored *corev1.Event, err error) (*corev1.Event, error) {
+	if s.ctx.Err() != nil || apierrors.IsNotFound(err) || apierrors.IsAlreadyExists(err) || apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
+		return stored, err
 	}
 	if err != nil && !s.failing {
-		s.log.Error(err, "Cannot record Events")
+		klog.FromContext(s.ctx).Error(err, "Cannot record Events")
 	}
 	s.failing = err != nil
-	return err
+	return stored, err
 }

@@ -28,5 +28,5 @@ func (w *Writer) HoldForHook(ctx context.Context, resource watch.Resource, paren
 	if err != nil {
 		return nil, err
 	}
-	return w.client(resource, parent.GetNamespace()).Patch(ctx, parent.GetName(), types.MergePatchType, patch, metav1.PatchOptions{FieldManager: FieldManager})
+	return w.client(resource, parent.GetNamespace()).Patch(ctx, parent.GetName(), types.MergePatchType, patch, metav1.PatchOptions{FieldManager: fieldManager})
 }

@@ -37,7 +37,7 @@ func (w *Writer) Status(ctx context.Context, resource watch.Resource, obj *index
 	if resource.HasStatus {
 		subresources = []string{"status"}
 	}
-	options := metav1.PatchOptions{FieldManager: FieldManager, FieldValidation: metav1.FieldValidationIgnore}
+	options := metav1.PatchOptions{FieldManager: fieldManager, FieldValidation: metav1.FieldValidationIgnore}
 	return w.status.Resource(resource.GroupVersionResource()).Namespace(obj.Namespace).
 		Patch(ctx, obj.Name, types.JSONPatchType, patch, options, subresources...)
 }

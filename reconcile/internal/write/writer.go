@@ -1,9 +1,9 @@
-// Package write is the one package that changes anything on the API server,
-// but for the Lease. It also makes the live reads that guard those changes.
+// Package write is the controller's one package that changes anything on the API
+// server, but for the Lease. It also makes the live reads that guard those changes.
 //
-// Every request has a deadline and is sent once: whoever retries does so from
-// the state that holds then. Statuses, children and Events have separate rate
-// limits, so that a flood of one does not delay the others.
+// Every request has a deadline. A status or an object is sent once: whoever
+// retries does so from the state that holds then. Statuses, children and Events
+// have separate rate limits, so that a flood of one does not delay the others.
 package write
 
 import (
@@ -23,8 +23,8 @@ import (
 )
 
 const (
-	// FieldManager is Brood's name in managedFields.
-	FieldManager   = "brood"
+	// fieldManager is Brood's name in managedFields.
+	fieldManager   = "brood"
 	requestTimeout = 15 * time.Second
 )
 

@@ -191,7 +191,7 @@ func TestStrayPodBlocksTheSlotAndIsLeftAlone(t *testing.T) {
 	b.Restart()
 	e.declare("p", `{name: r, parallelism: 1, repeat: {every: 1h}, `+pod+`}`)
 	e.waitProblem("p", "Running", "stray Pod/by-hand")
-	e.waitEvents("Stray", "Pod/by-hand")
+	e.waitEvents("StrayFound", "Pod/by-hand")
 	if n := len(e.List("pods", "")); n != 1 || e.Get(stray.Ref()).GetResourceVersion() != stray.GetResourceVersion() {
 		t.Errorf("%d Pods, or the stray was changed", n)
 	}

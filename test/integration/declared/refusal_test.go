@@ -60,11 +60,20 @@ func TestObjectThatAppearsDuringAnApplyIsNotTakenOver(t *testing.T) {
 }
 
 func TestCreateOverQuotaIsRetriedAndCostsNoTry(t *testing.T) {
-	e, _ := setUp(t)
+	e, b := setUp(t)
 	e.Create(harness.NewObject("v1", "ResourceQuota", "none").With(`spec: {hard: {pods: "0"}}`))
 	e.WaitField("resourcequotas/none", "status.hard.pods", "0")
 	e.declare("p", `{name: a, `+pod+`}`)
 	e.waitProblem("p", "Degraded", "exceeded quota: none")
+
+	// A new process has forgotten the refusal, and meets it again before it writes.
+	b.Kill()
+	b.Proxy.Forget()
+	b.Start()
+	e.Until("the Pod has been sent twice more", func() bool { return len(b.Proxy.Requests(podCreates)) >= 2 })
+	if writes := b.Proxy.Requests(proxy.StatusWrites); len(writes) > 0 {
+		t.Errorf("the restart wrote %s", writes[0].Body)
+	}
 	e.Delete("resourcequotas/none")
 	e.SetPod(e.podOf("a"), node.Succeed)
 	if e.WaitPhase("p", "Succeeded"); e.runs()["a"].Tries != 1 {

@@ -44,6 +44,7 @@ func TestMetricsTellWhatHappened(t *testing.T) {
 	atStart := series()
 
 	b.Proxy.Fail(proxy.First(1, proxy.StatusWrites), http.StatusInternalServerError)
+	b.Proxy.Fail(proxy.First(1, proxy.StatusWrites), http.StatusConflict)
 	e.Create(harness.Parent("good"), harness.Pod("a", "good").After(node.Succeed), harness.Pod("b", "good"))
 	e.Create(harness.Parent("bad"), harness.Pod("c", "bad").After(node.Fail))
 	e.Delete("pod/b")
@@ -56,7 +57,8 @@ func TestMetricsTellWhatHappened(t *testing.T) {
 		{"brood_parents", `phase="Succeeded"`, 1}, {"brood_parents", `phase="Failed"`, 1}, {"brood_parents", `phase="Pending"`, 0},
 		{"brood_index_rows", `table="children"`, 2}, {"brood_index_rows", `table="objects"`, 2},
 		{"brood_watch_events_total", `type="added"`, 5}, {"brood_watch_events_total", `type="deleted"`, 1},
-		{"brood_status_writes_total", `result="failed"`, 1}, {"brood_queue_depth", "", 0}, {"brood_leader", "", 1},
+		{"brood_status_writes_total", `result="failed"`, 1}, {"brood_status_writes_total", `result="conflict"`, 1},
+		{"brood_queue_depth", "", 0}, {"brood_leader", "", 1},
 	} {
 		e.Until(want.name+" "+want.label+" is right", func() bool { return b.Metric(want.name, want.label) == want.value })
 	}

@@ -2,6 +2,7 @@ package kinds
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -67,6 +68,18 @@ func TestConfigComesBeforeTheCluster(t *testing.T) {
 	f.WaitField(w, "status.state", "file")
 	f.WaitVerdict(kind, "Conflict", "from-file")
 	f.WaitVerdict(rule, "Conflict", "from-file")
+}
+
+func TestNamesakeOfAParentKindFromConfigHasItsOwnStatus(t *testing.T) {
+	f := prepare(t)
+	gadgets := f.Kind("Gadget")
+	f.Create(f.widgets.CRD(), gadgets.CRD())
+	namesake := f.Create(f.ParentKind(gadgets, label).With(`spec: {childKinds: [Pod]}`))
+	config, err := os.ReadFile(f.configFile("${= phase }"))
+	f.Must(err)
+	f.brood.Args = append(f.brood.Args, "--config="+f.WriteFile("namesake.yaml", strings.ReplaceAll(string(config), "from-file", namesake.GetName())))
+	f.brood.Start()
+	f.WaitVerdict(namesake.Ref(), "Accepted", "Gadget")
 }
 
 func TestConfigThatDoesNotWorkIsLoggedAndTheRestGoesOn(t *testing.T) {

@@ -65,7 +65,7 @@ func TestHealthRuleThatErrsMakesOnlyThatChildUnknown(t *testing.T) {
 	f.Create(harness.Parent("p"), harness.Pod("good", "p").Label("size", "2"), harness.Pod("bad", "p").Label("size", "big"))
 
 	problem := f.WaitProgress("p", "Unknown", "1/2").Problems[0]
-	if problem.Name != "bad" || problem.Reason != "HealthRuleError" || !strings.Contains(problem.Message, "spec.rules[0].when") {
+	if problem.Name != "bad" || problem.Reason != "HealthRuleFailed" || !strings.Contains(problem.Message, "spec.rules[0].when") {
 		t.Errorf("the problem is %+v", problem)
 	}
 }

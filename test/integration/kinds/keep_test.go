@@ -69,6 +69,22 @@ func TestResultIsStoredBeforeItIsShown(t *testing.T) {
 	f.WaitVerdict(kind, "Accepted")
 }
 
+func TestResultThatMayNotBeStoredNamesTheMissingRight(t *testing.T) {
+	f := prepare(t)
+	f.Create(f.widgets.CRD())
+	f.brood.RunAs("")
+	f.Patch("clusterrole/"+f.Namespace, `
+rules:
+- {apiGroups: ["*"], resources: ["*"], verbs: [get, list, watch, patch]}
+- {apiGroups: [""], resources: [events], verbs: [create]}`)
+	f.brood.Start()
+	kind := f.serve(`{keepResult: true, statusTemplate: {state: "${= phase }"}}`)
+	f.Create(pod("a", "w", node.Succeed))
+	f.widget("w", `{}`)
+	f.WaitVerdict(kind, "Forbidden", "spec.keepResult", "runhistories.brood.dev", "grant Brood create and update")
+	f.WaitWarning("w", "Forbidden", "grant Brood create and update")
+}
+
 func TestResultStandsWhileHistoriesCannotBeRead(t *testing.T) {
 	f := start(t)
 	f.serve(`{keepResult: true, statusTemplate: {state: "${= phase }"}}`)

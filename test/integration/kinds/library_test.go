@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	"github.com/prometheus/client_golang/prometheus"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/klog/v2"
@@ -135,7 +136,7 @@ func TestPanicOrErrorHarmsThatParentOnlyAndIsRetried(t *testing.T) {
 	}})
 	broken := []string{f.widget("panics", `spec: {mode: panic}`), f.widget("errs", `spec: {mode: error}`), f.widget("huge", `spec: {mode: huge}`)}
 	f.widget("misfit", `spec: {mode: 7}`)
-	f.WaitWarning("panics", "Panic", "out of cheese")
+	f.WaitWarning("panics", "Panicked", "out of cheese")
 	f.WaitWarning("errs", "FunctionFailed", "the database is down")
 	f.WaitWarning("huge", "FunctionFailed", "16 KiB")
 	f.WaitWarning("misfit", "FunctionFailed", "spec.mode")
@@ -201,6 +202,31 @@ func TestFunctionIsNotCalledWhileAKindOfChildCannotBeRead(t *testing.T) {
 	expect(t, f.Get(w), "status", "")
 	forbidden.Lift()
 	f.WaitField(w, "status.seen", "Pod/a=Failed")
+}
+
+func TestOperatorCanRunAgainWithTheSameRegistry(t *testing.T) {
+	f := prepare(t)
+	f.Create(f.widgets.CRD())
+	o := operator{APIVersion: f.widgets.Group + "/v1", Kind: "Widget", Label: label, ChildKinds: []string{"Pod"}, Status: describe}
+	registry := prometheus.NewPedanticRegistry()
+	gathered := func() int {
+		families, err := registry.Gather()
+		if err != nil {
+			t.Error(err)
+		}
+		return len(families)
+	}
+	for range 2 {
+		ctx, stop := context.WithCancel(klog.NewContext(t.Context(), logr.Discard()))
+		running := 0
+		f.Must(o.Run(ctx, f.Plane.Config(), reconcile.Options{
+			Namespaces: []string{f.Namespace}, Registerer: registry, OnSynced: func() { running = gathered(); stop() },
+		}))
+		stop()
+		if left := gathered(); running == 0 || left > 0 {
+			t.Errorf("%d metrics while it ran, and %d afterwards", running, left)
+		}
+	}
 }
 
 func TestOperatorForAMissingKindSaysSoAndEnds(t *testing.T) {

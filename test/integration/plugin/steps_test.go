@@ -103,6 +103,15 @@ spec:
 	expect(t, plugin(e, "why", "web"), 0, `^Parent/web is Degraded`, `^front is degraded`, `99999`)
 }
 
+func TestWhyNamesAFaultThatOnlyTheControllerCanFind(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t)
+	e.StartBrood("--child-kinds=Pod")
+	e.Create(harness.Parent("web").With(`spec: {children: [{name: settings, template: {apiVersion: v1, kind: ConfigMap}}]}`))
+	e.WaitPhase("web", "Unknown")
+	expect(t, plugin(e, "why", "web"), 0, `^Parent/web is Unknown`, `ConfigMap is not watched`)
+}
+
 func TestRenderPrintsWhatBroodThenCreates(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t)

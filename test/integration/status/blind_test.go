@@ -1,6 +1,8 @@
 package status_test
 
 import (
+	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,6 +13,7 @@ import (
 
 	"brood.dev/brood/test/harness"
 	"brood.dev/brood/test/node"
+	"brood.dev/brood/test/proxy"
 )
 
 // These two wait a minute each. As subtests they would start last, and as tests they start first.
@@ -74,6 +77,29 @@ subjects: [{kind: ServiceAccount, name: brood}]`, resources)
 	allow("configmaps, pods")
 	e.WaitProgress("web", "Failed", "1/2")
 	if diff := cmp.Diff([]string{"Failed", "Unknown", "Failed"}, phases(parents.Statuses("web"))); diff != "" {
+		t.Errorf("phases (-want +got):\n%s", diff)
+	}
+}
+
+// It waits a minute too.
+func TestControllerThatCannotBeReadIsNamedAndRecovers(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t)
+	b := e.StartBrood("--child-kinds=Pod,ConfigMap")
+	parents := e.Record("parents")
+	e.Create(harness.Parent("web"), harness.ConfigMap("a", "web"))
+	e.WaitProgress("web", "Ready", "1/1")
+
+	outage := b.Proxy.Fail(proxy.And(proxy.Verb("get"), proxy.Resource("widgets")), http.StatusInternalServerError)
+	controller := e.Create(e.InstallKind("Widget").New("w"))
+	b.Restart() // so that discovery has surely seen the kind
+	e.Create(harness.Pod("b", "web").ControlledBy(controller).After(node.Fail))
+	if s := e.WaitProgress("web", "Unknown", "1/1"); !strings.Contains(s.Message, "cannot read Widget") {
+		t.Errorf("message %q does not name the kind", s.Message)
+	}
+	outage.Lift()
+	e.WaitProgress("web", "Failed", "1/2")
+	if diff := cmp.Diff([]string{"Ready", "Unknown", "Failed"}, slices.DeleteFunc(phases(parents.Statuses("web")), func(phase string) bool { return phase == "Pending" })); diff != "" {
 		t.Errorf("phases (-want +got):\n%s", diff)
 	}
 }
