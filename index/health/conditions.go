@@ -68,6 +68,30 @@ func current(conditions []condition) []condition {
 	return []condition{latest}
 }
 
+// withoutSettled drops a fault that a later success has answered. Some operators leave
+// SyncError true, and set SyncSuccess beside it.
+func withoutSettled(conditions []condition) []condition {
+	succeeded := map[string]string{}
+	for _, c := range conditions {
+		if subject, outcome := c.subject(); subject != "" && c.status == isTrue && successes[outcome] {
+			succeeded[subject] = c.changed
+		}
+	}
+	if len(succeeded) == 0 {
+		return conditions
+	}
+	return slices.DeleteFunc(conditions, func(c condition) bool {
+		subject, outcome := c.subject()
+		return wordTones[outcome] == broken && c.changed != "" && c.changed < succeeded[subject]
+	})
+}
+
+// subject splits the last word off a condition's type.
+func (c condition) subject() (subject, outcome string) {
+	name := words(c.kind)
+	return strings.Join(name[:max(len(name)-1, 0)], ""), lastOf(name)
+}
+
 func findCondition(obj fields, kind string) condition {
 	conditions := conditionsOf(obj.child("status"))
 	if i := slices.IndexFunc(conditions, func(c condition) bool { return c.kind == kind }); i >= 0 {
@@ -176,9 +200,10 @@ func (e *evidence) readUnmet(c condition, name []string, cause tone, message str
 	reason := cmp.Or(c.reason, "Not"+Clip(c.kind))
 	denied := c.status == isFalse
 	switch {
-	case cause == paused && (summary || len(name) == 1 && essentials[name[0]]):
+	case cause == paused && (summary || len(name) == 1 && (essentials[name[0]] || incidental[name[0]] && e.rank != summaryReady)):
 		e.add(pausedByState, Suspended, reason, message)
-	case cause == paused:
+	case cause == paused && (denied || !summaries[lastOf(name)]):
+		// A feature that is switched off is not missed.
 	case denied && cause == broken && (t != neutral || reportsFault(c.reason)):
 		e.add(faulty, Degraded, reason, message)
 	case t == neutral:

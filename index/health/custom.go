@@ -38,8 +38,17 @@ type sign struct {
 type evidence struct {
 	sign
 	// work says that the object is work that ends, whose "running" is no steady state.
-	work       bool
+	work bool
+	// noun is the last word of the object's kind.
+	noun       string
 	generation int64
+}
+
+// isOwnState reports whether a field holds the state of the whole, as phase does, and
+// jobStatus in a kind of job.
+func (e *evidence) isOwnState(key string) bool {
+	name := words(key)
+	return stateFields[key] || len(name) == 2 && name[0] == e.noun && stateFields[name[1]]
 }
 
 func (e *evidence) add(r rank, state State, reason, message string) {
@@ -78,12 +87,14 @@ func byConventions(kind string, obj fields) Verdict {
 		return noStatus
 	}
 	name := words(kind)
-	e := evidence{work: !anyIn(name, schedules) && (works[lastOf(name)] || status.hasAny(workFields))}
+	e := evidence{noun: lastOf(name)}
+	e.work = !anyIn(name, schedules) && (works[e.noun] || anyIn(status.keys(), workFields))
 	e.generation, _ = obj.child("metadata").number("generation")
-	conditions := conditionsOf(status)
+	conditions := withoutSettled(conditionsOf(status))
 	if e.outdated(status, conditions) {
-		// Some operators move observedGeneration only when they succeed.
-		e.readConditions(slices.DeleteFunc(conditions, func(c condition) bool { return c.generation < e.generation }))
+		// Some operators move observedGeneration only when they succeed. A condition
+		// that gives no generation is at least of the first.
+		e.readConditions(slices.DeleteFunc(conditions, func(c condition) bool { return max(c.generation, 1) < e.generation }))
 		if e.State == Degraded {
 			return e.Verdict
 		}
@@ -92,9 +103,21 @@ func byConventions(kind string, obj fields) Verdict {
 	e.read(obj.child("spec"), status, conditions)
 	e.readParts(status, len(conditions) == 0)
 	if e.rank == noSign {
-		return verdict(Pending, "StatusNotRecognized", "nothing in its status says that it is ready; a HealthRule can say what does")
+		return byMessage(status.text("message"))
 	}
 	return e.Verdict
+}
+
+// byMessage is the last resort. Prose is trusted to tell of a fault, but only a
+// single word to tell of health.
+func byMessage(message string) Verdict {
+	switch prose := words(message); {
+	case reportsFault(message):
+		return verdict(Degraded, "ErrorReported", message)
+	case len(prose) == 1 && (toneOf(prose) == good || toneOf(prose) == done):
+		return verdict(Ready, asReason(message), "status.message is "+Clip(message))
+	}
+	return verdict(Pending, "StatusNotRecognized", "nothing in its status says that it is ready; a HealthRule can say what does")
 }
 
 func (e *evidence) read(spec, status fields, conditions []condition) {
@@ -125,10 +148,10 @@ func (e *evidence) outdated(status fields, conditions []condition) bool {
 func (e *evidence) stale(c condition) bool { return c.generation > 0 && c.generation < e.generation }
 
 // pausedByUser looks where users ask for a pause: a flag in the spec or in its
-// update strategy, or an annotation.
+// update strategy, the state that the spec asks for, or an annotation.
 func pausedByUser(obj fields) (Verdict, bool) {
-	if path := pauseFlag(obj.child("spec")); path != "" {
-		return verdict(Suspended, "PausedBySpec", "spec."+path+" is true"), true
+	if found := pauseIn(obj.child("spec")); found != "" {
+		return verdict(Suspended, "PausedBySpec", "spec."+found), true
 	}
 	annotations := obj.child("metadata").child("annotations")
 	for _, key := range annotations.keys() {
@@ -141,14 +164,18 @@ func pausedByUser(obj fields) (Verdict, bool) {
 	return Verdict{}, false
 }
 
-func pauseFlag(spec fields) string {
+// pauseIn describes the field of spec that asks for a pause, if one does.
+func pauseIn(spec fields) string {
 	for _, key := range spec.keys() {
 		if spec.truth(key) == isTrue && pauseFlags[squash(key)] {
-			return key
+			return key + " is true"
+		}
+		if wishFields[key] && pauseFlags[squash(spec.text(key))] {
+			return key + " is " + spec.text(key)
 		}
 		if inner := spec.child(key); inner != nil && (key == "rollingUpdate" || lastOf(words(key)) == "strategy") {
-			if path := pauseFlag(inner); path != "" {
-				return key + "." + path
+			if found := pauseIn(inner); found != "" {
+				return key + "." + found
 			}
 		}
 	}

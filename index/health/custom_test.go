@@ -1,6 +1,7 @@
 package health
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -14,13 +15,13 @@ var isReady = is("Ready", "True", "")
 func TestToneOfPhrases(t *testing.T) {
 	for want, phrases := range map[tone][]string{
 		neutral: {"", "Purple", "Terror", "Already"},
-		good:    {"Ready", "HEALTH_OK", "UpToDate", "up-to-date", "NoErrors", "ProvisioningSucceeded", "All is in sync"},
+		good:    {"Ready", "HEALTH_OK", "UpToDate", "up-to-date", "NoErrors", "ProvisioningSucceeded", "All is in sync", "AdviceProvided", "RingFormed"},
 		done:    {"Succeeded", "COMPLETED"},
 		unmet:   {"NotReady", "DEPLOYED_NOT_READY", "OutOfSync", "NotPurple"},
-		busy:    {"InProgress", "WaitingForReady", "BackupRunning", "ScaleDown", "Failing over", "NotReadyInProgress"},
+		busy:    {"InProgress", "WaitingForReady", "BackupRunning", "ScaleDown", "Failing over", "NotReadyInProgress", "RollingRestart"},
 		missing: {"SecretNotFound", "Doesn't exist", "NoSuchBucket"},
 		paused:  {"ReconciliationPaused", "ScaledDown"},
-		broken:  {"TLSError", "ErrLogin", "update_failed", "CompletedWithErrors", "NotValid", "TimedOut", "CrashLoopBackOff"},
+		broken:  {"TLSError", "ErrLogin", "update_failed", "CompletedWithErrors", "NotValid", "TimedOut", "CrashLoopBackOff", "BadGateway"},
 	} {
 		for _, phrase := range phrases {
 			if got := toneOf(words(phrase)); got != want {
@@ -31,6 +32,9 @@ func TestToneOfPhrases(t *testing.T) {
 }
 
 func TestCustomConditions(t *testing.T) {
+	since := func(kind string, day int) string {
+		return is(kind, "True", "") + fmt.Sprintf(`, lastTransitionTime: "2030-01-%02dT00:00:00Z"`, day)
+	}
 	check(t, widget, []example{
 		{"ready", with(isReady + `, message: checked at noon`), "Ready Ready: condition Ready is True"},
 		{"not ready", with(is("Ready", "False", "")), "Pending NotReady: condition Ready is False"},
@@ -63,6 +67,15 @@ func TestCustomConditions(t *testing.T) {
 		{"that says NotReady", with(is("NotReady", "True", "TimeoutException")), "Degraded TimeoutException"},
 		{"paused", with(isReady, is("Paused", "True", "")), "Suspended Paused"},
 		{"complete", with(isReady, is("Complete", "True", "")), "Succeeded Complete"},
+		{"restarting by turns", with(isReady, is("RollingRestart", "True", "")), "Pending RollingRestart"},
+		{"inactive on purpose", with(is("Active", "False", "Stopped")), "Suspended Stopped"},
+		{"ready and scaled down", with(is("Active", "False", "ScaledDown"), isReady), "Ready Ready"},
+		{"with a part switched off", with(is("Configured", "True", ""), is("CacheReady", "False", "Disabled")), "Ready Configured"},
+		{"with a part gone silent", with(is("Configured", "True", ""), is("AgentAvailable", "Unknown", "HeartbeatStopped")), "Pending HeartbeatStopped"},
+		{"with a fault that a success answered", with(since("SyncError", 1), since("SyncSuccess", 2)), "Ready SyncSuccess"},
+		{"with a fault after a success", with(since("SyncError", 2), since("SyncSuccess", 1)), "Degraded SyncError"},
+		{"with a fault of unknown age", with(is("SyncError", "True", ""), since("SyncSuccess", 2)), "Degraded SyncError"},
+		{"with a fault and a success at something else", with(since("SyncError", 1), since("LoginSuccess", 2)), "Degraded SyncError"},
 		{"that keeps a log", with(is("ready", "True", ""), is("error", "True", ""), is("ready", "True", "")), "Ready ready"},
 	})
 }
@@ -80,6 +93,18 @@ func TestCustomFields(t *testing.T) {
 		{"ready but red", `status: {phase: Ready, health: red}`, "Degraded Red"},
 		{"that only wishes to run", `status: {desiredState: Running}`, "Pending StatusNotRecognized"},
 		{"that failed once", `status: {phase: Ready, lastState: Failed, history: [{phase: Failed}]}`, "Ready Ready"},
+		{"as last observed", `status: {link: {lastObservedState: READY}}`, "Ready READY"},
+		{"at a bad stage", `status: {stage: error}`, "Degraded Error"},
+		{"past its last stage", `status: {stage: complete}`, "Ready Complete"},
+		{"with only a feature enabled", `status: {cacheStatus: Enabled}`, "Pending StatusNotRecognized"},
+		{"enabled", `status: {phase: Enabled}`, "Ready Enabled"},
+		{"with problems", `status: {problems: [no such output]}`, "Degraded ErrorReported: no such output"},
+		{"with a list of errors", `status: {errors: [{code: 7, errorMessage: no route}]}`, "Degraded ErrorReported: no route"},
+		{"with only a word", `status: {message: Healthy}`, "Ready Healthy: status.message is Healthy"},
+		{"with only a complaint", `status: {message: unable to read the key}`, "Degraded ErrorReported: unable to read the key"},
+		{"with only prose", `status: {message: the key is valid}`, "Pending StatusNotRecognized"},
+		{"never scheduled", `status: {lastScheduleTime: null}`, "Pending StatusNotRecognized"},
+		{"with an end still to come", `status: {phase: Running, finishedAt: null}`, "Running Running"},
 		{"with a ready flag", `status: {ready: true, error: old news}`, "Ready Ready: status.ready is true"},
 		{"with an error", `status: {readyToUse: false, error: {message: no space}}`, "Degraded ErrorReported: no space"},
 		{"short of replicas", `spec: {replicas: 3}, status: {phase: Running, readyReplicas: 2}`, "Pending ReplicasUnavailable: 2 of 3 replicas are ready"},
@@ -89,6 +114,9 @@ func TestCustomFields(t *testing.T) {
 		{"at zero", `spec: {replicas: 0}, status: {replicas: 0}`, "Ready ReplicasAvailable"},
 		{"on a schedule", `status: {lastScheduleTime: noon}`, "Ready Scheduled"},
 		{"suspended", `spec: {suspend: true}`, "Suspended PausedBySpec: spec.suspend is true"},
+		{"shut down", `spec: {shutdown: true}`, "Suspended PausedBySpec"},
+		{"asked to be stopped", `spec: {state: stopped}, ` + with(isReady), "Suspended PausedBySpec: spec.state is stopped"},
+		{"asked to be a rule that is off", `spec: {state: disabled}, ` + with(isReady), "Ready Ready"},
 		{"with its update paused", `spec: {updateStrategy: {rollingUpdate: {paused: true}}}`, "Suspended PausedBySpec"},
 		{"paused by annotation", `metadata: {annotations: {example.io/pause-reconciliation: "true"}}`, "Suspended PausedByAnnotation"},
 		{"not paused", `metadata: {annotations: {example.io/paused: "false"}}, spec: {paused: false, stopOnError: true}, ` + with(isReady), "Ready Ready"},
@@ -98,9 +126,13 @@ func TestCustomFields(t *testing.T) {
 		{"running, by its condition", with(is("Succeeded", "Unknown", "Running")), "Running Running"},
 		{"that has not failed yet", with(is("Failed", "False", "")), "Pending StatusNotRecognized"},
 		{"ended badly", with(is("Succeeded", "False", "Purple")), "Degraded Purple"},
+		{"done, in a field named after it", `status: {jobStatus: SUCCEEDED}`, "Succeeded SUCCEEDED"},
+		{"done, in a map named after it", `status: {jobState: {state: Completed}}`, "Succeeded Completed"},
+		{"with only a side matter done", `status: {upload: {state: Completed}}`, "Ready Completed"},
 		{"done despite a step", `status: {phase: Succeeded, steps: [{phase: Failed}]}`, "Succeeded Succeeded"},
 		{"done and being deleted", `metadata: {` + deleted + `}, status: {phase: Succeeded}`, "Succeeded Succeeded"},
 	})
+	check(t, "ImageScan.example.io", []example{{"running", `status: {phase: Running}`, "Running Running"}})
 }
 
 func TestCustomComponents(t *testing.T) {
@@ -128,6 +160,8 @@ func TestOnlyTheCurrentGenerationCounts(t *testing.T) {
 		{"a hash", observed(`5b9f7c`), "Ready Ready"},
 		{"a map", observed(`{a: 1}`), "Ready Ready"},
 		{"an old fault", second + with(isReady+`, observedGeneration: 2`, is("Stalled", "True", "")+`, observedGeneration: 1`), "Ready Ready"},
+		{"a fault on the first try", `metadata: {generation: 1}, status: {observedGeneration: -1, ` + list(is("Ready", "False", "BuildFailed")) + `}`, "Degraded BuildFailed"},
+		{"a fault that may be old", second + `status: {observedGeneration: 1, ` + list(is("Ready", "False", "BuildFailed")) + `}`, "Pending GenerationNotObserved"},
 		{"a new fault on an old status", second + `status: {observedGeneration: -1, ` + list(is("Ready", "False", "BuildFailed")+`, observedGeneration: 2`) + `}`, "Degraded BuildFailed"},
 	})
 }

@@ -36,24 +36,26 @@ func (e *evidence) readState(key string, status fields) {
 	state := words(value)
 	reason, plain := asReason(value), fmt.Sprintf("status.%s is %s", key, Clip(value))
 	message := cmp.Or(status.text("message"), status.text("reason"), plain)
-	// A longer name, such as backupStatus, may be about a side matter.
-	main := stateFields[key] || !status.hasAny([]string{"phase", "state"})
+	// A longer name, such as backupStatus, may be about a side matter, and a stage
+	// about one reconciliation.
+	whole := stateFields[key] && key != "stage"
+	main := whole || !status.hasAny([]string{"phase", "state"})
 
 	switch t := toneOf(state); {
 	case t == broken || t == missing:
 		e.add(pick(main, faulty, partBroken), Degraded, reason, message)
-	case t == paused && main && (stateFields[key] || e.rank != summaryReady):
+	case t == paused && main && (whole || e.rank != summaryReady):
 		e.add(pausedByState, Suspended, reason, message)
 	case e.work && main && e.rank != summaryReady && (lastOf(state) == "running" && t != unmet || lastOf(state) == "progress" && t == busy):
 		e.add(underWay, Running, reason, plain)
 	case t == busy:
 		e.add(pick(main, underWay, detailUnmet), Pending, reason, message)
-	case t == done && stateFields[key] && len(state) == 1:
+	case t == done && (whole || e.work && e.isOwnState(key)) && len(state) == 1:
 		// A long-lived object may call its last reconciliation a success.
 		e.add(pick(e.work || e.rank != summaryReady && e.rank != underWay, finished, stateReady), Succeeded, reason, plain)
 	case t == good || t == done:
 		e.add(pick(main, stateReady, partReady), Ready, reason, plain)
-	case t == begun && !e.work:
+	case (t == begun || whole && squash(value) == "enabled") && !e.work:
 		e.add(partReady, Ready, reason, plain)
 	case t == unmet && main:
 		e.add(summaryUnmet, Pending, reason, message)
@@ -86,7 +88,7 @@ func (e *evidence) readErrors(status fields) {
 			value = list[0]
 		}
 		text, _ := value.(string)
-		if text = cmp.Or(text, asFields(value).text("message")); text != "" && status.truth(key) == isUnknown && errorFields[squash(key)] {
+		if text = cmp.Or(text, asFields(value).text("message"), asFields(value).text("errorMessage")); text != "" && status.truth(key) == isUnknown && errorFields[squash(key)] {
 			e.add(faulty, Degraded, "ErrorReported", text)
 		}
 	}
@@ -191,6 +193,8 @@ func (e *evidence) readPart(path string, part fields, alone bool) {
 		r = underWay
 	case state == Pending:
 		r = pick(found.rank > summaryReady, detailUnmet, partUnmet)
+	case state == Succeeded && e.work && e.isOwnState(path):
+		r = detailReady
 	case (state == Ready || state == Succeeded) && alone:
 		// That one part has ended does not end the whole.
 		r, found.State = partReady, Ready

@@ -21,7 +21,7 @@ const (
 )
 
 var wordTones = index(map[tone]string{
-	broken: `abnormal abort aborted backoff blocked broken canceled cancelled cannot conflict conflicted conflicting
+	broken: `abnormal abort aborted backoff bad blocked broken canceled cancelled cannot conflict conflicted conflicting
 		corrupt corrupted crash crashed crashing crashloop critical dead deadlock declined degraded denied
 		disconnected down err errored error errors evicted exceeded exception exhausted expired fail failed
 		failing fails failure failures fallback fatal fault faulted faulty forbidden illegal impaired inaccessible
@@ -51,8 +51,8 @@ var wordTones = index(map[tone]string{
 	done: `complete completed done finished succeed succeeded success successful`,
 
 	good: `accepted active admitted advertised alive applied approved associated attached available bound compliant
-		configured connected deployed discovered enforced established exist exists green healthy installed insync
-		issued latest live loaded normal ok online operational pass passed passing programmed propagated provisioned
+		configured connected deployed discovered enforced established exist exists formed green healthy installed insync
+		issued latest live loaded normal ok online operational pass passed passing programmed propagated provided provisioned
 		published reachable ready reconciled registered released resolved running satisfied serving stable steady
 		successfully synced synchronized updated uptodate valid validated verified working`,
 
@@ -69,6 +69,9 @@ var (
 	essentials = set(`accepted admitted allowed authenticated authorized compatible compliant healthy pass passed permitted
 		reachable succeeded success successful supported synced valid`)
 
+	// The last word of a condition that answers a fault of the same subject.
+	successes = set(`succeeded success successful`)
+
 	// To deny one of these is to say that something is missing.
 	presences = set(`exist exists found match matching provided resolved set specified such`)
 
@@ -79,7 +82,8 @@ var (
 		" scaled down ", " stopped ", " scale down ", " scaling ", " scaling down ", " scaling ", " shutting down ", " stopping ",
 		" powered off ", " stopped ", " could not ", " cannot ", " can not ", " cannot ", " failing over ", " switching ",
 		" fail over ", " switching ", " backing up ", " uploading ", " already exists ", " conflict ",
-		" running reconciliation ", " reconciling ",
+		" running reconciliation ", " reconciling ", " rolling restart ", " rolling ", " rolling update ", " rolling ",
+		" rolling upgrade ", " rolling ", " last observed ", " current ", " last known ", " current ",
 	)
 
 	// In a message, which is prose, only these words are taken for a fault.
@@ -92,7 +96,7 @@ var (
 	incidental = set(`active running released updated`)
 
 	// These name work that ends: in a kind's name, and before "running".
-	works = set(`backup build execution experiment import job migration restore run snapshot task test transfer
+	works = set(`backup build execution experiment import job migration restore run scan snapshot task test transfer
 		trial upgrade workflow`)
 
 	// With one of these in its name, a kind only starts such work.
@@ -102,15 +106,19 @@ var (
 	advisories = set(`deprecated deprecation warning warnings`)
 
 	// The last word of a field that holds a state, or the text of an error.
-	stateFields = set(`compliant health phase result state status`)
-	errorFields = set(`err errmsg error errordescription errormessage errormsg errorreason errors failuremessage failurereason`)
+	stateFields = set(`compliant health phase result stage state status`)
+	errorFields = set(`err errmsg error errordescription errormessage errormsg errorreason errors failuremessage failurereason
+		problems`)
 
 	// A field with one of these words is not about the present.
 	notPresent = set(`desired expected history initial last next old past prev previous requested spec target`)
 
-	// The names of flags in a spec, and of annotations, that stop an operator.
-	pauseFlags = set(`hibernate hibernated hibernation pause paused pausereconcile pausereconciliation
-		reconcilepaused reconciliationpaused stop stopped suspend suspended`)
+	// Fields of a spec that name the state to be in.
+	wishFields = set(`desiredPhase desiredState state targetState`)
+
+	// The names of flags in a spec, of annotations and of such states, that stop an operator.
+	pauseFlags = set(`halted hibernate hibernated hibernation pause paused pausereconcile pausereconciliation
+		reconcilepaused reconciliationpaused shutdown stop stopped suspend suspended`)
 )
 
 // Fields that count replicas, the most telling first.
@@ -123,8 +131,8 @@ var (
 	updatedCounts = strings.Fields(`updatedReplicas upToDateReplicas updatedNumberScheduled`)
 )
 
-// Fields that only the status of work that ends has.
-var workFields = strings.Fields(`completionTime completionTimestamp completedAt finishedAt succeeded`)
+// Fields that only the status of work that ends has. Some are null until it does.
+var workFields = set(`completionTime completionTimestamp completedAt finishedAt finishTime succeeded terminationTime`)
 
 func set(words string) map[string]bool {
 	members := map[string]bool{}
