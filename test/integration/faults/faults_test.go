@@ -3,6 +3,7 @@
 package faults_test
 
 import (
+	"fmt"
 	"net/http"
 	"sync"
 	"testing"
@@ -70,9 +71,10 @@ func TestSIGTERMDuringAnOutageEndsTheProcessInTime(t *testing.T) {
 			t.Parallel()
 			r := chaos.NewRig(t, harness.New(t), chaos.Options{Pair: true})
 			leader, standby := r.Roles()
-			for _, b := range []*harness.Brood{standby, leader} {
+			for i, b := range []*harness.Brood{standby, leader} {
 				defer begin(b.Proxy)()
-				r.Change()
+				// One request only: a leader that is cut off for long ends by itself.
+				r.Create(harness.Parent(fmt.Sprint("unwritten-", i)))
 				began := time.Now()
 				if code := b.Terminate(); code != 0 || time.Since(began) > limit {
 					t.Errorf("ended after %s with status %d, want 0 within %s", time.Since(began), code, limit)

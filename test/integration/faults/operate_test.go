@@ -43,8 +43,8 @@ func TestMetricsTellWhatHappened(t *testing.T) {
 	}
 	atStart := series()
 
-	b.Proxy.Fail(proxy.First(1, proxy.StatusWrites), http.StatusInternalServerError)
-	b.Proxy.Fail(proxy.First(1, proxy.StatusWrites), http.StatusConflict)
+	b.Proxy.Fail(proxy.First(1, proxy.And(proxy.StatusWrites, proxy.Name("good"))), http.StatusInternalServerError)
+	b.Proxy.Fail(proxy.First(1, proxy.And(proxy.StatusWrites, proxy.Name("bad"))), http.StatusConflict)
 	e.Create(harness.Parent("good"), harness.Pod("a", "good").After(node.Succeed), harness.Pod("b", "good"))
 	e.Create(harness.Parent("bad"), harness.Pod("c", "bad").After(node.Fail))
 	e.Delete("pod/b")
