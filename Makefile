@@ -26,6 +26,10 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 dist: ## Build archives for PLATFORMS, install.yaml and the chart into dist/
 	$(GO) -C test run ./cmd/dist -version "$(VERSION)" -image "$(IMAGE)" -platforms "$(PLATFORMS)"
 
+.PHONY: test-dist
+test-dist: dist build ## Use the archive, go install and the library as a user would
+	BROOD_BIN_DIR="$(CURDIR)/bin" $(GO) -C test test -count=1 -timeout 30m $(TESTFLAGS) ./install -version="$(VERSION)"
+
 .PHONY: generate
 generate: ## Regenerate deep copies, deploy/crds and docs/reference.md from the API types
 	$(CONTROLLER_GEN) object crd paths=./reconcile/api/... output:crd:dir=deploy/crds

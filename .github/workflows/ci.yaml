@@ -54,6 +54,6 @@ jobs:
     - uses: actions/checkout@v4
     - uses: actions/setup-go@v5
       with: {go-version: "1.26", cache-dependency-path: "**/go.sum"}
-    - run: make dist VERSION="$GITHUB_REF_NAME"
+    - run: make test-dist VERSION="$GITHUB_REF_NAME"
     - uses: actions/upload-artifact@v4
       with: {name: dist, path: dist}
