@@ -17,8 +17,11 @@ const (
 	maxRebuildTime    = 5 * time.Second
 	maxValueBytes     = 2 << 20
 	maxRebuildBytes   = 32 << 20
+	// A small map takes fifty times its JSON in memory.
+	maxValueMaps = 50_000
 
-	costBetweenClockReads = 1024
+	// Reading a field is free, so a few units can stand for much work.
+	costBetweenClockReads = 16
 )
 
 var (
@@ -26,6 +29,7 @@ var (
 	errRebuildCost    = fmt.Errorf("exceeds the cost limit of all of an object's expressions (%d)", maxRebuildCost)
 	errRebuildTime    = fmt.Errorf("exceeds the time limit of all of an object's expressions (%s)", maxRebuildTime)
 	errValueBytes     = fmt.Errorf("exceeds the size limit of one value (%d MiB)", maxValueBytes>>20)
+	errValueMaps      = fmt.Errorf("exceeds the size limit of one value (%d maps)", maxValueMaps)
 	errRebuildBytes   = fmt.Errorf("exceeds the size limit of all that is rendered for an object (%d MiB)", maxRebuildBytes>>20)
 )
 
@@ -44,10 +48,10 @@ const runName = "@run"
 
 // run is one Eval or Render, and the activation of its expressions.
 type run struct {
-	budget   *Budget
-	vars     Vars
-	resolved map[string]any
-	bytes    int
+	budget      *Budget
+	vars        Vars
+	resolved    map[string]any
+	bytes, maps int
 
 	// Of the current expression:
 	cost, clockReadAt int

@@ -14,7 +14,6 @@ import (
 	"sync"
 
 	"github.com/google/cel-go/cel"
-	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/ext"
 	"github.com/google/cel-go/interpreter"
@@ -23,10 +22,10 @@ import (
 
 const (
 	maxSourceLength = 8192
-	// Each map with a computed key can double the type that the checker infers.
-	maxComputedKeys = 10
 	// Many parents repeat the same few expressions, and a program weighs some 20 KiB.
 	cachedPrograms = 512
+	// That of a long expression can weigh tens of times as much.
+	maxCachedSource = 1024
 )
 
 // Vars gives each name of a Scope its value: a JSON-like value (int64, float64,
@@ -37,6 +36,7 @@ type Vars map[string]any
 // Scope is a set of names that expressions may use.
 type Scope struct {
 	environment func() (*environment, error)
+	allowance   *Allowance // may be nil
 }
 
 type environment struct {
@@ -69,6 +69,7 @@ func NewShapedScope(shapes map[string]Shape) *Scope {
 func newEnvironment(shapes map[string]Shape) (*environment, error) {
 	options := []cel.EnvOption{
 		cel.OptionalTypes(), ext.Strings(), ext.Lists(), ext.Math(),
+		cel.Macros(optionalMacro("optMap", true), optionalMacro("optFlatMap", false)),
 		cel.CrossTypeNumericComparisons(true),
 		cel.ParserExpressionSizeLimit(maxSourceLength),
 		cel.ParserRecursionLimit(100),
@@ -99,7 +100,7 @@ func (s *Scope) Compile(field, source string) (*Expression, error) {
 	e := &Expression{field: field, source: source}
 	env, err := s.environment()
 	if err == nil {
-		e.program, err = env.compile(source)
+		e.program, err = s.allowance.compile(env, source)
 	}
 	if err != nil {
 		return nil, e.wrap(err)
@@ -111,13 +112,14 @@ func (env *environment) compile(source string) (*program, error) {
 	if cached, ok := env.programs.Get(source); ok {
 		return cached.(*program), nil
 	}
+	source = strings.Clone(source) // the cache must not keep alive the text around it
 	parsed, issues := env.cel.Parse(source)
 	if issues.Err() != nil {
 		return nil, firstIssue(issues)
 	}
-	names, computedKeys := survey(parsed.NativeRep().Expr())
-	if computedKeys > maxComputedKeys {
-		return nil, fmt.Errorf("has %d computed map keys; the limit is %d", computedKeys, maxComputedKeys)
+	names, err := survey(parsed.NativeRep().Expr())
+	if err != nil {
+		return nil, err
 	}
 	if err := checkFields(parsed.NativeRep(), env.shapes); err != nil {
 		return nil, err
@@ -131,25 +133,10 @@ func (env *environment) compile(source string) (*program, error) {
 		return nil, err
 	}
 	p := &program{Program: planned, names: names}
-	env.programs.Add(source, p)
+	if len(source) <= maxCachedSource {
+		env.programs.Add(source, p)
+	}
 	return p, nil
-}
-
-func survey(root ast.Expr) (names map[string]bool, computedKeys int) {
-	names = map[string]bool{}
-	ast.PreOrderVisit(root, ast.NewExprVisitor(func(e ast.Expr) {
-		if e.Kind() == ast.IdentKind {
-			names[strings.TrimPrefix(e.AsIdent(), ".")] = true
-		}
-		if e.Kind() == ast.MapKind {
-			for _, entry := range e.AsMap().Entries() {
-				if entry.AsMapEntry().Key().Kind() != ast.LiteralKind {
-					computedKeys++
-				}
-			}
-		}
-	}))
-	return names, computedKeys
 }
 
 func firstIssue(issues *cel.Issues) error {

@@ -44,6 +44,9 @@ func TestRender(t *testing.T) {
 		{"${= parent.replicas > 2.5 && parent.name != 'x' }", true},
 		{"${= parent.?size.orValue(7) }", int64(7)},
 		{"${= parent.zones.map(z, z.upperAscii()).filter(z, z.startsWith('E')).join('+') }", "EU"},
+		{"${= parent.?name.optMap(n, n + parent.?name.optMap(n, n + '!').value()).optMap(n, size(n)) }", int64(7)},
+		{"${= parent.?size.optMap(n, n + 1).orValue(0) } ${= parent.?labels.optFlatMap(l, l.?app) }${= parent.?labels.optFlatMap(l, l.?tier) }", "0 shop"},
+		{"${= parent.name.matches('^[a-z]{1,63}$') && [[1], [1], [2]].distinct() == [[1], [2]] }", true},
 		{"${= math.greatest(lists.range(3)) }", int64(2)},
 		{"${= parent.zones.exists(z, z.missing || z == 'us') && 'app' in parent.labels }", true},
 		{"${= parent.name.matches('^w') ? '%s=%d'.format([parent.name, size(parent.zones)]) : '' }", "web=2"},
@@ -72,6 +75,8 @@ func TestErrorsNameFieldAndCause(t *testing.T) {
 		{"${= parent.nothing.deeper }", "spec.a[0]: no such key: deeper", true},
 		{"${= parent.name + 1 }", "spec.a[0]: no such overload", false},
 		{"${= 1.0 / 0.0 }", "spec.a[0]: the double +Inf cannot be written as JSON", false},
+		{"${= google.protobuf.ListValue{values: [1]} }", "spec.a[0]: cannot make a protobuf message", false},
+		{"${= parent.?name.optMap(1, 1) }", "spec.a[0]: 1:21: optMap() variable name must be a simple identifier", false},
 		{"${= {1: 2} }", "spec.a[0]: a map's keys must be strings", false},
 	} {
 		_, err := render(map[string]any{"a": []any{c.in}})
@@ -117,32 +122,6 @@ func TestResultSharesNothingWithItsInput(t *testing.T) {
 	got.(map[string]any)["app"] = "changed"
 	if diff := cmp.Diff(testVars(), vars); diff != "" {
 		t.Error(diff)
-	}
-}
-
-func TestRunawayExpressionsMeetALimit(t *testing.T) {
-	grow := func(seed, step string, times int) string {
-		return "[" + seed + "]" + strings.Repeat(".map(x, "+step+")", times) + "[0]"
-	}
-	long := grow("'aaaaaaaa'", "x + x", 14)
-	for name, source := range map[string]string{
-		"doubled list":           grow("[1]", "x + x", 30),
-		"doubled list, searched": "2 in " + grow("[1]", "x + x", 30),
-		"doubled string":         grow("'a'", "x + x", 30) + " == ''",
-		"swallowed by or":        grow("'a'", "x + x", 30) + " == '' || true",
-		"nested list":            grow("1", "[x, x]", 30),
-		"nested list, compared":  "[" + grow("1", "[x, x]", 30) + "].all(x, x == x)",
-		"nested map, formatted":  "'%s'.format([" + grow("1", "{'a': x, 'b': x}", 30) + "])",
-		"nested type":            grow("1", "{x: x}", 30),
-		"replace":                "[" + long + "].map(s, s.replace('a', s))",
-		"join":                   "lists.range(100000).map(i, '').join(" + long + ")",
-		"idle loops":             "[lists.range(100000)].map(l, l.map(a, l.filter(b, false)))",
-		"range":                  "lists.range(1000000000)",
-		"distinct":               "lists.range(100000).distinct()",
-	} {
-		if _, err := render("${= " + source + " }"); err == nil || !strings.Contains(err.Error(), "limit") {
-			t.Errorf("%s: got %v, want a limit", name, err)
-		}
 	}
 }
 

@@ -1,6 +1,8 @@
 package expr
 
 import (
+	"math"
+	"regexp/syntax"
 	"strings"
 
 	"github.com/google/cel-go/cel"
@@ -11,6 +13,9 @@ import (
 	"github.com/google/cel-go/common/types/traits"
 	"github.com/google/cel-go/interpreter"
 )
+
+// What a list or map literal costs beside its elements, in proportion to its memory.
+const listCost, mapCost = 1, 8
 
 // newMeter returns a decorator that charges each call by the size of its
 // arguments. cel-go's own cost tracker will not do: it charges after a call has
@@ -38,6 +43,12 @@ func newMeter(env *cel.Env) (interpreter.InterpretableDecoratorV2, error) {
 				overload = overloads[step.Function()]
 			}
 			return &meteredCall{id: step.ID(), function: step.Function(), overloadID: step.OverloadID(), args: step.Args(), overload: overload}, nil
+		case interpreter.InterpretableConstructor:
+			cost := listCost
+			if step.Type() == types.MapType {
+				cost = mapCost
+			}
+			return meteredLiteral{step, cost + len(step.InitVals())}, nil
 		case interpreter.InterpretableConst:
 			// The condition of a loop that has no other, such as filter's.
 			if step.Value() == types.True {
@@ -60,6 +71,18 @@ func (c meteredConst) Eval(a interpreter.Activation) ref.Val { return c.Exec(int
 func (c meteredConst) Exec(frame *interpreter.ExecutionFrame) ref.Val {
 	runOf(frame).charge(1)
 	return c.Value()
+}
+
+type meteredLiteral struct {
+	interpreter.InterpretableV2
+	cost int
+}
+
+func (l meteredLiteral) Eval(a interpreter.Activation) ref.Val { return l.Exec(interpreter.AsFrame(a)) }
+
+func (l meteredLiteral) Exec(frame *interpreter.ExecutionFrame) ref.Val {
+	runOf(frame).charge(l.cost)
+	return l.InterpretableV2.Exec(frame)
 }
 
 type meteredCall struct {
@@ -129,15 +152,44 @@ func (r *run) chargeCall(function string, args []ref.Val) {
 		if _, isMap := args[1].(traits.Mapper); isMap {
 			args = args[:1]
 		}
+	case "matches":
+		r.chargeMatch(args[0], args[1])
 	}
+	values := 0
 	for _, arg := range args {
-		r.chargeWhole(arg)
+		values += r.chargeWhole(arg)
 	}
-	r.charge(growthCost(function, args))
+	r.charge(growthCost(function, args, values))
 }
 
-// growthCost is the cost of the functions that take more than linear time or space.
-func growthCost(function string, args []ref.Val) int {
+// chargeMatch pays for parsing a pattern, in which a few bytes can name a huge
+// class, before it parses the pattern to learn what its repeats come to.
+func (r *run) chargeMatch(text, pattern ref.Val) {
+	source, _ := pattern.(types.String)
+	r.charge(len(source) * (length(text)/bytesPerUnit + 8 + len(source)/16))
+	if !strings.Contains(string(source), "{") {
+		return
+	}
+	if parsed, err := syntax.Parse(string(source), syntax.Perl); err == nil {
+		r.charge(unrolled(parsed) * (length(text)/bytesPerUnit + 2))
+	}
+}
+
+// unrolled is about the number of instructions that a pattern compiles to.
+func unrolled(pattern *syntax.Regexp) int {
+	size := 0
+	if pattern.Op == syntax.OpLiteral {
+		size = len(pattern.Rune)
+	}
+	for _, sub := range pattern.Sub {
+		size += unrolled(sub)
+	}
+	return 1 + size*max(pattern.Min, pattern.Max, 1)
+}
+
+// growthCost is the cost of the functions that take more than linear time or
+// space. The arguments hold so many values between them, at any depth.
+func growthCost(function string, args []ref.Val, values int) int {
 	switch function {
 	case "lists.range":
 		n, _ := args[0].(types.Int)
@@ -147,9 +199,7 @@ func growthCost(function string, args []ref.Val) int {
 	case "replace":
 		return occurrences(args[0], args[1]) * length(args[2]) / bytesPerUnit
 	case "distinct":
-		return length(args[0]) * length(args[0]) / 16
-	case "matches":
-		return (length(args[0])/bytesPerUnit + 8) * length(args[1])
+		return length(args[0]) * max(length(args[0]), values/4) / 16
 	case "join", "indexOf", "lastIndexOf":
 		if len(args) > 1 {
 			return length(args[0]) * length(args[1]) / bytesPerUnit
@@ -159,31 +209,36 @@ func growthCost(function string, args []ref.Val) int {
 }
 
 // chargeWhole walks a value, which may share its parts and so be far larger
-// than the memory that it takes. The limit ends the walk.
-func (r *run) chargeWhole(value ref.Val) {
+// than the memory that it takes. The limit ends the walk. It returns the number
+// of values that it met.
+func (r *run) chargeWhole(value ref.Val) int {
+	values := 1
 	r.charge(shallowCost(value))
 	switch value := value.(type) {
 	case traits.Mapper:
 		for keys := value.Iterator(); keys.HasNext() == types.True; {
 			key := keys.Next()
-			r.chargeWhole(key)
-			r.chargeWhole(value.Get(key))
+			values += r.chargeWhole(key) + r.chargeWhole(value.Get(key))
 		}
 	case traits.Lister:
 		for elements := value.Iterator(); elements.HasNext() == types.True; {
-			r.chargeWhole(elements.Next())
+			values += r.chargeWhole(elements.Next())
 		}
 	case *types.Optional:
 		if value.HasValue() {
-			r.chargeWhole(value.GetValue())
+			values += r.chargeWhole(value.GetValue())
 		}
 	}
+	return values
 }
 
 func shallowCost(value ref.Val) int {
-	switch value.(type) {
+	switch value := value.(type) {
 	case types.String, types.Bytes:
 		return length(value) / bytesPerUnit
+	case types.Double: // format writes out every digit of 1e308
+		_, bits := math.Frexp(float64(value))
+		return max(bits, -bits) / 3 / bytesPerUnit
 	}
 	return length(value)
 }

@@ -51,7 +51,7 @@ func (t *Template) compile(s *Scope, field string, value any) (node, error) {
 		list := make(listNode, len(value))
 		for i, element := range value {
 			var err error
-			if list[i], err = t.compile(s, fmt.Sprintf("%s[%d]", field, i), element); err != nil {
+			if list[i], err = t.compile(s, below(field, fmt.Sprintf("[%d]", i)), element); err != nil {
 				return nil, err
 			}
 		}
@@ -62,6 +62,19 @@ func (t *Template) compile(s *Scope, field string, value any) (node, error) {
 	return literalNode{value}, nil
 }
 
+// below extends a path, but only so far: every value has its own copy, which
+// under long keys would take the square of the template's size.
+func below(field, step string) string {
+	const maxBytes, cut = 200, "…"
+	switch {
+	case strings.HasSuffix(field, cut):
+		return field
+	case len(field)+len(step) > maxBytes:
+		return field + cut
+	}
+	return field + step
+}
+
 func (t *Template) compileMap(s *Scope, field string, value map[string]any) (node, error) {
 	entries := make(mapNode, len(value))
 	// In order, so that the same fault is always the one reported.
@@ -70,7 +83,7 @@ func (t *Template) compileMap(s *Scope, field string, value map[string]any) (nod
 		if entries[i].key, err = t.compileString(s, field, key); err != nil {
 			return nil, err
 		}
-		if entries[i].value, err = t.compile(s, field+"."+key, value[key]); err != nil {
+		if entries[i].value, err = t.compile(s, below(field, "."+key), value[key]); err != nil {
 			return nil, err
 		}
 	}

@@ -47,6 +47,9 @@ func (r *run) export(value ref.Val) (any, error) {
 }
 
 func (r *run) exportMap(value traits.Mapper) (any, error) {
+	if r.maps++; r.maps > maxValueMaps {
+		return nil, errValueMaps
+	}
 	out := map[string]any{}
 	for keys := value.Iterator(); keys.HasNext() == types.True; {
 		key := keys.Next()
@@ -104,6 +107,26 @@ func exportScalar(value ref.Val) (any, error) {
 		return nil, value
 	}
 	return nil, fmt.Errorf("the %s %v cannot be written as JSON", value.Type().TypeName(), value)
+}
+
+// Footprint estimates the bytes of memory that a JSON-like value takes.
+func Footprint(value any) int {
+	const slotBytes, mapBytes = 32, 320
+	bytes := slotBytes
+	switch value := value.(type) {
+	case string:
+		bytes += len(value)
+	case []any:
+		for _, element := range value {
+			bytes += Footprint(element)
+		}
+	case map[string]any:
+		bytes += mapBytes
+		for key, element := range value {
+			bytes += len(key) + Footprint(element)
+		}
+	}
+	return bytes
 }
 
 // text is how a JSON-like value reads inside a string.
