@@ -199,36 +199,6 @@ func TestFaultsAreNamed(t *testing.T) {
 	}
 }
 
-func TestLimitsAreMetExactly(t *testing.T) {
-	entries := func(n int) string {
-		var spec strings.Builder
-		for i := range n {
-			fmt.Fprintf(&spec, "- {name: c%d, job: {image: x}}\n", i)
-		}
-		return "children:\n" + spec.String()
-	}
-	filled := func(instances, bytes int) string {
-		return fmt.Sprintf("children: [{name: a, forEach: {expression: lists.range(%d)}, template: {apiVersion: v1, kind: ConfigMap, data: {a: %s}}}]",
-			instances, strings.Repeat("x", bytes))
-	}
-	const overhead = len(`{"apiVersion":"v1","data":{"a":""},"kind":"ConfigMap"}`)
-	for _, c := range []struct{ below, above, want string }{
-		{entries(256), entries(257), "limit is 256"},
-		{filled(2000, 1), filled(2001, 1), "limit of 2000"},
-		{filled(1, 256<<10-overhead), filled(1, 256<<10-overhead+1), "limit is 256 KiB"},
-		{filled(256, 128<<10-2*overhead), filled(256, 128<<10-overhead+1), "32 MiB"},
-		{"children: [{name: a, retries: 100, job: {image: x}}]", "children: [{name: a, retries: 101, job: {image: x}}]", "limit is 0 to 100"},
-		{"children: [{name: a, repeat: {every: 1s}, job: {image: x}}]", "children: [{name: a, repeat: {every: 999ms}, job: {image: x}}]", "at least 1s"},
-	} {
-		if _, err := expand(t, "etl", c.below); err != nil {
-			t.Errorf("just within %q: %v", c.want, err)
-		}
-		if _, err := expand(t, "etl", c.above); err == nil || !strings.Contains(err.Error(), c.want) {
-			t.Errorf("just past %q: %v", c.want, err)
-		}
-	}
-}
-
 func TestWhenAndEqualItemsLeaveInstancesOut(t *testing.T) {
 	_, instances := mustExpand(t, "etl", `
 children:

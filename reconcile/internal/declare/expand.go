@@ -22,9 +22,16 @@ type Expansion struct {
 	// Kinds lists the kinds of the instances.
 	Kinds []schema.GroupVersionKind
 
-	workflow *Workflow
-	label    string
-	parent   *unstructured.Unstructured
+	workflow       *Workflow
+	label          string
+	parent         *unstructured.Unstructured
+	itemsFootprint int
+}
+
+// Footprint estimates the bytes of memory that an expansion holds, beside its workflow.
+func (x *Expansion) Footprint() int {
+	const bytesPerInstance = 400
+	return expr.Footprint(x.parent.Object) + x.itemsFootprint + x.Len()*bytesPerInstance
 }
 
 // Len returns the number of instances.
@@ -226,6 +233,9 @@ func (e *expander) instance(c *child, key Key, item any) (*Instance, error) {
 	if len(e.owners) == MaxInstances {
 		return nil, fmt.Errorf("%s: the parent has more instances than the limit of %d; split it", c.field, MaxInstances)
 	}
+	if e.itemsFootprint += expr.Footprint(item); e.itemsFootprint > maxItemsFootprint {
+		return nil, fmt.Errorf("%s: the items of forEach take more than the limit of %d MiB of memory for a parent; give each only what its child needs", c.field, maxItemsFootprint>>20)
+	}
 	object, err := e.render(e.budget, c, item)
 	if err != nil {
 		return nil, err
@@ -251,11 +261,15 @@ func (e *expander) weigh(c *child, object *unstructured.Unstructured) (string, e
 	case err != nil:
 		return "", fmt.Errorf("%s: %w", c.field, err)
 	case len(raw) > maxObjectBytes:
-		return "", fmt.Errorf("%s: renders to %d bytes; the limit is %d KiB for a child", c.field, len(raw), maxObjectBytes>>10)
+		return "", fmt.Errorf("%s: %w", c.field, tooLarge(len(raw)))
 	case e.bytes > maxTotalBytes:
 		return "", fmt.Errorf("%s: the children render to more than the limit of %d MiB for a parent", c.field, maxTotalBytes>>20)
 	}
 	return digest(idLength, string(raw)), nil
+}
+
+func tooLarge(bytes int) error {
+	return fmt.Errorf("renders to %d bytes; the limit is %d KiB for a child", bytes, maxObjectBytes>>10)
 }
 
 // name ties a try to the parent's UID, so that a predecessor's leftovers are

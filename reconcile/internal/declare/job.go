@@ -139,7 +139,12 @@ func jobObject(name string, job map[string]any) (map[string]any, error) {
 		}
 	}
 	object := map[string]any{"apiVersion": "batch/v1", "kind": JobKind.Kind, "metadata": metadata, "spec": spec}
-	if err := decodeStrictly(object, &batchv1.Job{}); err != nil {
+	// Its size comes first, as an empty entry of a list decodes to hundreds of bytes.
+	raw := asText(object)
+	if len(raw) > maxObjectBytes {
+		return nil, tooLarge(len(raw))
+	}
+	if err := unmarshalStrictly([]byte(raw), &batchv1.Job{}); err != nil {
 		return nil, fmt.Errorf("does not make a valid Job: %w", err)
 	}
 	return object, nil

@@ -59,6 +59,10 @@ func decodeStrictly(from, to any) error {
 	if err != nil {
 		return err
 	}
+	return unmarshalStrictly(raw, to)
+}
+
+func unmarshalStrictly(raw []byte, to any) error {
 	unknown, err := strictjson.UnmarshalStrict(raw, to)
 	if err == nil && len(unknown) > 0 {
 		return unknown[0]

@@ -28,6 +28,8 @@ const (
 	maxRetries     = 100
 	maxObjectBytes = 256 << 10
 	maxTotalBytes  = 32 << 20
+	// Instances keep their items, whether or not anything renders them.
+	maxItemsFootprint = 32 << 20
 )
 
 // The kinds that Brood knows to run once, or to wait for a consumer.
@@ -50,6 +52,14 @@ type Workflow struct {
 	children    map[string]*child
 	kinds       []schema.GroupKind
 	readsStatus bool
+	footprint   int
+}
+
+// compiler holds the scopes of one declaration, which share an allowance.
+type compiler struct {
+	parent, item *expr.Scope
+	// itemless has the groups whose defaults are known to need no item, and "" for the outermost.
+	itemless map[string]bool
 }
 
 type child struct {
@@ -64,30 +74,36 @@ type child struct {
 // at fault.
 func Compile(d *v1alpha1.Declaration) (*Workflow, error) {
 	w := &Workflow{suspend: d.Suspend, readsStatus: readsStatus(d), children: map[string]*child{}}
+	var allowance expr.Allowance
+	in := &compiler{parent: parentScope.Within(&allowance), item: itemScope.Within(&allowance), itemless: map[string]bool{}}
 	var err error
 	if w.nodes, err = sortGraph(d); err != nil {
 		return nil, err
 	}
-	if w.suspendWhen, err = compileOptional(parentScope, "spec.suspendWhen", d.SuspendWhen); err != nil {
+	if w.suspendWhen, err = compileOptional(in.parent, "spec.suspendWhen", d.SuspendWhen); err != nil {
 		return nil, err
 	}
-	inherited, err := compileDefaults(d)
+	inherited, err := in.compileDefaults(d)
 	if err != nil {
 		return nil, err
 	}
 	for _, declared := range d.Children {
-		c, err := compileChild(declared, inherited[declared.Group])
+		c, err := in.compileChild(declared, inherited[declared.Group])
 		if err != nil {
 			return nil, err
 		}
-		if err := c.checkInherited(d); err != nil {
+		if err := in.checkInherited(c, d); err != nil {
 			return nil, err
 		}
 		w.children[c.Name] = c
 		w.kinds = append(w.kinds, c.fixedKinds()...)
 	}
+	w.footprint = allowance.Footprint()
 	return w, nil
 }
+
+// Footprint estimates the bytes of memory that the compiled expressions take.
+func (w *Workflow) Footprint() int { return w.footprint }
 
 // readsStatus may err on the side of yes, which only costs more expansions.
 func readsStatus(d *v1alpha1.Declaration) bool {
@@ -121,14 +137,14 @@ func watchedFor(kind schema.GroupKind) []schema.GroupKind {
 
 // compileDefaults returns what the members of each group inherit, and under ""
 // what all other children do.
-func compileDefaults(d *v1alpha1.Declaration) (map[string][]*expr.Template, error) {
-	outermost, err := appendJob(nil, itemScope, "spec.defaults", d.Defaults)
+func (in *compiler) compileDefaults(d *v1alpha1.Declaration) (map[string][]*expr.Template, error) {
+	outermost, err := appendJob(nil, in.item, "spec.defaults", d.Defaults)
 	if err != nil {
 		return nil, err
 	}
 	inherited := map[string][]*expr.Template{"": outermost}
 	for _, group := range d.Groups {
-		if inherited[group.Name], err = appendJob(outermost, itemScope, groupField(group.Name)+".defaults", group.Defaults); err != nil {
+		if inherited[group.Name], err = appendJob(outermost, in.item, groupField(group.Name)+".defaults", group.Defaults); err != nil {
 			return nil, err
 		}
 	}
@@ -146,16 +162,16 @@ func appendJob(outer []*expr.Template, scope *expr.Scope, field string, job *v1a
 	return append(outer[:len(outer):len(outer)], template), err
 }
 
-func compileChild(declared v1alpha1.Child, inherited []*expr.Template) (*child, error) {
+func (in *compiler) compileChild(declared v1alpha1.Child, inherited []*expr.Template) (*child, error) {
 	c := &child{Child: declared, field: childField(declared.Name)}
 	if err := c.check(); err != nil {
 		return nil, err
 	}
-	scope := parentScope
+	scope := in.parent
 	var errs [5]error
 	if c.ForEach != nil {
-		scope = itemScope
-		c.items, errs[0] = compileOptional(parentScope, c.field+".forEach.expression", c.ForEach.Expression)
+		scope = in.item
+		c.items, errs[0] = compileOptional(in.parent, c.field+".forEach.expression", c.ForEach.Expression)
 	}
 	c.when, errs[1] = compileOptional(scope, c.field+".when", c.When)
 	if c.Job != nil {
@@ -167,7 +183,7 @@ func compileChild(declared v1alpha1.Child, inherited []*expr.Template) (*child, 
 		c.repeat, errs[3] = compileTemplate(scope, c.field+".repeat", c.Repeat)
 	}
 	if c.Seed != nil {
-		c.seed, errs[4] = compileOptional(parentScope, c.field+".seed.expression", c.Seed.Expression)
+		c.seed, errs[4] = compileOptional(in.parent, c.field+".seed.expression", c.Seed.Expression)
 	}
 	for _, err := range errs {
 		if err != nil {
@@ -179,20 +195,29 @@ func compileChild(declared v1alpha1.Child, inherited []*expr.Template) (*child, 
 
 // checkInherited refuses defaults that need an item for a child that has none.
 // Only compiling them again tells that item from a macro's variable of the same name.
-func (c *child) checkInherited(d *v1alpha1.Declaration) error {
+func (in *compiler) checkInherited(c *child, d *v1alpha1.Declaration) error {
 	if c.ForEach != nil || !slices.ContainsFunc(c.jobs, func(job *expr.Template) bool { return job.Uses("item") }) {
 		return nil
 	}
-	_, err := appendJob(nil, parentScope, "spec.defaults", d.Defaults)
+	err := in.checkItemless("", "spec.defaults", d.Defaults)
 	for _, group := range d.Groups {
 		if err == nil && group.Name == c.Group {
-			_, err = appendJob(nil, parentScope, groupField(group.Name)+".defaults", group.Defaults)
+			err = in.checkItemless(group.Name, groupField(group.Name)+".defaults", group.Defaults)
 		}
 	}
 	if err != nil {
 		return fmt.Errorf("%s: has no forEach, but inherits a use of item; move that to the children that have one: %w", c.field, err)
 	}
 	return nil
+}
+
+func (in *compiler) checkItemless(group, field string, defaults *v1alpha1.Job) error {
+	if in.itemless[group] {
+		return nil
+	}
+	_, err := appendJob(nil, in.parent, field, defaults)
+	in.itemless[group] = err == nil
+	return err
 }
 
 // check repeats the CRD's rules, for declarations that come from a file.
