@@ -24,7 +24,14 @@ func TestOperatorOwnsOnlyTheFieldsOfItsStatusType(t *testing.T) {
 	if _, err := overlay(observed, "text"); err == nil {
 		t.Error("a string passes for a status")
 	}
-	if _, err := overlay(observed, status{State: strings.Repeat("x", 16<<10)}); err == nil {
-		t.Error("a status over 16 KiB passes")
+}
+
+func TestOperatorMayFillButNotPass16KiB(t *testing.T) {
+	text := strings.Repeat("x", 16<<10-len(`{"a":""}`))
+	if _, err := overlay(nil, map[string]string{"a": text}); err != nil {
+		t.Errorf("just within: %v", err)
+	}
+	if _, err := overlay(nil, map[string]string{"a": text + "x"}); err == nil || !strings.Contains(err.Error(), "16 KiB") {
+		t.Errorf("just past: %v", err)
 	}
 }

@@ -45,12 +45,23 @@ func TestBadRepliesAreRefusedByField(t *testing.T) {
 		`{"children": ["a"]}`:         "children must be a list of objects",
 		`{"resyncAfterSeconds": "5"}`: "resyncAfterSeconds must be a number",
 		`{"finalized": "true"}`:       "finalized must be true or false",
-
-		`{"status": {"x": "` + strings.Repeat("x", 16<<10) + `"}}`: "16 KiB",
 	} {
 		if _, err := parseReply([]byte(body)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40s: got %v, want %q", body, err, want)
 		}
+	}
+}
+
+func TestReplyMayFillButNotPass16KiB(t *testing.T) {
+	parse := func(bytes int) error {
+		_, err := ParseReply([]byte(`{"status": {"x": "` + strings.Repeat("x", bytes-len(`{"x":""}`)) + `"}}`))
+		return err
+	}
+	if err := parse(16 << 10); err != nil {
+		t.Errorf("just within: %v", err)
+	}
+	if err := parse(16<<10 + 1); err == nil || !strings.Contains(err.Error(), "16 KiB") {
+		t.Errorf("just past: %v", err)
 	}
 }
 

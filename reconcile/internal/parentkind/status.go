@@ -46,7 +46,7 @@ func (p *Parent) Status(report Report, now time.Time) (map[string]any, error) {
 		status[defaultField] = p.whole(report.Summary, previous, now)
 	default:
 		maps.Copy(status, observed)
-		err = p.renderFields(status, report)
+		err = p.renderFields(status, report, now)
 	}
 	if len(source.Spec.Conditions) > 0 {
 		status["conditions"] = p.conditions(source.Spec.Conditions, report.Summary, status["conditions"], now)
@@ -61,10 +61,14 @@ func (p *Parent) whole(summary v1alpha1.Summary, previous map[string]any, now ti
 	return status
 }
 
-func (p *Parent) renderFields(status map[string]any, report Report) error {
+func (p *Parent) renderFields(status map[string]any, report Report, now time.Time) error {
 	vars := p.statusVars(report)
 	var firstErr error
-	size := 0
+	size := len("{")
+	if types := p.Kind.Source.Spec.Conditions; len(types) > 0 {
+		conditions, _ := json.Marshal(p.conditions(types, report.Summary, nil, now)) //nolint:errchkjson // They hold only strings and numbers.
+		size += len(`"conditions":,`) + len(conditions)
+	}
 	for _, f := range p.Kind.fields {
 		value, err := f.template.Render(p.Budget, vars)
 		if err != nil {
@@ -74,17 +78,26 @@ func (p *Parent) renderFields(status map[string]any, report Report) error {
 			continue
 		}
 		encoded, err := json.Marshal(value)
-		if err == nil && size+len(encoded) > MaxStatusBytes {
+		if err == nil && size+f.nameBytes()+len(encoded) > MaxStatusBytes {
 			err = fmt.Errorf("its %d bytes take the status over the limit of 16 KiB: use counts or problems, which do not grow", len(encoded))
 		}
 		if err != nil {
 			firstErr = cmp.Or(firstErr, fmt.Errorf("spec.statusTemplate.%s: %w", f.path[0], err))
 			continue
 		}
-		size += len(encoded)
+		size += f.nameBytes() + len(encoded)
 		set(status, f.path, value)
 	}
 	return firstErr
+}
+
+// nameBytes is the most that a field takes in JSON beside its value.
+func (f field) nameBytes() int {
+	bytes := 0
+	for _, name := range f.path {
+		bytes += len(name) + len(`{"":}`)
+	}
+	return bytes - len("{") // the outermost is counted once for all
 }
 
 func (p *Parent) statusVars(report Report) expr.Vars {

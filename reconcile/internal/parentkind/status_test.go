@@ -135,10 +135,23 @@ func TestGenerationIsLeftOutWhereWritingRaisesIt(t *testing.T) {
 }
 
 func TestTemplateMayFillButNotPass16KiB(t *testing.T) {
-	for length, fits := range map[int]bool{MaxStatusBytes - 2: true, MaxStatusBytes - 1: false} {
-		parent := read(t, `statusTemplate: {copy: "${= parent.text }"}`, "text: "+strings.Repeat("x", length))
-		if status, err := parent.Status(ready, noon); (err == nil) != fits || (status["copy"] != nil) != fits {
-			t.Errorf("with %d bytes: error %v", length, err)
+	for _, spec := range []string{
+		`{statusTemplate: {copy: "${= parent.text }"}}`,
+		`{statusTemplate: {a: 1, deep: {inside: {copy: "${= parent.text }"}}}}`,
+		`{statusTemplate: {copy: "${= parent.text }"}, conditions: [Ready, Stalled]}`,
+	} {
+		size := func(length int) (int, error) {
+			status, err := read(t, spec, fmt.Sprintf("text: %q", strings.Repeat("x", length))).Status(ready, noon)
+			data, _ := json.Marshal(status)
+			return len(data), err
+		}
+		empty, _ := size(0)
+		room := 16<<10 - empty
+		if got, err := size(room); got != 16<<10 || err != nil {
+			t.Errorf("%s, just within: %d bytes, %v", spec, got, err)
+		}
+		if got, err := size(room + 1); got > empty || err == nil || !strings.Contains(err.Error(), "16 KiB") {
+			t.Errorf("%s, just past: %d bytes, %v", spec, got, err)
 		}
 	}
 }

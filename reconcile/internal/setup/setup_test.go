@@ -125,6 +125,27 @@ func TestWatchesAreSharedAndLimited(t *testing.T) {
 	}
 }
 
+func TestWatchLimitIsMetExactly(t *testing.T) {
+	served := catalog(t)
+	for _, c := range []struct {
+		childKinds          string
+		namespaces, watches int
+		want                string
+	}{
+		{"pods", 2500, 5000, "ok"},
+		{"pods, gadgets", 1667, 0, "TooManyWatches: its 5001 watches, beside the 0 in use, would pass the limit of 5000: list the kinds that it needs in spec.childKinds"},
+	} {
+		var options Options
+		for i := range c.namespaces {
+			options.Namespaces = append(options.Namespaces, fmt.Sprint("ns", i))
+		}
+		s := NewResolver(options).Resolve(cluster(t, "ParentKind", widgets+", childKinds: ["+c.childKinds+"]"), served)
+		if got := verdicts(s); got != c.want || len(s.Watches) != c.watches {
+			t.Errorf("in %d namespaces: %d watches, %s; want %s", c.namespaces, len(s.Watches), got, c.want)
+		}
+	}
+}
+
 func TestParentKindFromAFileNeedsAllOfTheChildKinds(t *testing.T) {
 	var source v1alpha1.ParentKind
 	source.Name, source.Spec.Parent = "widgets", v1alpha1.TypeReference{APIVersion: "a.io/v1", Kind: "Widget"}
