@@ -128,7 +128,8 @@ func (env *environment) compile(source string) (*program, error) {
 	if issues.Err() != nil {
 		return nil, firstIssue(issues)
 	}
-	planned, err := env.cel.Program(checked, cel.CustomDecoratorV2(env.meter))
+	orderLoops(checked.NativeRep())
+	planned, err := env.cel.Program(checked, cel.CustomDecoratorV2(order), cel.CustomDecoratorV2(env.meter))
 	if err != nil {
 		return nil, err
 	}

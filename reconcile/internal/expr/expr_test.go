@@ -181,3 +181,16 @@ func FuzzScan(f *testing.F) {
 		}
 	})
 }
+
+func TestLoopsTakeAMapsKeysInOrder(t *testing.T) {
+	for source, want := range map[string]string{
+		"parent.map(k, k)": "[created labels name nothing ratio replicas zones]",
+		"[parent].map(p, p.filter(k, k < 'o').map(k, k))[0]":      "[created labels name nothing]",
+		"{'b': 0, 10: 0, 'a': 0, 9: 0, true: 0, 2u: 0}.map(k, k)": "[true 9 10 a b 2]",
+		"['b', 'a'].map(k, k)":                                    "[b a]",
+	} {
+		if got, err := render("${= " + source + " }"); err != nil || fmt.Sprint(got) != want {
+			t.Errorf("%s: got %v, %v; want %s", source, got, err, want)
+		}
+	}
+}

@@ -51,8 +51,8 @@ func (r *run) exportMap(value traits.Mapper) (any, error) {
 		return nil, errValueMaps
 	}
 	out := map[string]any{}
-	for keys := value.Iterator(); keys.HasNext() == types.True; {
-		key := keys.Next()
+	// In order, so that the same fault is always the one reported.
+	for _, key := range sortedKeys(value) {
 		name, ok := key.(types.String)
 		if !ok {
 			return nil, fmt.Errorf("a map's keys must be strings, not %s", key.Type().TypeName())
