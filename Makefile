@@ -52,6 +52,18 @@ test-unit: ## Run the unit tests with the race detector
 	@[ -n "$(RACE)" ] || echo "No C compiler, or cgo is off: testing without the race detector."
 	$(GO) test $(RACE) $(TESTFLAGS) ./...
 
+FUZZTIME ?= 30s
+
+# `go test -fuzz` takes one target at a time. An input that fails is saved in the package's testdata.
+.PHONY: fuzz
+fuzz: ## Run every fuzz target in turn, each for FUZZTIME
+	@set -e; dirs=$$($(GO) list -f '{{.Dir}}' ./...); echo "$$dirs" | while read -r dir; do \
+		for target in $$(sed -n 's/^func \(Fuzz[A-Za-z0-9_]*\)(.*/\1/p' "$$dir"/*.go); do \
+			echo "$$target in $$dir"; \
+			$(GO) -C "$$dir" test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $(TESTFLAGS); \
+		done; \
+	done
+
 .PHONY: test-integration
 test-integration: build servers ## Test the real binaries on a real control plane
 	BROOD_BIN_DIR="$(CURDIR)/bin" $(GO) -C test test -count=1 -p $(JOBS) -timeout 30m $(TESTFLAGS) $(PACKAGES)

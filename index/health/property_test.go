@@ -7,6 +7,7 @@ import (
 	"math/rand"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -75,13 +76,19 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func TestProtobufAndJSONGetTheSameVerdict(t *testing.T) {
+func newScheme(t testing.TB) *runtime.Scheme {
+	t.Helper()
 	scheme := runtime.NewScheme()
 	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, appsv1.AddToScheme, batchv1.AddToScheme,
 		networkingv1.AddToScheme, autoscalingv2.AddToScheme, policyv1.AddToScheme)
 	if err := builder.AddToScheme(scheme); err != nil {
 		t.Fatal(err)
 	}
+	return scheme
+}
+
+func TestProtobufAndJSONGetTheSameVerdict(t *testing.T) {
+	scheme := newScheme(t)
 	for kind, rule := range kindRules {
 		gvk := kind.WithVersion(rule.typedVersion)
 		if !Typed(gvk) {
@@ -145,4 +152,35 @@ func TestAnyCustomStatusGetsOneVerdictThatIsNeverFailed(t *testing.T) {
 			t.Fatalf("%+v, then %+v, for %v", v, j.Verdict(obj), before)
 		}
 	}
+}
+
+func FuzzVerdict(f *testing.F) {
+	kinds := append(slices.SortedFunc(maps.Keys(kindRules), func(a, b schema.GroupKind) int { return strings.Compare(a.String(), b.String()) }),
+		schema.ParseGroupKind(widget))
+	r, scheme := rand.New(rand.NewSource(1)), newScheme(f)
+	for i, kind := range kinds {
+		for range 4 {
+			seed := any(map[string]any{"spec": oddValue(r, 1), "status": oddValue(r, 4)})
+			if typed, err := scheme.New(kind.WithVersion(kindRules[kind].typedVersion)); err == nil {
+				fill(r, "", reflect.ValueOf(typed).Elem(), 6)
+				seed = typed
+			}
+			f.Add(uint8(i), must(json.Marshal(seed)))
+		}
+	}
+	f.Fuzz(func(t *testing.T, kind uint8, text []byte) {
+		obj := &unstructured.Unstructured{}
+		if kjson.Unmarshal(text, &obj.Object) != nil {
+			return
+		}
+		j, before := Judge{Kind: kinds[int(kind)%len(kinds)], HasStatus: true}, obj.DeepCopy()
+		v := j.Verdict(obj)
+		checkText(t, v.Reason)
+		checkText(t, v.Message)
+		checkText(t, v.Probation.Message)
+		guessed := j.Kind.String() == widget && (v.State == Failed || v.State == Unknown)
+		if !v.State.valid() || guessed || v.Reason == "" || v.Reason == "RulePanicked" || v != j.Verdict(obj) || !reflect.DeepEqual(before, obj) {
+			t.Errorf("as a %s: %+v, then %+v", j.Kind, v, j.Verdict(obj))
+		}
+	})
 }

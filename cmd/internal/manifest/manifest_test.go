@@ -163,12 +163,17 @@ func TestABadConfigIsRefusedWhole(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	f.Add(healthRule + "---\n" + asJSON("a") + "\n{[")
+	f.Add("kind: PodList\napiVersion: v1\nitems:\n- {metadata: {name: a}}\n- [1]\n...\n%YAML 1.1\n--- # c\r\n<<: {a: |\n b}")
 	f.Add("a: &a [*a]\n---\n!!null\n---\n&x\n---\n\x00")
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, line := range read(text) {
 			if !strings.HasPrefix(line, "stdin:") {
 				t.Errorf("%q has no position", line)
 			}
+		}
+		documents, _ := Read([]string{"-"}, strings.NewReader(asYAML("first")+"---\n"+text+"\n---\n"+asJSON("last")), false)
+		if n := len(documents); n < 2 || documents[0].Object.GetName() != "first" || documents[n-1].Object.GetName() != "last" {
+			t.Errorf("it hides a neighbour: %q", outcome(documents, nil))
 		}
 	})
 }

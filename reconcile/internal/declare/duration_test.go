@@ -31,6 +31,12 @@ func FuzzParseDuration(f *testing.F) {
 		if got < 0 {
 			t.Fatalf("%q is negative", s)
 		}
+		if again, againErr := ParseDuration(got.String()); got < 10000*day && (againErr != nil || again != got) {
+			t.Errorf("%q gives %v, which gives %v, %v", s, got, again, againErr)
+		}
+		if upper, upperErr := ParseDuration(strings.ToUpper(s)); err == nil && (upperErr != nil || upper != got) {
+			t.Errorf("%q gives %v, but in upper case %v, %v", s, got, upper, upperErr)
+		}
 		// Go's own forms mean the same here, to within rounding.
 		if want, goErr := time.ParseDuration(s); goErr == nil && s[0] != '-' && want < 10000*day {
 			if err != nil || (got-want).Abs() > time.Microsecond {

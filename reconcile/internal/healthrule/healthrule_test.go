@@ -6,7 +6,10 @@ import (
 	"testing"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/json"
 
+	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 )
 
@@ -47,4 +50,26 @@ func TestCompileNamesTheFieldAtFault(t *testing.T) {
 			t.Errorf("error %v does not say %q", err, field)
 		}
 	}
+}
+
+func FuzzRule(f *testing.F) {
+	f.Add(`object.status.stage == "stored"`, "at ${= object.status.location }", `{"status": {"stage": "stored", "location": ["a\nb", 1.5]}}`)
+	f.Add(`object.status.conditions.exists(c, c.type == 'Ready')`, "${= object.status.map(k, k) }", `{"status": {"conditions": [{}, {"type": "Ready"}], "a": null}}`)
+	f.Add(`object.spec[0] > 1`, "${= object.?spec }", `{"spec": ["many"]}`)
+	f.Fuzz(func(t *testing.T, when, message, text string) {
+		obj := &unstructured.Unstructured{}
+		rule, err := Compile(source(v1alpha1.Rule{When: when, State: "Failed", Reason: message, Message: message}, v1alpha1.Rule{State: "Suspended"}))
+		if err != nil && !strings.HasPrefix(err.Error(), "spec.rules[0].") {
+			t.Errorf("%q does not name the field", err)
+		}
+		if err != nil || json.Unmarshal([]byte(text), &obj.Object) != nil {
+			return
+		}
+		judge := health.Judge{Kind: schema.GroupKind{Group: "a.io", Kind: "Backup"}, Rule: rule}
+		v := judge.Verdict(obj)
+		ruled := v.State == health.Failed || v.State == health.Suspended || v.State == health.Unknown && v.Reason == "HealthRuleError"
+		if !ruled || v.Reason == "" || len(v.Message) > 256 || v != judge.Verdict(obj) && !strings.Contains(v.Message, "limit") {
+			t.Errorf("%+v, then %+v", v, judge.Verdict(obj))
+		}
+	})
 }

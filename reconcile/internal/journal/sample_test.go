@@ -2,6 +2,7 @@ package journal_test
 
 import (
 	"bytes"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"brood.dev/brood/reconcile/inspect"
+	"brood.dev/brood/reconcile/internal/journal"
 )
 
 // sample was written by a Brood on a cluster with a real kubelet. It is never
@@ -58,11 +60,37 @@ func FuzzReplay(f *testing.F) {
 	}
 	whole := bytes.Join(lines, nil)
 	f.Fuzz(func(t *testing.T, line []byte) {
-		journal := slices.Concat(whole, line)
-		first, _ := inspect.Replay(bytes.NewReader(journal))
-		second, _ := inspect.Replay(bytes.NewReader(journal))
+		text := slices.Concat(whole, line)
+		first, _ := inspect.Replay(bytes.NewReader(text))
+		second, _ := inspect.Replay(bytes.NewReader(text))
 		if diff := cmp.Diff(first, second); diff != "" {
 			t.Errorf("two replays differ:\n%s", diff)
+		}
+	})
+}
+
+// FuzzRead puts any bytes before a start line, as a crash may, and tears the
+// last line anywhere. Neither may change what the lines between them give.
+func FuzzRead(f *testing.F) {
+	lines := bytes.SplitAfter(read(f, sample), []byte("\n"))
+	whole := bytes.Join(lines[:2], nil)
+	want, err := journal.Read(bytes.NewReader(whole))
+	must(f, err)
+	for i := 2; i < len(lines); i += 9 {
+		f.Add(slices.Concat(lines[0], lines[i], lines[i][:len(lines[i])/2]), uint16(i))
+	}
+	f.Add([]byte("\xff\xfe{\x00"), uint16(0))
+	f.Fuzz(func(t *testing.T, before []byte, tear uint16) {
+		last := bytes.TrimSpace(lines[2])
+		got, err := journal.Read(bytes.NewReader(slices.Concat(before, []byte("\n"), whole, last[:int(tear)%len(last)])))
+		if err != nil {
+			if !strings.Contains(err.Error(), "line") {
+				t.Errorf("%q names no line", err)
+			}
+			return
+		}
+		if !got.Now.Equal(want.Now) || len(got.Kinds) != len(want.Kinds) || !reflect.DeepEqual(slices.Collect(got.Events()), slices.Collect(want.Events())) {
+			t.Errorf("got %d kinds and %v at %s", len(got.Kinds), slices.Collect(got.Events()), got.Now)
 		}
 	})
 }

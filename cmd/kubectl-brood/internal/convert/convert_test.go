@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -267,7 +268,11 @@ func FuzzEveryObjectGivesAParentAnErrorOrAWarning(f *testing.F) {
 	f.Add(oaat(plainGroup+"\nstatus: {items: {a: {last_success: '2025-01-01T00:00:00', failure_count: '1'}}}", `{container: {image: i, env: [null, {name: a, value: 1}]}}`))
 	f.Fuzz(func(t *testing.T, text string) {
 		objects, _ := read(text)
+		again := All(objects, now)
 		for i, result := range All(objects, now) {
+			if !reflect.DeepEqual(result.Parent, again[i].Parent) || !slices.Equal(result.Warnings, again[i].Warnings) {
+				t.Errorf("object %d: %+v, then %+v", i, again[i], result)
+			}
 			silent := result.Parent == nil && result.Err == nil && len(result.Warnings) == 0
 			if result.Parent != nil && result.Err != nil || silent && kindOf(objects[i]) != oaatTypes {
 				t.Errorf("object %d: %+v", i, result)
