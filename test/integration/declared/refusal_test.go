@@ -206,3 +206,21 @@ func TestWhatTheCRDCanRefuseIsRefusedAtApply(t *testing.T) {
 		}
 	}
 }
+
+func TestCRDTakes256GroupsAndNoMore(t *testing.T) {
+	e := newEnv(t)
+	apply := func(n int) error {
+		var groups strings.Builder
+		for i := range n {
+			fmt.Fprintf(&groups, "{name: g%d},", i)
+		}
+		_, err := e.TryApply("{apiVersion: brood.dev/v1alpha1, kind: Parent, metadata: {name: p}, spec: {groups: [%s]}}", groups.String())
+		return err
+	}
+	if err := apply(256); err != nil {
+		t.Errorf("just within: %v", err)
+	}
+	if err := apply(257); err == nil || !strings.Contains(err.Error(), "at most 256") {
+		t.Errorf("just past: %.300v", err)
+	}
+}
