@@ -55,12 +55,13 @@ test-unit: ## Run the unit tests with the race detector
 FUZZTIME ?= 30s
 
 # `go test -fuzz` takes one target at a time. An input that fails is saved in the package's testdata.
+# By default it would spend up to a minute on shrinking each new input, and so hardly fuzz.
 .PHONY: fuzz
 fuzz: ## Run every fuzz target in turn, each for FUZZTIME
 	@set -e; dirs=$$($(GO) list -f '{{.Dir}}' ./...); echo "$$dirs" | while read -r dir; do \
 		for target in $$(sed -n 's/^func \(Fuzz[A-Za-z0-9_]*\)(.*/\1/p' "$$dir"/*.go); do \
 			echo "$$target in $$dir"; \
-			$(GO) -C "$$dir" test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $(TESTFLAGS); \
+			$(GO) -C "$$dir" test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 10x $(TESTFLAGS); \
 		done; \
 	done
 
