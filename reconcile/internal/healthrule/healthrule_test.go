@@ -67,7 +67,7 @@ func FuzzRule(f *testing.F) {
 		}
 		judge := health.Judge{Kind: schema.GroupKind{Group: "a.io", Kind: "Backup"}, Rule: rule}
 		v := judge.Verdict(obj)
-		ruled := v.State == health.Failed || v.State == health.Suspended || v.State == health.Unknown && v.Reason == "HealthRuleError"
+		ruled := v.State == health.Failed || v.State == health.Suspended || v.State == health.Unknown && v.Reason == "HealthRuleFailed"
 		if !ruled || v.Reason == "" || len(v.Message) > 256 || v != judge.Verdict(obj) && !strings.Contains(v.Message, "limit") {
 			t.Errorf("%+v, then %+v", v, judge.Verdict(obj))
 		}

@@ -54,7 +54,7 @@ func TestBadRepliesAreRefusedByField(t *testing.T) {
 
 func TestReplyMayFillButNotPass16KiB(t *testing.T) {
 	parse := func(bytes int) error {
-		_, err := ParseReply([]byte(`{"status": {"x": "` + strings.Repeat("x", bytes-len(`{"x":""}`)) + `"}}`))
+		_, err := parseReply([]byte(`{"status": {"x": "` + strings.Repeat("x", bytes-len(`{"x":""}`)) + `"}}`))
 		return err
 	}
 	if err := parse(16 << 10); err != nil {
