@@ -68,6 +68,6 @@ func (a *Allowance) compile(env *environment, source string) (*program, error) {
 	}
 	a.programs[key] = p
 	a.sourceBytes += len(source)
-	a.elapsed += time.Since(started)
+	a.elapsed += min(time.Since(started), longestStep)
 	return p, nil
 }

@@ -22,6 +22,9 @@ const (
 
 	// Reading a field is free, so a few units can stand for much work.
 	costBetweenClockReads = 16
+	// longestStep is the most that the time between two reads of the clock counts
+	// for, so that a process that was frozen does not blame the expression.
+	longestStep = time.Second
 )
 
 var (
@@ -55,7 +58,7 @@ type run struct {
 
 	// Of the current expression:
 	cost, clockReadAt int
-	started           time.Time
+	clock             time.Time
 }
 
 func (r *run) Parent() interpreter.Activation { return nil }
@@ -84,10 +87,16 @@ func (r *run) timed(evaluate func() error) error {
 	if r.budget.elapsed > maxRebuildTime {
 		return errRebuildTime
 	}
-	r.cost, r.clockReadAt, r.started = 0, 0, time.Now()
+	r.cost, r.clockReadAt, r.clock = 0, 0, time.Now()
 	err := evaluate()
-	r.budget.elapsed += time.Since(r.started)
+	r.readClock()
 	return err
+}
+
+func (r *run) readClock() {
+	now := time.Now()
+	r.budget.elapsed += min(now.Sub(r.clock), longestStep)
+	r.clock, r.clockReadAt = now, r.cost
 }
 
 // charge spends cost. Past a limit it panics in the way that cel-go turns into
@@ -102,8 +111,7 @@ func (r *run) charge(cost int) {
 	case r.budget.cost > maxRebuildCost:
 		cancel(errRebuildCost)
 	case r.cost-r.clockReadAt > costBetweenClockReads:
-		r.clockReadAt = r.cost
-		if r.budget.elapsed+time.Since(r.started) > maxRebuildTime {
+		if r.readClock(); r.budget.elapsed > maxRebuildTime {
 			cancel(errRebuildTime)
 		}
 	}
