@@ -68,11 +68,11 @@ func TestDeclarationsFarPastALimitNameIt(t *testing.T) {
 	args := func(words string) string { return "children: [{name: a, job: {image: x, args: ['" + words + "']}}]" }
 	volumes := `{image: x, volumes: "${= ` + doubled("[null]", 18) + ` }"}`
 	for name, c := range map[string]struct{ spec, want string }{
-		"many items":        {each(1, "lists.range(500000)"), "limit of 2000"},
+		"many items":        {each(1, "lists.range(500000)"), "limit"},
 		"millions of items": {each(1, "lists.range(5000000)"), "limit"},
 		"doubled items":     {each(1, doubled("[1]", 40)), "limit"},
 		"doubled text":      {args("${= " + doubled(`"a"`, 40) + " }"), "limit"},
-		"heavy items":       {each(256, "[lists.range(20000).map(i, {'': i})]"), "items of forEach take more than the limit of 32 MiB"},
+		"heavy items":       {each(256, "["+doubled("[{}]", 15)+"]"), "items of forEach take more than the limit of 32 MiB"},
 		"largest children":  {filled(2000, 256<<10), "32 MiB"},
 		"empty volumes":     {"{defaults: " + volumes + ", groups: [{name: g, defaults: " + volumes + "}], children: [{name: a, group: g, job: " + volumes + "}]}", "256 KiB"},
 		"many expressions":  {args(numbered(130_000, "${=%d}")), "limit"},

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -66,7 +67,9 @@ func TestLimitsOfOneExpressionAreMetExactly(t *testing.T) {
 		{"keys; the limit is 10", 10, func(n int) (string, Vars) { return "[" + strings.Repeat("{item: 1},", n) + "]", text(1) }},
 		{"cost limit of one expression (1000000)", 1_000_000, func(n int) (string, Vars) { return "size(item)", text((n - 1) * bytesPerUnit) }},
 		{"one value (2 MiB)", 2 << 20, func(n int) (string, Vars) { return "item", text(n - nodeBytes) }},
-		{"one value (50000 maps)", 50_000, func(n int) (string, Vars) { return fmt.Sprintf("lists.range(%d).map(i, {})", n), nil }},
+		{"one value (50000 maps)", 50_000, func(n int) (string, Vars) {
+			return "item", Vars{"item": slices.Repeat([]any{map[string]any{}}, n)}
+		}},
 	} {
 		evaluate := func(n int) error {
 			source, vars := c.build(n)
