@@ -200,8 +200,11 @@ func (e *evidence) readUnmet(c condition, name []string, cause tone, message str
 	reason := cmp.Or(c.reason, "Not"+Clip(c.kind))
 	denied := c.status == isFalse
 	switch {
-	case cause == paused && (summary || len(name) == 1 && (essentials[name[0]] || incidental[name[0]] && e.rank != summaryReady)):
+	case cause == paused && (summary || len(name) == 1 && essentials[name[0]]):
 		e.add(pausedByState, Suspended, reason, message)
+	case cause == paused && len(name) == 1 && incidental[name[0]]:
+		// Work that has ended or failed has stopped too, so this yields to both.
+		e.add(detailUnmet, Suspended, reason, message)
 	case cause == paused && (denied || !summaries[lastOf(name)]):
 		// A feature that is switched off is not missed.
 	case denied && cause == broken && (t != neutral || reportsFault(c.reason)):

@@ -45,10 +45,10 @@ type evidence struct {
 }
 
 // isOwnState reports whether a field holds the state of the whole, as phase does, and
-// jobStatus in a kind of job.
+// jobStatus in a kind of job. A stage may be one of many.
 func (e *evidence) isOwnState(key string) bool {
 	name := words(key)
-	return stateFields[key] || len(name) == 2 && name[0] == e.noun && stateFields[name[1]]
+	return lastOf(name) != "stage" && (stateFields[key] || len(name) == 2 && name[0] == e.noun && stateFields[name[1]])
 }
 
 func (e *evidence) add(r rank, state State, reason, message string) {
@@ -103,18 +103,20 @@ func byConventions(kind string, obj fields) Verdict {
 	e.read(obj.child("spec"), status, conditions)
 	e.readParts(status, len(conditions) == 0)
 	if e.rank == noSign {
-		return byMessage(status.text("message"))
+		return e.byMessage(status.text("message"))
 	}
 	return e.Verdict
 }
 
 // byMessage is the last resort. Prose is trusted to tell of a fault, but only a
 // single word to tell of health.
-func byMessage(message string) Verdict {
+func (e *evidence) byMessage(message string) Verdict {
 	switch prose := words(message); {
 	case reportsFault(message):
 		return verdict(Degraded, "ErrorReported", message)
-	case len(prose) == 1 && (toneOf(prose) == good || toneOf(prose) == done):
+	case len(prose) == 1 && e.work && toneOf(prose) == done:
+		return verdict(Succeeded, asReason(message), "status.message is "+Clip(message))
+	case len(prose) == 1 && !e.work && (toneOf(prose) == good || toneOf(prose) == done):
 		return verdict(Ready, asReason(message), "status.message is "+Clip(message))
 	}
 	return verdict(Pending, "StatusNotRecognized", "nothing in its status says that it is ready; a HealthRule can say what does")

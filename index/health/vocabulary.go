@@ -118,7 +118,7 @@ var (
 
 	// The names of flags in a spec, of annotations and of such states, that stop an operator.
 	pauseFlags = set(`halted hibernate hibernated hibernation pause paused pausereconcile pausereconciliation
-		reconcilepaused reconciliationpaused shutdown stop stopped suspend suspended`)
+		reconcilepaused reconciliationpaused stop stopped suspend suspended`)
 )
 
 // Fields that count replicas, the most telling first.
