@@ -46,14 +46,18 @@ jobs:
     - run: make e2e KUBECONFIG="$HOME/.kube/config"
 
   dist:
-    if: startsWith(github.ref, 'refs/tags/')
-    needs: [check, e2e]
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
     - uses: actions/checkout@v4
     - uses: actions/setup-go@v5
       with: {go-version: "1.26", cache-dependency-path: "**/go.sum"}
-    - run: make test-dist VERSION="$GITHUB_REF_NAME"
-    - uses: actions/upload-artifact@v4
+    - uses: mamba-org/setup-micromamba@v2
+      with: {micromamba-binary-path: /usr/local/bin/micromamba}
+    - if: github.ref_type != 'tag'
+      run: make test-dist PLATFORMS=linux/amd64
+    - if: github.ref_type == 'tag'
+      run: make test-dist VERSION="$GITHUB_REF_NAME" IMAGE="brood:$GITHUB_REF_NAME"
+    - if: github.ref_type == 'tag'
+      uses: actions/upload-artifact@v4
       with: {name: dist, path: dist}

@@ -49,8 +49,7 @@ func (l *look) addMemberships(ctx context.Context, sight *Sight, resource watch.
 	sight.Node = &Node{Ref: refOf(resource.GroupKind(), key), Created: object.CreationTimestamp.UTC()}
 	if _, claimed := l.setup.Claimed[resource.GroupKind()]; claimed {
 		sight.Message = notParent.Error()
-	}
-	if len(sight.Memberships) == 0 {
+	} else if len(sight.Memberships) == 0 {
 		sight.Memberships = []Membership{{Because: l.unlabelled(object)}}
 	}
 	return nil

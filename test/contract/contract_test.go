@@ -55,7 +55,10 @@ func TestCRDFieldsAreKept(t *testing.T) {
 	must(t, err)
 	var names []string
 	for _, kind := range kinds {
-		names = append(names, kind.Name+" is "+kind.Scope)
+		names = append(names, kind.Name+" is "+kind.Scope, kind.Name+" is served as "+kind.Resource)
+		for _, alias := range kind.Aliases {
+			names = append(names, kind.Name+" answers to "+alias)
+		}
 		for _, column := range kind.Columns {
 			names = append(names, kind.Name+" column "+column)
 		}
@@ -112,27 +115,35 @@ func TestMetricsAreKept(t *testing.T) {
 	pin(t, "metrics.txt", scan(t, `"(brood_\w+)"`, "reconcile/internal/metrics/*.go"))
 }
 
-// Reasons of conditions and Events, which alerts and scripts match.
+// Reasons of conditions, Events and refused children, which alerts and scripts match.
 func TestReasonsAreKept(t *testing.T) {
 	pin(t, "reasons.txt", scan(t, `(?m)\b[Rr]eason[A-Z]\w* += "(\w+)"$`, "reconcile/internal/*/*.go"))
 }
 
 func TestKeysOfJSONOutputAreKept(t *testing.T) {
-	pin(t, "output.txt", scan(t, "(?m)^\t+\\w+ .*`json:\"(\\w+)",
-		"reconcile/inspect/*.go", "cmd/kubectl-brood/*.go", "cmd/kubectl-brood/internal/show/*.go"))
+	var names []string
+	for what, glob := range map[string]string{
+		"tree and why": "reconcile/inspect/node.go", "why's trouble": "reconcile/inspect/trouble.go",
+		"why's causes": "cmd/kubectl-brood/internal/show/*.go", "why": "cmd/kubectl-brood/why.go",
+		"health": "cmd/kubectl-brood/health.go", "wait": "cmd/kubectl-brood/wait.go", "retry": "cmd/kubectl-brood/retry.go",
+		"suspend": "cmd/kubectl-brood/suspend.go", "replay": "reconcile/inspect/replay.go",
+	} {
+		for _, key := range scan(t, "`json:\"(\\w+)", glob) {
+			names = append(names, what+": "+key)
+		}
+	}
+	pin(t, "output.txt", names)
 }
 
 // scan returns the first group of every match in the product's files.
-func scan(t *testing.T, pattern string, globs ...string) (found []string) {
+func scan(t *testing.T, pattern, glob string) (found []string) {
 	t.Helper()
 	expression := regexp.MustCompile(pattern)
-	for _, glob := range globs {
-		paths, err := filepath.Glob(filepath.Join(harness.RepoPath("."), glob))
-		must(t, err)
-		for _, path := range slices.DeleteFunc(paths, func(path string) bool { return strings.HasSuffix(path, "_test.go") }) {
-			for _, match := range expression.FindAllStringSubmatch(read(t, path), -1) {
-				found = append(found, match[1])
-			}
+	paths, err := filepath.Glob(filepath.Join(harness.RepoPath("."), glob))
+	must(t, err)
+	for _, path := range slices.DeleteFunc(paths, func(path string) bool { return strings.HasSuffix(path, "_test.go") }) {
+		for _, match := range expression.FindAllStringSubmatch(read(t, path), -1) {
+			found = append(found, match[1])
 		}
 	}
 	return found

@@ -86,8 +86,6 @@ func lacksRight(err error) bool {
 	return apierrors.IsForbidden(err) && strings.Contains(err.Error(), " cannot ") && strings.Contains(err.Error(), " resource ")
 }
 
-const reasonInvalid = "Invalid"
-
 func (t *turn) failed(a plan.Action, err error) {
 	trouble := t.trouble(a)
 	trouble.fail(err, explain(a, err))
@@ -105,11 +103,11 @@ func (t *trouble) fail(err error, message string) {
 	case errors.As(err, &own):
 		reason = own.reason
 	case apierrors.IsForbidden(err):
-		reason = "Forbidden"
+		reason = reasonForbidden
 	case apierrors.IsInvalid(err), apierrors.IsBadRequest(err):
 		reason = reasonInvalid
 	case refused(err), t.failures > 1:
-		reason = "RequestFailed"
+		reason = reasonRequestFailed
 	}
 	t.delay(reason, message)
 	if seconds, ok := apierrors.SuggestsClientDelay(err); ok {
@@ -133,14 +131,14 @@ func explain(a plan.Action, err error) string {
 func (t *turn) render(a plan.Action) (watch.Resource, *unstructured.Unstructured, error) {
 	resource, served := t.catalog.Version(a.Instance.Kind)
 	if !served {
-		return resource, nil, refusal{"UnknownKind", fmt.Sprintf("the server has no kind %s in %s: install its CRD, or correct the template",
+		return resource, nil, refusal{reasonUnknownKind, fmt.Sprintf("the server has no kind %s in %s: install its CRD, or correct the template",
 			a.Instance.Kind.Kind, a.Instance.Kind.GroupVersion())}
 	}
 	obj, err := t.declared.Input.Declared.Object(a.Instance, a.Try)
 	return resource, obj, err
 }
 
-var errNameTaken = refusal{"NameTaken", "an object that Brood did not create for this child has the name: delete or rename it, or change metadata.name"}
+var errNameTaken = refusal{reasonNameTaken, "an object that Brood did not create for this child has the name: delete or rename it, or change metadata.name"}
 
 func (t *turn) create(ctx context.Context, a plan.Action) error {
 	resource, obj, err := t.render(a)

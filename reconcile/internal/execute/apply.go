@@ -47,7 +47,7 @@ func (t *turn) apply(ctx context.Context, a plan.Action) error {
 	row := rowOf(resource, stored)
 	t.remember(row, true)
 	if row.Declared.Applied != a.Instance.Digest || row.Declared.Instance != a.Instance.ID {
-		return refusal{"LabelsRemoved", "the server drops Brood's labels from it: let admission keep the labels of brood.dev"}
+		return refusal{reasonLabelsRemoved, "the server drops Brood's labels from it: let admission keep the labels of brood.dev"}
 	}
 	t.found(a, plan.Finding{Fields: row.Declared.Fields})
 	if a.Repair {
@@ -64,7 +64,7 @@ func (t *trouble) repaired(version, rival string) {
 		t.repairs++
 	}
 	if t.version, t.failures = version, 0; t.repairs > freeRepairs {
-		t.delay("Contested", rival+"; repairs are slowed: stop the other writer, or leave the field out of the template")
+		t.delay(reasonContested, rival+"; repairs are slowed: stop the other writer, or leave the field out of the template")
 	} else {
 		t.Until, t.Reason, t.Message = time.Now(), "", ""
 	}

@@ -28,7 +28,17 @@ import (
 	"brood.dev/brood/watch"
 )
 
-const reasonStray = "StrayFound"
+// Reasons of a child that is held up, and of Events.
+const (
+	reasonForbidden     = "Forbidden"
+	reasonInvalid       = "Invalid"
+	reasonRequestFailed = "RequestFailed"
+	reasonUnknownKind   = "UnknownKind"
+	reasonNameTaken     = "NameTaken"
+	reasonLabelsRemoved = "LabelsRemoved"
+	reasonContested     = "Contested"
+	reasonStray         = "StrayFound"
+)
 
 // Executor serves the parents of one kind. It is safe for concurrent use, as
 // long as no parent is in two turns at once.

@@ -129,7 +129,7 @@ func claim(s *Setup, name string, parent schema.GroupKind) *Fault {
 }
 
 func unknownParent(catalog *watch.Catalog, parent v1alpha1.TypeReference) *Fault {
-	mend := "install its CRD, or correct the name (see kubectl api-resources)"
+	mend := "install its CRD, or delete this ParentKind and create it with the right name (see kubectl api-resources)"
 	group, _, _ := strings.Cut(parent.APIVersion, "/")
 	for _, spelling := range []string{parent.Kind + "." + group, parent.Kind} {
 		kind, _ := catalog.Resolve(spelling)

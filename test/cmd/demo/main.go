@@ -114,7 +114,9 @@ func (d *demo) stay(ctx context.Context) error {
 
     kubectl annotate --overwrite pods -l app=web %s=crash-loop    # or run, pull-error, succeed, fail
 
-  Brood's log is %s
+  To have a declared step fail, write: job: {annotations: {%[5]s: fail}}
+
+  Brood's log is %[6]s
 `, d.plane.Kubeconfig, filepath.Dir(d.program), filepath.Dir(d.plane.Binaries.Kubectl), jobDuration, node.Annotation, d.log())
 
 	select {

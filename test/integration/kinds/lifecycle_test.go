@@ -170,3 +170,11 @@ func TestKubectlGetShowsWhatIsWrong(t *testing.T) {
 		t.Errorf("got %q, want it to hold %q", row, want)
 	}
 }
+
+func TestWhyBlamesAnInvalidParentKindAndAsksForNoLabel(t *testing.T) {
+	f := start(t)
+	f.WaitVerdict(f.serve(`{statusTemplate: {ready: "${= counts.redy }"}}`), "Invalid")
+	if why := f.KubectlBrood("why", f.widget("w", `{}`)); !strings.Contains(why, "redy") || strings.Contains(why, "no label") {
+		t.Errorf("why says:\n%s", why)
+	}
+}

@@ -16,7 +16,10 @@ import (
 // Kind is one CRD.
 type Kind struct {
 	Name, Scope, Description string
-	Columns                  []string
+	// Resource is like parents.v1alpha1.brood.dev.
+	Resource string
+	// Aliases are its short names and categories.
+	Columns, Aliases []string
 	// Fields has each field before those within it.
 	Fields []Field
 }
@@ -40,9 +43,13 @@ type schema struct {
 
 type definition struct {
 	Spec struct {
-		Names    struct{ Kind string }
-		Scope    string
-		Versions []struct {
+		Names struct {
+			Kind, Plural           string
+			ShortNames, Categories []string
+		}
+		Group, Scope string
+		Versions     []struct {
+			Name                     string
 			AdditionalPrinterColumns []struct{ Name string }
 			Schema                   struct{ OpenAPIV3Schema schema }
 		}
@@ -73,6 +80,8 @@ func Read() (map[string]Kind, error) {
 		top := version.Schema.OpenAPIV3Schema
 		maps.DeleteFunc(top.Properties, func(name string, _ schema) bool { return name == "apiVersion" || name == "kind" || name == "metadata" })
 		kind := Kind{Name: crd.Spec.Names.Kind, Scope: crd.Spec.Scope, Description: oneLine(top.Description), Fields: top.fields("")}
+		kind.Resource = crd.Spec.Names.Plural + "." + version.Name + "." + crd.Spec.Group
+		kind.Aliases = slices.Concat(crd.Spec.Names.ShortNames, crd.Spec.Names.Categories)
 		for _, column := range version.AdditionalPrinterColumns {
 			kind.Columns = append(kind.Columns, column.Name)
 		}
