@@ -96,7 +96,7 @@ Archive   a      Succeeded   Stored   shelf
 func TestHealthSaysHowToMendItsArguments(t *testing.T) {
 	for args, want := range map[string]string{
 		"health pod.yaml":    "name the objects with -f FILE, or -f - for standard input",
-		"health -f - -o xml": "use table or json",
+		"health -f - -o xml": `invalid argument "xml" for "-o, --output" flag: use table or json; see kubectl brood health --help`,
 		"health -f -":        "the input holds no objects",
 		"health --file x":    "unknown flag: --file; see kubectl brood health --help",
 	} {
