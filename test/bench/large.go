@@ -16,12 +16,11 @@ func large(ctx context.Context, c *cluster) (*report, error) {
 		return nil, err
 	}
 	c.populate(newFamilies("parent", growth*parents, childrenEach))
-	// A long start varies little, and each reset takes longer still.
-	big := results{}
+	big, err := c.coldStarts(ctx, "large", subjects)
+	if err != nil {
+		return nil, err
+	}
 	for _, s := range subjects {
-		if err := c.try(ctx, s, "large", func(ctx context.Context, t *trial) error { return t.measureStart(ctx, big) }); err != nil {
-			return nil, err
-		}
 		err := c.profile(ctx, s, "large", func(ctx context.Context, p profiler) error { return p.coldStart(ctx, big.median(s, coldStart)) })
 		if err != nil {
 			return nil, err
@@ -32,7 +31,7 @@ func large(ctx context.Context, c *cluster) (*report, error) {
 	columns := []metric{coldStart, coldCPU, coldWrites, coldMemory}
 	r.say("%d parents of %d Pods, medians (rounds: %d):", parents, childrenEach, c.rounds)
 	r.table(small, columns, coldStart)
-	r.say("%d parents of %d Pods, one round:", growth*parents, childrenEach)
+	r.say("%d parents of %d Pods:", growth*parents, childrenEach)
 	r.table(big, columns, coldStart)
 	for _, s := range c.chosen(brood, broodKind) {
 		r.atMost(s, peakMemory.title, inMiB, big.median(s, coldMemory), 320)
