@@ -32,7 +32,7 @@ type Brood struct {
 	Env []string
 	// User is who Brood acts as, at first the administrator: see [Env.ServiceAccount].
 	User *rest.Config
-	// Direct bypasses the proxy, which then records nothing.
+	// Direct bypasses the proxy, which then records and hides nothing.
 	Direct bool
 
 	// Proxy carries this Brood's requests, and nobody else's, across its restarts.
@@ -54,10 +54,13 @@ func (e *Env) StartBrood(args ...string) *Brood {
 }
 
 // NewBrood returns a Brood for this namespace that has not been started.
+// Of the cluster's ParentKinds and HealthRules, it sees only those that this
+// test has made with [Env.Create] or [Env.Apply].
 func (e *Env) NewBrood(args ...string) *Brood {
 	e.t.Helper()
 	p, err := proxy.Start(e.Plane.Config())
 	e.Must(err)
+	e.hideOthers(p)
 	metrics, err := process.FreeAddress()
 	e.Must(err)
 	health, err := process.FreeAddress()

@@ -38,6 +38,8 @@ type Env struct {
 	t      testing.TB
 	mapper *restmapper.DeferredDiscoveryRESTMapper
 	keep   *atomic.Bool
+	// owner is the same in all the namespaces of one test.
+	owner string
 }
 
 var (
@@ -83,6 +85,7 @@ func newEnv(t testing.TB, plane *controlplane.ControlPlane) *Env {
 		t:       t,
 		mapper:  restmapper.NewDeferredDiscoveryRESTMapper(memory.NewMemCacheClient(client.Discovery())),
 		keep:    new(atomic.Bool),
+		owner:   fmt.Sprint("test-", serial.Add(1)),
 	}
 	return e.NewNamespace()
 }

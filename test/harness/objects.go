@@ -52,7 +52,7 @@ func (e *Env) CreateMany(objects []Object) {
 // TryCreate is [Env.Create] for one object that may be refused.
 func (e *Env) TryCreate(o Object) (Object, error) {
 	return e.store(o, func(client dynamic.ResourceInterface) (*unstructured.Unstructured, error) {
-		stored, err := client.Create(e.ctx(), o.Unstructured, metav1.CreateOptions{FieldValidation: metav1.FieldValidationStrict})
+		stored, err := client.Create(e.ctx(), e.own(o).Unstructured, metav1.CreateOptions{FieldValidation: metav1.FieldValidationStrict})
 		if err != nil || o.Field("status") == "" || o.Field("status") == (Object{stored}).Field("status") {
 			return stored, err
 		}
@@ -93,7 +93,7 @@ func (e *Env) TryApply(documents string, args ...any) (last Object, err error) {
 			continue
 		}
 		last, err = e.store(Object{u}, func(client dynamic.ResourceInterface) (*unstructured.Unstructured, error) {
-			return client.Apply(e.ctx(), u.GetName(), u, metav1.ApplyOptions{FieldManager: "test", Force: true})
+			return client.Apply(e.ctx(), u.GetName(), e.own(Object{u}).Unstructured, metav1.ApplyOptions{FieldManager: "test", Force: true})
 		})
 		if err != nil {
 			return Object{}, err

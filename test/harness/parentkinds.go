@@ -10,41 +10,45 @@ import (
 	"brood.dev/brood/test/proxy"
 )
 
-// ownerLabel holds the namespace of the test that a ParentKind or HealthRule belongs to.
+// ownerLabel names the test that a ParentKind or HealthRule belongs to. They are
+// cluster-scoped, so without it every Brood would serve those of every test.
 const ownerLabel = "test.brood.dev/owner"
 
+// own marks a ParentKind or HealthRule as the test's, and leaves any other object as it is.
+func (e *Env) own(o Object) Object {
+	if kind := o.GetKind(); kind != "ParentKind" && kind != "HealthRule" {
+		return o
+	}
+	return o.Label(ownerLabel, e.owner)
+}
+
+// hideOthers keeps what other tests own from the client behind p.
+func (e *Env) hideOthers(p *proxy.Proxy) {
+	p.Narrow(proxy.Resource("parentkinds", "healthrules"), "labelSelector", ownerLabel+"="+e.owner)
+}
+
 // NewClusterBrood returns a Brood for the whole cluster that has not been started.
-//
-// ParentKinds and HealthRules are cluster-scoped, so every Brood would serve
-// those of every test. This one's proxy shows it only those that the test has
-// marked by [Env.Own], and only the Parents of the test's namespace.
+// Its proxy shows it only the Parents of the test's namespace.
 func (e *Env) NewClusterBrood(args ...string) *Brood {
 	e.t.Helper()
 	b := e.NewBrood(args...)
 	b.Namespaces = nil
-	b.Proxy.Narrow(proxy.Resource("parentkinds", "healthrules"), "labelSelector", ownerLabel+"="+e.Namespace)
 	b.Proxy.Narrow(proxy.Resource("parents"), "fieldSelector", "metadata.namespace="+e.Namespace)
 	return b
 }
 
-// Own shows a ParentKind or HealthRule that exists to the test's [Env.NewClusterBrood].
-func (e *Env) Own(ref string) {
-	e.t.Helper()
-	e.Patch(ref, `metadata: {labels: {%s: %s}}`, ownerLabel, e.Namespace)
-}
-
 // ParentKind returns a ParentKind of the test's own for a kind, whose children have label.
 func (e *Env) ParentKind(k Kind, label string) Object {
-	return e.owned("ParentKind", k.Plural()).With(`spec: {parent: {apiVersion: %s/v1, kind: %s}, label: %q}`, k.Group, k.Kind, label)
+	return e.named("ParentKind", k.Plural()).With(`spec: {parent: {apiVersion: %s/v1, kind: %s}, label: %q}`, k.Group, k.Kind, label)
 }
 
 // HealthRule returns a HealthRule of the test's own, with no rules yet.
 func (e *Env) HealthRule(name, kind string) Object {
-	return e.owned("HealthRule", name).With(`spec: {kind: %q}`, kind)
+	return e.named("HealthRule", name).With(`spec: {kind: %q}`, kind)
 }
 
-func (e *Env) owned(kind, name string) Object {
-	return NewObject("brood.dev/v1alpha1", kind, name+"."+e.Namespace).Label(ownerLabel, e.Namespace)
+func (e *Env) named(kind, name string) Object {
+	return NewObject("brood.dev/v1alpha1", kind, name+"."+e.Namespace)
 }
 
 // WaitVerdict waits until the Ready condition of a ParentKind or HealthRule is of

@@ -113,7 +113,6 @@ func TestProcessWithALeaseThatStartsInAnOutageWaitsForTheServer(t *testing.T) {
 	b.WaitReady()
 }
 
-// It runs alone, since every Brood sees its ParentKind.
 func TestTwoShardsEachServeTheirOwnNamespace(t *testing.T) {
 	east := chaos.NewRig(t, harness.New(t), chaos.Options{Pair: true, Seed: 1})
 	west := chaos.NewRig(t, east.NewNamespace(), chaos.Options{Pair: true, Seed: 2})

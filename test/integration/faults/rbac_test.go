@@ -153,7 +153,7 @@ func TestPrintedRoleSuffices(t *testing.T) {
 	}
 }
 
-// It runs alone, since every Brood sees its ParentKind.
+// It runs alone, since its Brood serves every namespace.
 func TestPrintedClusterRoleSuffices(t *testing.T) {
 	printedCases["declared children"].run(t, false)
 }

@@ -55,7 +55,6 @@ func TestPythonExample(t *testing.T) {
 	e.ApplyFile(example + "/crd.yaml")
 	kind := e.ApplyFile(example + "/parentkind.yaml").Ref()
 	e.Patch(kind, `spec: {hook: {sync: {url: %[1]s/sync}, finalize: {url: %[1]s/finalize}}}`, url)
-	e.Own(kind)
 	e.StartNode(nil)
 	b.Start()
 	site := e.ApplyFile(example + "/sample.yaml").Ref()

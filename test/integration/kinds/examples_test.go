@@ -32,7 +32,6 @@ func startExample(t *testing.T, name string, script node.Script) (*harness.Env, 
 	for _, file := range []string{"/crd.yaml", "/parentkind.yaml", "/sample.yaml"} {
 		e.ApplyFile(folder + file)
 	}
-	e.Own("parentkind/" + name)
 	return e, b
 }
 
@@ -82,7 +81,6 @@ func TestFivePodsExample(t *testing.T) {
 
 func TestNotebookExample(t *testing.T) {
 	e, b := startExample(t, "notebook", nil)
-	e.Own("healthrule/datasets")
 	const parent = "notebooksession/analysis"
 	waitState := func(state, detail string) {
 		t.Helper()
