@@ -2,8 +2,8 @@
 //
 // A change to a quiet key is served at once. Changes that follow are gathered
 // until they pause, or for the maximum wait. A key whose turn failed waits out
-// its delay, whatever else happens to it. No change is ever dropped, no key is
-// in two turns at once, and keys are served in the order in which they fell due.
+// its delay, whatever else happens to it. No change or wake-up is ever dropped, no
+// key is in two turns at once, and keys are served in the order in which they fell due.
 package debounce
 
 import (
@@ -35,7 +35,7 @@ type stage uint8
 
 const (
 	idle      stage = iota // the timer, if set, is a wake-up
-	gathering              // the timer ends the gathering
+	gathering              // the timer ends the gathering, or is a wake-up that comes first
 	retrying               // the timer ends the delay
 	queued
 )
@@ -49,6 +49,8 @@ type entry struct {
 	retry   backoff.BackOff
 	// oldest is the first change that no turn has seen; latest is the last of all.
 	oldest, latest time.Time
+	// wake is when the last turn wanted the next at the latest, or zero.
+	wake time.Time
 }
 
 func (e *entry) busy() bool { return e.stage != idle || e.inTurn }
@@ -67,6 +69,7 @@ type Outcome struct {
 	// Failed asks for a retry, after a delay that grows and is at least After.
 	Failed bool
 	// After, if positive, asks for a turn then, unless one comes sooner.
+	// It is an early one if changes are still being gathered.
 	After time.Duration
 	// Gone says that the key names nothing, and need not be remembered.
 	Gone bool
@@ -86,8 +89,7 @@ func (q *Queue[K]) Changed(key K) {
 func (q *Queue[K]) Hurry(key K) {
 	q.update(key, func(e *entry) {
 		if q.change(key, e); e.stage == gathering {
-			q.enqueue(key, e)
-			e.hurried = true
+			q.hurry(key, e)
 		}
 	})
 }
@@ -103,7 +105,17 @@ func (q *Queue[K]) change(key K, e *entry) {
 	case e.stage == idle && quiet:
 		q.enqueue(key, e)
 	case e.stage == idle, e.stage == gathering:
-		q.schedule(key, e, gathering, q.gatheringLeft(e))
+		q.gather(key, e)
+	}
+}
+
+// gather sets the timer to the end of the gathering, or to a wake-up that is sooner.
+func (q *Queue[K]) gather(key K, e *entry) {
+	left := q.gatheringLeft(e)
+	if wake := time.Until(e.wake); !e.wake.IsZero() && wake < left {
+		q.schedule(key, e, gathering, wake, q.hurry)
+	} else {
+		q.schedule(key, e, gathering, left, q.enqueue)
 	}
 }
 
@@ -143,10 +155,9 @@ func (q *Queue[K]) Next() (Turn[K], bool) {
 			if begun = e.stage == queued; !begun {
 				return
 			}
-			turn.Since, e.inTurn = e.oldest, true
-			if left := q.gatheringLeft(e); e.hurried && left > 0 {
-				turn.Early = true
-				q.schedule(key, e, gathering, left)
+			turn.Since, e.inTurn, e.wake = e.oldest, true, time.Time{}
+			if turn.Early = e.hurried && q.gatheringLeft(e) > 0; turn.Early {
+				q.gather(key, e)
 			} else {
 				e.stage, e.oldest = idle, time.Time{}
 			}
@@ -167,14 +178,19 @@ func (q *Queue[K]) Done(turn Turn[K], outcome Outcome) {
 			if !turn.Since.IsZero() {
 				e.oldest = turn.Since
 			}
-			q.schedule(turn.Key, e, retrying, max(e.nextDelay(), outcome.After))
+			q.schedule(turn.Key, e, retrying, max(e.nextDelay(), outcome.After), q.enqueue)
 			return
 		}
 		e.retry = nil
+		if outcome.After > 0 {
+			e.wake = time.Now().Add(outcome.After)
+		}
 		switch {
+		case e.stage == gathering:
+			q.gather(turn.Key, e)
 		case e.stage != idle:
 		case outcome.After > 0:
-			q.schedule(turn.Key, e, idle, outcome.After)
+			q.schedule(turn.Key, e, idle, outcome.After, q.enqueue)
 		case outcome.Gone:
 			delete(q.entries, turn.Key)
 		}
@@ -234,14 +250,19 @@ func (q *Queue[K]) enqueue(key K, e *entry) {
 	q.due.Add(key)
 }
 
-func (q *Queue[K]) schedule(key K, e *entry, stage stage, after time.Duration) {
+func (q *Queue[K]) hurry(key K, e *entry) {
+	q.enqueue(key, e)
+	e.hurried = true
+}
+
+func (q *Queue[K]) schedule(key K, e *entry, stage stage, after time.Duration, then func(K, *entry)) {
 	e.stopTimer()
 	e.stage = stage
 	var timer *time.Timer
 	timer = time.AfterFunc(after, func() {
 		q.update(key, func(e *entry) {
 			if e.timer == timer { // else it was stopped too late
-				q.enqueue(key, e)
+				then(key, e)
 			}
 		})
 	})

@@ -55,6 +55,14 @@ func first(outcome Outcome) func(int) Outcome {
 	}
 }
 
+// slowly makes each turn take 20 ms.
+func slowly(work func(int) Outcome) func(int) Outcome {
+	return func(turn int) Outcome {
+		time.Sleep(20 * time.Millisecond)
+		return work(turn)
+	}
+}
+
 func TestWhenTurnsCome(t *testing.T) {
 	for name, test := range map[string]struct {
 		changes []int
@@ -67,6 +75,9 @@ func TestWhenTurnsCome(t *testing.T) {
 		"a change does not cut a retry short":  {[]int{0, 300}, first(Outcome{Failed: true, After: 5 * time.Second}), []int{0, 5000}},
 		"a wake-up comes with no change":       {[]int{0}, first(Outcome{After: time.Minute}), []int{0, 60000}},
 		"an earlier turn replaces the wake-up": {[]int{0, 300}, first(Outcome{After: time.Minute}), []int{0, 300}},
+		"a wake-up comes amid a gathering":     {[]int{0, 10, 20}, first(Outcome{After: 50 * time.Millisecond}), []int{0, 50, 220}},
+		"a wake-up outlives its turn's change": {[]int{0, 10}, slowly(first(Outcome{After: 50 * time.Millisecond})), []int{0, 70, 210}},
+		"a gathering replaces a later wake-up": {[]int{0, 10}, first(Outcome{After: time.Minute}), []int{0, 210}},
 		"a key that was gone is quiet":         {[]int{0, 10}, first(Outcome{Gone: true}), []int{0, 10}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -103,6 +114,31 @@ func TestEveryChangeIsFollowedByATurnWithinMaxWait(t *testing.T) {
 		for _, change := range changes {
 			if next, _ := slices.BinarySearch(turns, change); next == len(turns) || turns[next]-change > int(maxWait.Milliseconds())+longestTurn {
 				t.Fatalf("seed %d: the change at %d ms is not served in time by the turns at %v", seed, change, turns)
+			}
+		}
+	}
+}
+
+func TestEveryWakeUpIsMetWhateverChanges(t *testing.T) {
+	for seed := range uint64(100) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		changes := []int{0}
+		for range 50 {
+			changes = append(changes, changes[len(changes)-1]+1+random.IntN(260))
+		}
+		var due []int // after each turn's start
+		turns := play(t, changes, func(turn int) Outcome {
+			if turn > 100 {
+				return Outcome{}
+			}
+			work, after := random.IntN(90), 1+random.IntN(400)
+			time.Sleep(time.Duration(work) * time.Millisecond)
+			due = append(due, work+after)
+			return Outcome{After: time.Duration(after) * time.Millisecond}
+		})
+		for i, within := range due {
+			if i+1 == len(turns) || turns[i+1]-turns[i] > within {
+				t.Fatalf("seed %d: the turn at %d ms wanted another within %d ms, and they came at %v", seed, turns[i], within, turns)
 			}
 		}
 	}
