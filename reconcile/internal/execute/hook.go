@@ -75,6 +75,13 @@ var errHookNameTaken = errors.New("an object that Brood did not create for this 
 
 func (x *Executor) obey(ctx context.Context, parent *parentkind.Parent, a hook.Action) error {
 	target := write.Target{Resource: a.Resource, NamespacedName: types.NamespacedName{Namespace: parent.Namespace, Name: a.Name}, UID: a.UID}
+	// The garbage collector orphans the children before it says so on the parent,
+	// but their watch may be the slower one.
+	if parent.Deleting && a.Verb != hook.Create {
+		if owned, err := x.stillOwned(ctx, parent, target); !owned {
+			return err
+		}
+	}
 	if a.Verb == hook.Delete {
 		return x.writer.Delete(ctx, target)
 	}
@@ -98,6 +105,14 @@ func (x *Executor) obey(ctx context.Context, parent *parentkind.Parent, a hook.A
 	target.UID = live.UID
 	_, err = x.writer.Label(ctx, target, map[string]string{label: labels[label], v1alpha1.LabelChild: labels[v1alpha1.LabelChild]})
 	return err
+}
+
+func (x *Executor) stillOwned(ctx context.Context, parent *parentkind.Parent, child write.Target) (bool, error) {
+	live, err := x.writer.Metadata(ctx, child.Resource, child.NamespacedName)
+	if apierrors.IsNotFound(err) {
+		return false, nil
+	}
+	return err == nil && hook.Created(rowOf(child.Resource, live), parent.UID), err
 }
 
 // SweepParents releases the objects of a kind that a finalize hook held, once no

@@ -8,6 +8,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"brood.dev/brood/test/harness"
+	"brood.dev/brood/test/proxy"
 )
 
 // startHeld is start with a finalize hook. It returns once w has the child a.
@@ -126,6 +127,27 @@ func TestOrphanedChildrenAreNotDeletedByTheFinalizeHook(t *testing.T) {
 	})
 	f.brood.Settle()
 	f.Get("configmap/a")
+}
+
+// The collector takes a child's owner away before the parent's finalizer, but
+// Brood may learn of the two in the other order. The test acts as the collector.
+func TestChildThatWasOrphanedUnseenIsLeftAlone(t *testing.T) {
+	for name, children := range map[string]string{"left out": "", "changed": configMap("a", `{stage: closing}`)} {
+		t.Run(name, func(t *testing.T) {
+			f := startHeld(t, says(`{status: {stage: closing}, children: [%s]}`, children))
+			f.Patch(f.kind, `spec: {hook: {updatePolicies: [{kind: ConfigMap, updatePolicy: Apply}]}}`)
+			f.WaitVerdict(f.kind, "Accepted")
+			f.waitCall("with the child", func(c call) bool { return len(c.Children["ConfigMap.v1"]) == 1 })
+
+			f.brood.Proxy.Stall(proxy.And(proxy.Verb("watch"), proxy.Resource("configmaps")))
+			orphan := f.Patch("configmap/a", `metadata: {ownerReferences: null}`)
+			f.Delete(f.w)
+			f.WaitField(f.w, "status.stage", "closing")
+			if now := f.Get("configmap/a"); now.GetResourceVersion() != orphan.GetResourceVersion() {
+				t.Errorf("the orphan was changed, and has the owners %v", now.GetOwnerReferences())
+			}
+		})
+	}
 }
 
 func TestDeletedParentIsFinalizedWhateverWhenGives(t *testing.T) {
