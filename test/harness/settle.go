@@ -27,10 +27,10 @@ func (b *Brood) Writes() []proxy.Request {
 // Settle waits until Brood has nothing left to do, and fails if it never stops writing.
 //
 // In each round a new Parent must get its status, which shows that Brood has
-// read all earlier changes to Parents, its own writes included; then its queue
-// must be empty. A round with no other write ends the wait. Watches of
-// different kinds are not ordered, so first wait for the effect that a child's
-// change should have, if it has one.
+// read all earlier changes to Parents, its own writes included; then its queues,
+// that of ParentKinds too, must be empty. A round with no other write ends the
+// wait. Watches of different kinds are not ordered, so first wait for the effect
+// that a child's change should have, if it has one.
 func (b *Brood) Settle() {
 	b.e.t.Helper()
 	b.e.Eventually(func() error {

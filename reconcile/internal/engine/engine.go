@@ -164,6 +164,15 @@ func (e *Engine) reconsider() {
 	}
 }
 
+func (e *Engine) leads() bool {
+	select {
+	case <-e.leading:
+		return true
+	default:
+		return false
+	}
+}
+
 // awaitLead is false if ctx ends first.
 func (e *Engine) awaitLead(ctx context.Context) bool {
 	select {
@@ -181,6 +190,8 @@ func (e *Engine) reading() metrics.Reading {
 		reading.QueueDepth += r.queue.Len()
 		r.tally.addPhases(reading.Parents)
 	}
+	// Read last, since a turn that ends may leave the reporter one.
+	reading.QueueDepth += e.reporter.queue.Len()
 	unreadable := map[schema.GroupKind]bool{}
 	for gap := range e.index.Snapshot().AllGaps() {
 		if gap.State != watch.Listing && gap.Kind.Kind != "" && !e.expected(gap.Source, gap.State) {

@@ -15,9 +15,7 @@ import (
 func (e *Engine) ingest(event index.Event) {
 	stateChanged := e.apply(event)
 	runners, snapshot := e.current.Load().runners, e.index.Snapshot()
-	select {
-	case <-e.leading:
-	default:
+	if !e.leads() {
 		runners = nil // nothing drains a standby's queue, and taking over queues every parent
 	}
 	for _, change := range event.Changes {

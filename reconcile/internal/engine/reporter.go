@@ -38,7 +38,13 @@ func newReporter(e *Engine) *reporter {
 	return &reporter{Engine: e, queue: debounce.New[struct{}](e.options.Debounce, e.options.MaxWait)}
 }
 
-func (r *reporter) review()     { r.queue.Changed(struct{}{}) }
+// review asks for a turn, unless the process is a standby: taking over brings one.
+func (r *reporter) review() {
+	if r.leads() {
+		r.queue.Changed(struct{}{})
+	}
+}
+
 func (r *reporter) faults() int { return int(r.notReady.Load()) }
 
 func (r *reporter) run(ctx context.Context) {
@@ -46,6 +52,7 @@ func (r *reporter) run(ctx context.Context) {
 	if !r.awaitLead(ctx) {
 		return
 	}
+	r.review()
 	failing := false
 	for turn, ok := r.queue.Next(); ok; turn, ok = r.queue.Next() {
 		err := r.reportAll(ctx)
