@@ -23,9 +23,15 @@ func (c *ControlPlane) InstallCRDs(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	crds := filepath.Join(root, "deploy", "crds")
+	return c.ApplyCRDs(ctx, filepath.Join(root, "deploy", "crds"))
+}
+
+// ApplyCRDs applies a file or folder of CRDs and waits until they are served.
+func (c *ControlPlane) ApplyCRDs(ctx context.Context, crds string) error {
 	for _, args := range [][]string{
 		{"apply", "--server-side", "-f", crds},
+		// Until the names are accepted the conditions are null, on which kubectl fails at once.
+		{"wait", "--for=jsonpath={.status.acceptedNames.listKind}", "--timeout=2m", "-f", crds},
 		{"wait", "--for=condition=Established", "--timeout=2m", "-f", crds},
 	} {
 		if out, err := c.Kubectl(ctx, args...).CombinedOutput(); err != nil {

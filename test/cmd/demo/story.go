@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -19,8 +20,7 @@ func (d *demo) story() []step {
 	return []step{
 		tell("Installing the CRDs and starting Brood."),
 		d.plane.InstallCRDs,
-		d.quietly("apply", "-f", "deploy/examples/family-crd.yaml"),
-		d.quietly("wait", "--for=condition=Established", "crd/databases.example.com"),
+		d.applyCRDs("deploy/examples/family-crd.yaml"),
 		d.startBrood,
 
 		tell("A Parent, and four children of four kinds with the label brood.dev/parent=shop."),
@@ -90,11 +90,8 @@ func (d *demo) kubectl(args ...string) step {
 	}
 }
 
-func (d *demo) quietly(args ...string) step {
-	return func(ctx context.Context) error {
-		_, err := d.output(ctx, args...)
-		return err
-	}
+func (d *demo) applyCRDs(path string) step {
+	return func(ctx context.Context) error { return d.plane.ApplyCRDs(ctx, filepath.Join(d.root, path)) }
 }
 
 // showUntil prints `kubectl get parents` each time that it changes, until the Parent has a phase and progress.

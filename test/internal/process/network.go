@@ -19,16 +19,22 @@ const (
 	portCount = 15000
 )
 
-var handedOut sync.Map
+// reserved keeps the reservations from being collected, and so closed.
+var reserved sync.Map
 
-// FreeAddress returns a loopback address that nothing listens on, and never the same one twice.
+// FreeAddress returns a loopback address that nothing listens on by TCP.
+//
+// A server may start late or be down for a while. So that no test in any process
+// is given its port meanwhile, the same UDP port is held until this process ends.
 func FreeAddress() (netip.AddrPort, error) {
 	var err error
 	for range 100 {
 		addr := netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), firstPort+rand.N[uint16](portCount))
-		if _, taken := handedOut.LoadOrStore(addr, true); taken {
+		var reservation net.PacketConn
+		if reservation, err = net.ListenPacket("udp", addr.String()); err != nil {
 			continue
 		}
+		reserved.Store(addr, reservation)
 		var l net.Listener
 		if l, err = net.Listen("tcp", addr.String()); err == nil {
 			return addr, l.Close()
