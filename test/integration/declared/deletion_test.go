@@ -45,7 +45,9 @@ func TestDeletedParentLeavesNoFinalizerAndMakesNothingAgain(t *testing.T) {
 			e.waitReleased("pods")
 			want := map[bool]int{true: 2}[c.cascade == "orphan"]
 			e.Until("only orphans are left", func() bool { return len(e.List("pods", ""))+len(e.List("configmaps", childLabel)) == want })
-			if made := slices.IndexFunc(append(pods.Changes(), configMaps.Changes()...), func(c harness.Change) bool { return c.Type == "ADDED" }); made >= 0 {
+			if slices.ContainsFunc(append(pods.Changes(), configMaps.Changes()...), func(c harness.Change) bool {
+				return c.Type == "ADDED" && c.GetLabels()[childLabel] != ""
+			}) {
 				t.Error("a child was made again")
 			}
 		})

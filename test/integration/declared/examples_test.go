@@ -3,6 +3,7 @@ package declared
 import (
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -34,14 +35,25 @@ func TestPipelineExample(t *testing.T) {
 
 func TestGraphExample(t *testing.T) {
 	e, _ := setUp(t)
+	var fannedOut atomic.Bool
 	e.StartNode(func(p *corev1.Pod) node.Behaviour {
 		if p.Labels[childLabel] == "migrate" && !strings.HasSuffix(p.Labels["job-name"], "-2") {
 			return node.Behaviour{Action: node.Fail}
+		}
+		if child := p.Labels[childLabel]; (child == "shard" || child == "index") && !fannedOut.Load() {
+			return node.Behaviour{Action: node.Run}
 		}
 		return node.Behaviour{}
 	})
 	jobs := e.Record("jobs")
 	e.ApplyFile("deploy/examples/workflow-graph.yaml")
+	const load = childLabel + " in (shard, index)"
+	e.Until("two shards and the index run together", func() bool { return len(e.List("pods", load)) >= 3 })
+	first := e.List("pods", load)
+	fannedOut.Store(true)
+	for _, pod := range first {
+		e.Behave(pod.Ref(), string(node.Succeed))
+	}
 	e.WaitProgress("nightly", "Succeeded", "7/7")
 
 	changes, done := e.changes(jobs, "jobs"), map[string]bool{}

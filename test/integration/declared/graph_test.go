@@ -54,10 +54,15 @@ func TestDiamondWithAFailedArmEndsFailedUntilRetriesAreRaised(t *testing.T) {
 }
 
 func TestNoRetriesMeansOneTryUnlessAnotherIsRequested(t *testing.T) {
-	e, _ := setUp(t)
-	e.StartNode(func(*corev1.Pod) node.Behaviour { return node.Behaviour{Action: node.Fail} })
+	e, b := setUp(t)
 	pods := e.Record("pods")
 	e.declare("p", `{name: a, retries: 0, job: {image: app}}`)
+	e.podOf("a")
+	// The Pod is named only if Brood has its failure by the time that it has the Job's.
+	b.Kill()
+	e.StartNode(func(*corev1.Pod) node.Behaviour { return node.Behaviour{Action: node.Fail} })
+	e.Until("the Job has failed", func() bool { return finished(e.List("jobs", "")[0]) })
+	b.Start()
 	e.waitProblem("p", "Failed", "BackoffLimitExceeded", "Pod/p-a-")
 	e.expectCreated(pods, "pods", childLabel, "a")
 

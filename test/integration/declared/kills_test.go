@@ -94,7 +94,11 @@ func TestRandomGraphsRunEachTryOnceThroughTwoHundredKills(t *testing.T) {
 	e.StartNode(failAsPlanned)
 	b, jobs := e.newBrood("--child-kinds=Job.batch,Pod"), e.Record("jobs")
 	graphs, atWrites := map[string][]*step{}, 0
-	for kill := range kills {
+	// On a slow machine fewer kills find Brood at work, so there are more of them.
+	for kill := 0; kill < kills || atWrites < kills/4; kill++ {
+		if kill == 3*kills {
+			t.Fatalf("only %d of %d kills came while Brood was at work", atWrites, kill)
+		}
 		if kill%killsPerGraph == 0 {
 			parent, children := fmt.Sprint("g", len(graphs)), []string{}
 			graphs[parent] = randomGraph(random, parent)
@@ -107,9 +111,7 @@ func TestRandomGraphsRunEachTryOnceThroughTwoHundredKills(t *testing.T) {
 			atWrites++
 		}
 	}
-	if t.Logf("%d of %d kills came at a write", atWrites, kills); atWrites < kills/4 {
-		t.Error("too few kills came while Brood was at work")
-	}
+	t.Logf("%d kills came at a write", atWrites)
 
 	b.Start()
 	for parent, steps := range graphs {

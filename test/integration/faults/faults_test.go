@@ -58,8 +58,8 @@ func TestBroodOutlastsFaultsOfTheServers(t *testing.T) {
 	}
 }
 
+// It runs apart from the other faults, whose load would count against the limit.
 func TestSIGTERMDuringAnOutageEndsTheProcessInTime(t *testing.T) {
-	t.Parallel()
 	// The promise to operators. Brood's own limit is 2 s, which leaves room for a loaded machine.
 	const limit = 5 * time.Second
 	for name, begin := range map[string]func(*proxy.Proxy) (end func()){

@@ -164,8 +164,8 @@ func TestDefaultInstallDoesAllInSilenceAndMayDoNoMore(t *testing.T) {
 	}
 }
 
+// It runs alone, since a request for the Lease that is slow is logged.
 func TestNamespacedInstallNeedsOnlyItsRoleAndLogsNothing(t *testing.T) {
-	t.Parallel()
 	e := harness.New(t)
 	e.StartNode(nil)
 	if created := e.Kubectl("apply", "--server-side", "-k", "deploy/overlays/namespaced"); strings.Contains(created, "cluster") {

@@ -40,8 +40,8 @@ func TestStandbyIsReadyAndWarmAndWritesNothing(t *testing.T) {
 	}
 }
 
+// The tests of a hand-over run alone, since Brood gives it up after two seconds.
 func TestSIGTERMHandsTheLeaseOverAfterTheLastWrite(t *testing.T) {
-	t.Parallel()
 	r := chaos.NewRig(t, harness.New(t), chaos.Options{Pair: true})
 	leader, standby := r.Roles()
 	standby.Terminate()
@@ -60,7 +60,6 @@ func TestSIGTERMHandsTheLeaseOverAfterTheLastWrite(t *testing.T) {
 
 // A renewal that SIGTERM cancels may still arrive, between the read and the write of the release.
 func TestLeaseIsHandedOverInSilenceDespiteAConflict(t *testing.T) {
-	t.Parallel()
 	r := chaos.NewRig(t, harness.New(t), chaos.Options{Pair: true, Args: []string{"--child-kinds=Pod"}})
 	leader, standby := r.Roles()
 	standby.Terminate()

@@ -12,11 +12,14 @@ import (
 
 func TestParentsCRDIsInstalledLaterRemovedAndInstalledAgain(t *testing.T) {
 	f := prepare(t)
+	// Another test's Widget would be offered as the kind that was meant.
+	f.widgets = f.Kind("Latecomer")
+	f.parentKind = f.ParentKind(f.widgets, label).With(`spec: {childKinds: [Pod]}`)
 	f.brood.Start()
 	kind := f.serve(stateTemplate)
 	f.Create(pod("a", "w", node.Succeed))
 	for range 2 {
-		f.WaitVerdict(kind, "UnknownKind", "spec.parent", "Widget", "install its CRD")
+		f.WaitVerdict(kind, "UnknownKind", "spec.parent", "Latecomer", "install its CRD")
 		crd := f.Create(f.widgets.CRD())
 		f.WaitField(f.widget("w", `{}`), "status.state", "Succeeded")
 		f.WaitVerdict(kind, "Accepted")

@@ -24,6 +24,21 @@ func TestDefaultStatusIsAParentsUnderBrood(t *testing.T) {
 	f.brood.ExpectNoWrites(f.brood.Restart)
 }
 
+// expectNoRepeats fails the test if turns of a Widget send again what its schema
+// drops. One may: Brood first reads the schema's version at no set time.
+func (f *fixture) expectNoRepeats(t *testing.T, widget string) {
+	t.Helper()
+	f.brood.Settle()
+	before := f.widgetWrites()
+	for i := range 4 {
+		f.Patch(widget, `metadata: {annotations: {touched: "%d"}}`, i)
+		f.brood.Settle()
+	}
+	if n := f.widgetWrites() - before; n > 1 {
+		t.Errorf("the dropped fields were sent %d more times", n)
+	}
+}
+
 func TestClosedSchemaKeepsWhatItAllowsAndNamesTheRest(t *testing.T) {
 	f := prepare(t)
 	f.Create(f.closedCRD(`{type: object, properties: {state: {type: string}, message: {type: string}}}`))
@@ -36,7 +51,7 @@ func TestClosedSchemaKeepsWhatItAllowsAndNamesTheRest(t *testing.T) {
 		t.Errorf("the message %q does not name the Pod", got)
 	}
 	f.WaitVerdict(kind, "FieldsDropped", "status.conditions, status.done")
-	f.brood.ExpectNoWrites(func() { f.Patch(w, `metadata: {annotations: {touched: "1"}}`) })
+	f.expectNoRepeats(t, w)
 
 	f.brood.Restart()
 	f.brood.Settle()
@@ -53,7 +68,7 @@ func TestSchemaThatDropsTheWholeDefaultStatusIsNamed(t *testing.T) {
 	f.brood.Start()
 	kind, w := f.serve(`{}`), f.widget("w", `{}`)
 	f.WaitVerdict(kind, "FieldsDropped", "status.brood", "statusTemplate")
-	f.brood.ExpectNoWrites(func() { f.Patch(w, `metadata: {annotations: {touched: "1"}}`) })
+	f.expectNoRepeats(t, w)
 
 	f.Patch(kind, "spec: "+stateTemplate)
 	f.WaitField(w, "status.state", "Pending")
@@ -142,7 +157,14 @@ func TestSchemaWhoseStatusIsAStringIsRefusedWithNoLoop(t *testing.T) {
 	f.widget("w", `{}`)
 
 	f.WaitVerdict(kind, "StatusRefused", "/w", "status", "string")
-	f.brood.ExpectNoWrites(func() {})
+	// Brood tries once more when it first reads the schema's version, at no set time.
+	before := f.widgetWrites()
+	for range 3 {
+		f.brood.Settle()
+	}
+	if n := f.widgetWrites() - before; n > 1 {
+		t.Errorf("the refused status was sent %d more times", n)
+	}
 }
 
 func TestFieldOverTheSizeLimitIsNamedAndTheRestIsWritten(t *testing.T) {

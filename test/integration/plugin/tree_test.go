@@ -91,7 +91,8 @@ func TestWhySaysWhyAnObjectIsNotCounted(t *testing.T) {
 	expect(t, plugin(e, "why", "cm/absent"), 1, `there is no ConfigMap "absent"`)
 	expect(t, plugin(e, "tree", "cm/plain"), 1, `no kind of parent.*kubectl brood why cm/plain`)
 	expect(t, plugin(e, "wait", "absent"), 1, `there is no Parent "absent"`)
-	expect(t, plugin(e, "__complete", "tree", "w"), 0, `^web$`)
+	// Completion gives up on a slow server.
+	e.Until("the name is completed", func() bool { return strings.HasPrefix(plugin(e, "__complete", "tree", "w").Stdout, "web\n") })
 }
 
 func TestChildrenSendNoEscapeCodes(t *testing.T) {

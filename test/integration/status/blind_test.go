@@ -104,8 +104,8 @@ func TestControllerThatCannotBeReadIsNamedAndRecovers(t *testing.T) {
 	}
 }
 
+// It runs alone, since it breaks discovery for every client.
 func TestAPIServiceWithNoBackendHidesNoChild(t *testing.T) {
-	t.Parallel()
 	inBothModes(t, func(t *testing.T, e *harness.Env, b *harness.Brood) {
 		widget := e.InstallKind("Widget")
 		parents := e.Record("parents")

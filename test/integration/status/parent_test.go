@@ -187,8 +187,10 @@ func TestCycleIsUnknownAndWritesStop(t *testing.T) {
 	b := e.StartBrood()
 	e.Create(harness.Parent("hen").ChildOf("egg"), harness.Parent("egg").ChildOf("hen"), harness.Parent("self").ChildOf("self"),
 		harness.ConfigMap("a", "egg"))
-	for _, name := range []string{"hen", "egg", "self"} {
-		e.WaitStatus(name, func(s harness.Status) bool { return s.Phase == "Unknown" && strings.Contains(s.Message, "cycle") })
+	for name, progress := range map[string]string{"hen": "0/1", "egg": "1/2", "self": "0/0"} {
+		e.WaitStatus(name, func(s harness.Status) bool {
+			return s.Phase == "Unknown" && strings.Contains(s.Message, "cycle") && s.Progress == progress && s.Counts["pending"] == 0
+		})
 	}
 	b.ExpectNoWrites(b.Restart)
 

@@ -84,7 +84,8 @@ func TestHugeBusyFamilyKeepsExactCountsInASmallStatus(t *testing.T) {
 
 	parents := e.Record("parents")
 	for _, mode := range listModes {
-		b := mode.newBrood(t, e, "--debounce="+maxWait.String(), "--max-wait="+maxWait.String())
+		// With every kind watched, other tests' CRDs would bring turns of their own.
+		b := mode.newBrood(t, e, "--child-kinds="+widget.String(), "--debounce="+maxWait.String(), "--max-wait="+maxWait.String())
 		began := time.Now()
 		b.Start()
 		ctx, stop := context.WithCancel(t.Context())
