@@ -2,8 +2,9 @@
 //
 // A change to a quiet key is served at once. Changes that follow are gathered
 // until they pause, or for the maximum wait. A key whose turn failed waits out
-// its delay, whatever else happens to it. No change or wake-up is ever dropped, no
-// key is in two turns at once, and keys are served in the order in which they fell due.
+// its delay, whatever else happens to it; no other wake-up is late. No change is
+// ever dropped, no key is in two turns at once, and keys are served in the order
+// in which they fell due.
 package debounce
 
 import (

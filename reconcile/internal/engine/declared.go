@@ -138,5 +138,7 @@ func (r *runner) noticeOrphans(snapshot index.Snapshot, family index.Family) {
 // not wait for the debounce.
 func unblocks(old, row *index.Child) bool {
 	met := row.State == health.Succeeded || row.State == health.Failed || row.State == health.Ready
-	return met && row.Declared.Authored && (old == nil || old.State != row.State)
+	// An update can leave the state as it was, and still be what a step waits for.
+	updated := old != nil && old.Declared != nil && old.Declared.Applied != row.Declared.Applied
+	return row.Declared.Authored && (updated || met && (old == nil || old.State != row.State))
 }

@@ -1,11 +1,13 @@
 package kinds
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
 	"brood.dev/brood/test/harness"
 	"brood.dev/brood/test/node"
+	"brood.dev/brood/test/proxy"
 )
 
 func TestParentKindIsAddedChangedAndRemovedAtRunTime(t *testing.T) {
@@ -28,6 +30,19 @@ func TestParentKindIsAddedChangedAndRemovedAtRunTime(t *testing.T) {
 
 	f.serve(stateTemplate)
 	f.WaitField(w, "status.state", "Failed")
+}
+
+func TestQueueIsNotEmptyWhileAParentKindsStatusIsOwed(t *testing.T) {
+	f := start(t)
+	refusal := f.brood.Proxy.Fail(proxy.And(proxy.StatusWrites, proxy.Resource("parentkinds")), http.StatusInternalServerError)
+	kind := f.serve(`{}`)
+	f.Until("the write is retried", func() bool { return refusal.Hits() > 1 })
+	if depth := f.brood.Metric("brood_queue_depth"); depth != 1 {
+		t.Errorf("the depth is %.0f, want 1", depth)
+	}
+	refusal.Lift()
+	f.WaitVerdict(kind, "Accepted")
+	f.brood.Settle()
 }
 
 func TestParentAndLabelAreImmutable(t *testing.T) {

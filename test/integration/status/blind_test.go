@@ -104,7 +104,7 @@ func TestControllerThatCannotBeReadIsNamedAndRecovers(t *testing.T) {
 	}
 }
 
-// It runs alone, since it breaks discovery for every client.
+// It runs apart from other tests, since it breaks discovery for every client.
 func TestAPIServiceWithNoBackendHidesNoChild(t *testing.T) {
 	inBothModes(t, func(t *testing.T, e *harness.Env, b *harness.Brood) {
 		widget := e.InstallKind("Widget")
