@@ -28,14 +28,18 @@ func (c *ControlPlane) InstallCRDs(ctx context.Context) error {
 
 // ApplyCRDs applies a file or folder of CRDs and waits until they are served.
 func (c *ControlPlane) ApplyCRDs(ctx context.Context, crds string) error {
-	for _, args := range [][]string{
-		{"apply", "--server-side", "-f", crds},
-		// Until the names are accepted the conditions are null, on which kubectl fails at once.
-		{"wait", "--for=jsonpath={.status.acceptedNames.listKind}", "--timeout=2m", "-f", crds},
-		{"wait", "--for=condition=Established", "--timeout=2m", "-f", crds},
-	} {
-		if out, err := c.Kubectl(ctx, args...).CombinedOutput(); err != nil {
-			return fmt.Errorf("installing the CRDs: %w\n%s", err, out)
+	if out, err := c.Kubectl(ctx, "apply", "--server-side", "-f", crds).CombinedOutput(); err != nil {
+		return fmt.Errorf("installing the CRDs: %w\n%s", err, out)
+	}
+	return c.AwaitCRDs(ctx)
+}
+
+// AwaitCRDs waits until every CRD is served.
+func (c *ControlPlane) AwaitCRDs(ctx context.Context) error {
+	// Until the names are accepted the conditions are null, on which kubectl fails at once.
+	for _, state := range []string{"jsonpath={.status.acceptedNames.listKind}", "condition=Established"} {
+		if out, err := c.Kubectl(ctx, "wait", "crd", "--all", "--for="+state, "--timeout=2m").CombinedOutput(); err != nil {
+			return fmt.Errorf("waiting for the CRDs: %w\n%s", err, out)
 		}
 	}
 	return nil

@@ -32,7 +32,7 @@ type Env struct {
 	Namespace string
 	Client    kubernetes.Interface
 	Dynamic   dynamic.Interface
-	// Plane is shared by the package, unless the Env comes from [NewIsolated].
+	// Plane is shared by the package, unless the Env comes from [NewIsolated] or [NewBare].
 	Plane *controlplane.ControlPlane
 
 	t      testing.TB
@@ -61,7 +61,15 @@ func New(t testing.TB) *Env {
 // t.Parallel has the shared one to itself for free.
 func NewIsolated(t testing.TB, opts controlplane.Options) *Env {
 	t.Helper()
-	plane, err := startPlane(t.Context(), opts)
+	e := NewBare(t, opts)
+	e.Must(e.Plane.InstallCRDs(t.Context()))
+	return e
+}
+
+// NewBare is [NewIsolated] without Brood's CRDs.
+func NewBare(t testing.TB, opts controlplane.Options) *Env {
+	t.Helper()
+	plane, err := controlplane.Start(t.Context(), opts)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,10 +1,13 @@
 package harness
 
 import (
+	"fmt"
 	"strings"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // Kind is a custom kind in an API group that belongs to one test, so that
@@ -20,6 +23,27 @@ func (e *Env) InstallKind(kind string) Kind {
 	k := e.Kind(kind)
 	e.Create(k.CRD())
 	return k
+}
+
+// RemoveKind deletes a kind's CRD, and waits until it is gone.
+//
+// When the API server fails to delete a CRD's objects, as it does while their
+// cache is starting, it can lose its own retry for five minutes. Any change to
+// the CRD makes it try again.
+func (e *Env) RemoveKind(k Kind) {
+	e.t.Helper()
+	ref := k.CRD().Ref()
+	e.Delete(ref)
+	crds, name, err := e.resolve(ref)
+	e.Must(err)
+	e.Until(ref+" is gone", func() bool {
+		crd, err := e.TryGet(ref)
+		if err == nil && strings.Contains(crd.Field("status.conditions"), "InstanceDeletionFailed") {
+			nudge := fmt.Appendf(nil, `{"metadata": {"annotations": {"failed-at": %q}}}`, crd.GetResourceVersion())
+			_, err = crds.Patch(e.ctx(), name, types.MergePatchType, nudge, metav1.PatchOptions{})
+		}
+		return apierrors.IsNotFound(err)
+	})
 }
 
 // String returns "Kind.group".

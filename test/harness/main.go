@@ -21,6 +21,7 @@ package harness
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -64,8 +65,11 @@ func run(m *testing.M, opts controlplane.Options) (code int, err error) {
 	if shared.root, err = checkout.Root(); err != nil {
 		return 0, err
 	}
-	if shared.plane, err = startPlane(ctx, opts); err != nil {
+	if shared.plane, err = controlplane.Start(ctx, opts); err != nil {
 		return 0, err
+	}
+	if err := shared.plane.InstallCRDs(ctx); err != nil {
+		return 0, errors.Join(err, shared.plane.Stop())
 	}
 	shared.binDir = sync.OnceValues(func() (string, error) { return buildCommands(ctx) })
 
@@ -77,18 +81,6 @@ func run(m *testing.M, opts controlplane.Options) (code int, err error) {
 		code = 1
 	}
 	return code, shared.plane.Stop()
-}
-
-func startPlane(ctx context.Context, opts controlplane.Options) (*controlplane.ControlPlane, error) {
-	plane, err := controlplane.Start(ctx, opts)
-	if err != nil {
-		return nil, err
-	}
-	if err := plane.InstallCRDs(ctx); err != nil {
-		_ = plane.Stop() // The first error is the one to tell.
-		return nil, err
-	}
-	return plane, nil
 }
 
 // buildCommands brings the repository's bin up to date, unless BROOD_BIN_DIR

@@ -47,10 +47,9 @@ func TestEveryFileHasItsChecksum(t *testing.T) {
 func TestArchiveAloneInstallsAndRunsBrood(t *testing.T) {
 	dir := t.TempDir()
 	run(t, dir, "tar", "-xzf", dist(fmt.Sprintf("brood_%s_%s_%s.tar.gz", *version, runtime.GOOS, runtime.GOARCH)))
-	e := harness.NewIsolated(t, controlplane.Options{NoControllerManager: true})
-	e.Kubectl("delete", "-f", "deploy/crds")
+	e := harness.NewBare(t, controlplane.Options{NoControllerManager: true})
 	e.Kubectl("apply", "--server-side", "-f", filepath.Join(dir, "install.yaml"), "--namespace=brood-system")
-	e.Kubectl("wait", "--for=condition=Established", "crd", "--all")
+	e.Must(e.Plane.AwaitCRDs(t.Context()))
 	e.In("brood-system").Get("deployment/brood")
 	useCommands(t, e, dir, *version)
 }

@@ -113,8 +113,7 @@ func TestOperatorExampleNeedsNoneOfBroodsCRDs(t *testing.T) {
 	if out, err := exec.CommandContext(t.Context(), "go", "build", "-C", harness.RepoPath("deploy/examples/operator"), "-o", program).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	e := harness.NewIsolated(t, controlplane.Options{NoControllerManager: true})
-	e.Kubectl("delete", "-f", "deploy/crds")
+	e := harness.NewBare(t, controlplane.Options{NoControllerManager: true})
 	e.ApplyFile("deploy/examples/operator/crd.yaml")
 	e.ApplyFile("deploy/examples/operator/sample.yaml")
 	run := func() *process.Process {

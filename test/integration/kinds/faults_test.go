@@ -20,11 +20,10 @@ func TestParentsCRDIsInstalledLaterRemovedAndInstalledAgain(t *testing.T) {
 	f.Create(pod("a", "w", node.Succeed))
 	for range 2 {
 		f.WaitVerdict(kind, "UnknownKind", "spec.parent", "Latecomer", "install its CRD")
-		crd := f.Create(f.widgets.CRD())
+		f.Create(f.widgets.CRD())
 		f.WaitField(f.widget("w", `{}`), "status.state", "Succeeded")
 		f.WaitVerdict(kind, "Accepted")
-		f.Delete(crd.Ref())
-		f.WaitGone(crd.Ref())
+		f.RemoveKind(f.widgets)
 	}
 }
 

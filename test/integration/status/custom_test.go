@@ -92,8 +92,7 @@ func TestCRDIsFollowedAsItComesAndGoes(t *testing.T) {
 		e.Create(widget.CRD(), widget.New("w").ChildOf("web").With(stalled))
 		e.WaitStatus("web", func(s harness.Status) bool { return s.Progress == "1/2" && s.Problems[0].Reason == "GaveUp" })
 
-		e.Delete(widget.CRD().Ref())
-		e.WaitGone(widget.CRD().Ref())
+		e.RemoveKind(widget)
 		e.WaitProgress("web", "Ready", "1/1")
 
 		e.Create(widget.CRD(), widget.New("w").ChildOf("web").With(ready))
@@ -110,8 +109,7 @@ func TestCRDRemovedWhileDownTakesItsChildren(t *testing.T) {
 	e.WaitProgress("web", "Pending", "1/2")
 
 	b.Kill()
-	e.Delete(widget.CRD().Ref())
-	e.WaitGone(widget.CRD().Ref())
+	e.RemoveKind(widget)
 	b.Start()
 	e.WaitProgress("web", "Ready", "1/1")
 }

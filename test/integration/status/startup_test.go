@@ -42,12 +42,7 @@ func TestBadConnectionGetsOneLineWithTheMend(t *testing.T) {
 
 func TestMissingCRDGetsOneLineWithTheMend(t *testing.T) {
 	t.Parallel()
-	e := harness.NewIsolated(t, controlplane.Options{NoControllerManager: true})
-	e.Kubectl("delete", "-f", "deploy/crds")
-	e.Until("discovery has dropped the group", func() bool {
-		_, err := e.Client.Discovery().ServerResourcesForGroupVersion("brood.dev/v1alpha1")
-		return err != nil
-	})
+	e := harness.NewBare(t, controlplane.Options{NoControllerManager: true})
 	wantOneLineError(t, e, []string{"--kubeconfig", e.Plane.Kubeconfig}, "CRD", "kubectl apply", "deploy/crds")
 }
 
