@@ -33,7 +33,7 @@ type entry struct {
 // newCatalog reads one round of discovery. It keeps what previous knew of the
 // groups in doubt: a kind is gone only when a successful discovery omits it.
 func newCatalog(groups []*metav1.APIGroup, lists []*metav1.APIResourceList, doubts map[string]string, previous *Catalog) *Catalog {
-	c := &Catalog{kinds: map[schema.GroupKind]*entry{}, doubts: doubts}
+	c := &Catalog{kinds: map[schema.GroupKind]*entry{}, doubts: doubts, definitions: map[string]string{}}
 	byVersion := make(map[string][]metav1.APIResource, len(lists))
 	for _, list := range lists {
 		byVersion[list.GroupVersion] = list.APIResources
@@ -47,7 +47,6 @@ func newCatalog(groups []*metav1.APIGroup, lists []*metav1.APIResourceList, doub
 		}
 	}
 	if previous != nil {
-		c.definitions = previous.definitions
 		for kind, known := range previous.kinds {
 			if c.kinds[kind] == nil && c.inDoubt(kind.Group) {
 				c.kinds[kind] = known

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -65,14 +66,21 @@ type Discovery struct {
 	publish func(*Catalog)
 	poke    chan struct{}
 
-	mu          sync.Mutex
-	watching    bool
-	definitions map[string]string
+	mu       sync.Mutex
+	watching bool
+	// edits has the changes to CRDs that no catalog shows yet, by name.
+	edits map[string]edit
+}
+
+// An edit is a CRD's latest spec, which is empty if the CRD is gone.
+type edit struct {
+	spec string
+	seen time.Time
 }
 
 // NewDiscovery returns a Discovery that hands each new catalog to publish.
 func NewDiscovery(client *Client, publish func(*Catalog)) *Discovery {
-	return &Discovery{client: client, publish: publish, poke: make(chan struct{}, 1), definitions: map[string]string{}}
+	return &Discovery{client: client, publish: publish, poke: make(chan struct{}, 1), edits: map[string]edit{}}
 }
 
 // Run follows the server from the given catalog on, until ctx ends.
@@ -99,7 +107,7 @@ func (d *Discovery) Run(ctx context.Context, catalog *Catalog) {
 			}
 		case <-time.After(time.Until(next)):
 			settled := time.Since(changed) >= settleTime
-			fresh, err := d.round(ctx, catalog, settled)
+			fresh, err := d.round(ctx, catalog)
 			if err != nil {
 				klog.FromContext(ctx).V(1).Info("Discovery failed", "err", err)
 			} else {
@@ -110,20 +118,35 @@ func (d *Discovery) Run(ctx context.Context, catalog *Catalog) {
 	}
 }
 
-func (d *Discovery) round(ctx context.Context, catalog *Catalog, settled bool) (*Catalog, error) {
+func (d *Discovery) round(ctx context.Context, catalog *Catalog) (*Catalog, error) {
+	began := time.Now()
 	fresh, err := d.client.rediscover(ctx, catalog)
 	if err != nil {
 		return nil, err
 	}
-	if settled {
-		d.mu.Lock()
-		fresh.definitions = maps.Clone(d.definitions)
-		d.mu.Unlock()
-	}
+	fresh.definitions = d.settle(catalog.definitions, began)
 	if !reflect.DeepEqual(fresh, catalog) {
 		d.publish(fresh)
 	}
 	return fresh, nil
+}
+
+// settle returns definitions with the edits that have taken effect by now.
+// Each CRD has its own clock, so that one that keeps changing holds up no other.
+func (d *Discovery) settle(definitions map[string]string, now time.Time) map[string]string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	settled := maps.Clone(definitions)
+	for name, e := range d.edits {
+		if now.Sub(e.seen) < settleTime {
+			continue
+		}
+		delete(d.edits, name)
+		if settled[name] = e.spec; e.spec == "" {
+			delete(settled, name)
+		}
+	}
+	return settled
 }
 
 func (d *Discovery) pause(rounds backoff.BackOff, sure bool) time.Duration {
@@ -143,9 +166,8 @@ func (d *Discovery) observe(event Event[definition]) {
 		d.mu.Lock()
 		d.watching = event.State == Live
 		for _, change := range event.Changes {
-			delete(d.definitions, change.Old.name)
-			if change.New.name != "" {
-				d.definitions[change.New.name] = change.New.spec
+			if change.New.spec != change.Old.spec {
+				d.edits[cmp.Or(change.New.name, change.Old.name)] = edit{spec: change.New.spec, seen: time.Now()}
 			}
 		}
 		d.mu.Unlock()

@@ -89,6 +89,23 @@ func TestValueThatTheSchemaRefusesIsNamedAndWrittenOnceMended(t *testing.T) {
 	f.WaitVerdict(kind, "Accepted")
 }
 
+func TestMendedSchemaIsNoticedWhileOtherCRDsKeepChanging(t *testing.T) {
+	f := prepare(t)
+	f.Create(f.closedCRD(`{type: object, properties: {state: {type: string, enum: [up, down]}}}`))
+	restless := f.InstallKind("Restless").CRD().Ref()
+	f.brood.Start()
+	kind, w := f.serve(stateTemplate), f.widget("w", `{}`)
+	f.WaitVerdict(kind, "StatusRefused")
+
+	f.setSchema(`{type: object, properties: {state: {type: string}}}`)
+	changes := 0
+	f.Until("the status is written", func() bool {
+		changes++
+		f.Patch(restless, `metadata: {annotations: {changes: "%d"}}`, changes)
+		return f.Get(w).Field("status.state") == "Pending"
+	})
+}
+
 func TestKindWithNoStatusSubresourceIsWrittenAndWritesStop(t *testing.T) {
 	f := prepare(t)
 	f.Create(f.widgets.PlainCRD())
