@@ -2,6 +2,7 @@ package harness
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -25,6 +26,8 @@ func (e *Env) InstallKind(kind string) Kind {
 	return k
 }
 
+var deletionFailed = regexp.MustCompile(`InstanceDeletion(Failed|Check)`)
+
 // RemoveKind deletes a kind's CRD, and waits until it is gone.
 //
 // When the API server fails to delete a CRD's objects, as it does while their
@@ -38,7 +41,7 @@ func (e *Env) RemoveKind(k Kind) {
 	e.Must(err)
 	e.Until(ref+" is gone", func() bool {
 		crd, err := e.TryGet(ref)
-		if err == nil && strings.Contains(crd.Field("status.conditions"), "InstanceDeletionFailed") {
+		if err == nil && deletionFailed.MatchString(crd.Field("status.conditions")) {
 			nudge := fmt.Appendf(nil, `{"metadata": {"annotations": {"failed-at": %q}}}`, crd.GetResourceVersion())
 			_, err = crds.Patch(e.ctx(), name, types.MergePatchType, nudge, metav1.PatchOptions{})
 		}

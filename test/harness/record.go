@@ -31,7 +31,8 @@ type Recorder struct {
 func (e *Env) Record(kind string) *Recorder {
 	e.t.Helper()
 	client := e.Resource(kind)
-	list, err := client.List(e.ctx(), metav1.ListOptions{Limit: 1})
+	// With a selector the list waits for the server's watch cache, which might otherwise start at a later version.
+	list, err := client.List(e.ctx(), metav1.ListOptions{LabelSelector: "no-such-label"})
 	e.Must(err)
 	w, err := watchtools.NewRetryWatcherWithContext(e.t.Context(), list.GetResourceVersion(), &cache.ListWatch{WatchFuncWithContext: client.Watch})
 	e.Must(err)

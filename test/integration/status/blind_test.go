@@ -9,6 +9,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/kubernetes"
 
 	"brood.dev/brood/test/harness"
@@ -127,8 +129,23 @@ func TestAPIServiceWithNoBackendHidesNoChild(t *testing.T) {
 		e.Create(harness.ConfigMap("b", "other"))
 		e.WaitProgress("other", "Ready", "2/2")
 
-		// The server registers the CRD's group again by itself.
+		// The server registers the CRD's group again by itself. If that overtakes the deletion,
+		// discovery keeps the broken entry until the next deletion.
 		e.Delete(apiService)
+		e.Until("discovery has the group again", func() bool {
+			_, _, err := e.Client.Discovery().ServerGroupsAndResources()
+			failed, partial := discovery.GroupDiscoveryFailedErrorGroups(err)
+			if !partial {
+				e.Must(err)
+			}
+			if failed[schema.GroupVersion{Group: widget.Group, Version: "v1"}] == nil {
+				return true
+			}
+			if err := e.Resource("apiservices").Delete(t.Context(), "v1."+widget.Group, metav1.DeleteOptions{}); !apierrors.IsNotFound(err) {
+				e.Must(err)
+			}
+			return false
+		})
 		e.WaitField(widget.Ref("w"), "metadata.name", "w")
 		e.PatchStatus(widget.Ref("w"), ready)
 		e.WaitProgress("web", "Ready", "2/2")
