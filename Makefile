@@ -35,7 +35,9 @@ generate: ## Regenerate deep copies, deploy/crds and docs/reference.md from the 
 	$(CONTROLLER_GEN) object crd paths=./reconcile/api/... output:crd:dir=deploy/crds
 	$(GO) -C test run ./cmd/reference > docs/reference.md
 
+# A cache that checkouts share would replay findings under the paths of another, whose nolint comments may be out of reach.
 .PHONY: lint
+lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/lint-cache
 lint: ## Run golangci-lint on the product and the tests
 	$(GOLANGCI_LINT) run ./...
 	cd test && $(GOLANGCI_LINT) run ./...
