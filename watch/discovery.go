@@ -106,6 +106,7 @@ func (d *Discovery) Run(ctx context.Context, catalog *Catalog) {
 				next = soon
 			}
 		case <-time.After(time.Until(next)):
+			// Rounds go on until one has begun after every edit took effect.
 			settled := time.Since(changed) >= settleTime
 			fresh, err := d.round(ctx, catalog)
 			if err != nil {
@@ -142,8 +143,10 @@ func (d *Discovery) settle(definitions map[string]string, now time.Time) map[str
 			continue
 		}
 		delete(d.edits, name)
-		if settled[name] = e.spec; e.spec == "" {
+		if e.spec == "" {
 			delete(settled, name)
+		} else {
+			settled[name] = e.spec
 		}
 	}
 	return settled

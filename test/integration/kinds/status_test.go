@@ -2,6 +2,7 @@ package kinds
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 
 	"brood.dev/brood/test/harness"
 	"brood.dev/brood/test/node"
+	"brood.dev/brood/test/proxy"
 )
 
 func TestDefaultStatusIsAParentsUnderBrood(t *testing.T) {
@@ -28,13 +30,15 @@ func TestDefaultStatusIsAParentsUnderBrood(t *testing.T) {
 // drops. One may: Brood first reads the schema's version at no set time.
 func (f *fixture) expectNoRepeats(t *testing.T, widget string) {
 	t.Helper()
+	// That one retry may conflict with a touch, and is then sent again.
+	taken := proxy.And(proxy.Writes, proxy.Resource("widgets"), func(r proxy.Request) bool { return r.Code != http.StatusConflict })
 	f.brood.Settle()
-	before := f.widgetWrites()
+	before := len(f.brood.Proxy.Requests(taken))
 	for i := range 4 {
 		f.Patch(widget, `metadata: {annotations: {touched: "%d"}}`, i)
 		f.brood.Settle()
 	}
-	if n := f.widgetWrites() - before; n > 1 {
+	if n := len(f.brood.Proxy.Requests(taken)) - before; n > 1 {
 		t.Errorf("the dropped fields were sent %d more times", n)
 	}
 }
@@ -101,7 +105,7 @@ func TestMendedSchemaIsNoticedWhileOtherCRDsKeepChanging(t *testing.T) {
 	changes := 0
 	f.Until("the status is written", func() bool {
 		changes++
-		f.Patch(restless, `metadata: {annotations: {changes: "%d"}}`, changes)
+		f.Patch(restless, `spec: {names: {categories: [c%d]}}`, changes)
 		return f.Get(w).Field("status.state") == "Pending"
 	})
 }
