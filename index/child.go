@@ -11,8 +11,8 @@ import (
 	"brood.dev/brood/watch"
 )
 
-// Family is the parent that a child's labels name. It need not exist.
-type Family struct {
+// ParentRef is the parent that a child's labels name. It need not exist.
+type ParentRef struct {
 	// Label is the key of the label, and Value the parent's name or UID.
 	Label, Value string
 	// Namespace is the parent's: the child's own, unless a label gives another.
@@ -22,7 +22,8 @@ type Family struct {
 // Child is all that is kept of a labelled object. It leaves out whatever
 // changes without bearing on a status, so that most updates end at the watch.
 type Child struct {
-	Family Family
+	// Parent keeps its first name in JSON, which journals store.
+	Parent ParentRef `json:"Family"`
 	// Resource is shared by all the children of one watch.
 	Resource        *watch.Resource
 	Namespace, Name string
@@ -64,7 +65,7 @@ func (c *Child) Controller() (Owner, bool) {
 // Equal reports whether other is the same record.
 func (c *Child) Equal(other Row) bool {
 	o, ok := other.(*Child)
-	return ok && c.Family == o.Family && equalValues(c.Resource, o.Resource) &&
+	return ok && c.Parent == o.Parent && equalValues(c.Resource, o.Resource) &&
 		c.Namespace == o.Namespace && c.Name == o.Name && c.UID == o.UID &&
 		c.Created == o.Created && c.Deleting == o.Deleting && slices.Equal(c.Owners, o.Owners) &&
 		c.Verdict == o.Verdict && equalValues(c.Declared, o.Declared) && bytes.Equal(c.JSON, o.JSON)
@@ -79,5 +80,5 @@ func (c *Child) table() string { return childTable }
 // key puts the value before the namespace, so that a cluster-scoped parent
 // finds its children in all of them.
 func (c *Child) key() []byte {
-	return key(c.Family.Label, c.Family.Value, c.Family.Namespace, c.Resource.Group, c.Resource.Kind, c.Namespace, c.Name)
+	return key(c.Parent.Label, c.Parent.Value, c.Parent.Namespace, c.Resource.Group, c.Resource.Kind, c.Namespace, c.Name)
 }

@@ -29,7 +29,7 @@ var (
 
 func child(resource *watch.Resource, namespace, name, parent string) *index.Child {
 	return &index.Child{
-		Family:   index.Family{Label: label, Value: parent, Namespace: namespace},
+		Parent:   index.ParentRef{Label: label, Value: parent, Namespace: namespace},
 		Resource: resource, Namespace: namespace, Name: name,
 	}
 }
@@ -82,8 +82,8 @@ func TestFamiliesWithLikeNamesDoNotMix(t *testing.T) {
 		ix.Apply(index.Put(row))
 	}
 	for _, row := range rows {
-		if got := slices.Collect(ix.Snapshot().Children(row.Family)); len(got) != 1 || got[0] != row {
-			t.Errorf("family %+v has %d rows; want only Pod %s", row.Family, len(got), row.Name)
+		if got := slices.Collect(ix.Snapshot().Children(row.Parent)); len(got) != 1 || got[0] != row {
+			t.Errorf("family %+v has %d rows; want only Pod %s", row.Parent, len(got), row.Name)
 		}
 	}
 	if got := slices.Collect(ix.Snapshot().Labelled(label, "web")); len(got) != 3 {
@@ -96,7 +96,7 @@ func TestSnapshotIgnoresLaterEvents(t *testing.T) {
 	ix.Apply(index.Put(row))
 	before := ix.Snapshot()
 	ix.Apply(index.Delete(row))
-	if was, is := slices.Collect(before.Children(row.Family)), slices.Collect(ix.Snapshot().Children(row.Family)); len(was) != 1 || len(is) != 0 {
+	if was, is := slices.Collect(before.Children(row.Parent)), slices.Collect(ix.Snapshot().Children(row.Parent)); len(was) != 1 || len(is) != 0 {
 		t.Errorf("%d rows before the deletion and %d after; want 1 and 0", len(was), len(is))
 	}
 }

@@ -74,7 +74,7 @@ func (p *Projection) Child(obj watch.Object) *Child {
 	}
 	judge := health.Judge{Kind: p.Resource.GroupKind(), HasStatus: p.Resource.HasStatus, Rule: p.Rule}
 	child := &Child{
-		Family:    FamilyOf(obj.GetNamespace(), obj.GetLabels(), p.Label),
+		Parent:    ParentRefOf(obj.GetNamespace(), obj.GetLabels(), p.Label),
 		Resource:  &p.Resource,
 		Namespace: obj.GetNamespace(),
 		Name:      obj.GetName(),
@@ -91,12 +91,12 @@ func (p *Projection) Child(obj watch.Object) *Child {
 	return child
 }
 
-// FamilyOf returns the family that an object's labels put it in.
-func FamilyOf(namespace string, labels map[string]string, label string) Family {
+// ParentRefOf returns the parent that an object's labels name.
+func ParentRefOf(namespace string, labels map[string]string, label string) ParentRef {
 	if elsewhere := labels[parentNamespaceLabel]; elsewhere != "" {
 		namespace = elsewhere
 	}
-	return Family{Label: label, Value: labels[label], Namespace: namespace}
+	return ParentRef{Label: label, Value: labels[label], Namespace: namespace}
 }
 
 // OwnersOf returns an object's owners, the controller first.

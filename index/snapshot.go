@@ -20,8 +20,8 @@ func (ix *Index) Snapshot() Snapshot {
 }
 
 // Children returns the rows of one family, by kind, namespace and name.
-func (s Snapshot) Children(family Family) iter.Seq[*Child] {
-	return rows[*Child](s.txn, childTable, byKey, family.Label, family.Value, family.Namespace)
+func (s Snapshot) Children(parent ParentRef) iter.Seq[*Child] {
+	return rows[*Child](s.txn, childTable, byKey, parent.Label, parent.Value, parent.Namespace)
 }
 
 // Labelled returns the rows that have a label's value, in whatever namespace.

@@ -13,8 +13,8 @@ import (
 	"k8s.io/client-go/rest"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/parentkind"
-	"brood.dev/brood/reconcile/internal/rebuild"
 )
 
 // Operator keeps the status of one kind by a function of yours. It needs none
@@ -85,7 +85,7 @@ func (o Operator[P, S]) Run(ctx context.Context, config *rest.Config, options Op
 	return run(ctx, config, options, settings)
 }
 
-func (o Operator[P, S]) decide(ctx context.Context, view *rebuild.View) (map[string]any, time.Duration, error) {
+func (o Operator[P, S]) decide(ctx context.Context, view *family.View) (map[string]any, time.Duration, error) {
 	parent := new(P)
 	if err := view.Parent.Decode(parent); err != nil {
 		return nil, 0, fmt.Errorf("it does not decode into %T: %w", *parent, err)

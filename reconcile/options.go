@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/config"
 	"brood.dev/brood/reconcile/internal/engine"
-	"brood.dev/brood/reconcile/internal/setup"
 )
 
 // Defaults of [Options].
@@ -74,7 +74,7 @@ func (o Options) validate() error {
 
 func (o Options) engine() engine.Options {
 	return engine.Options{
-		Options:        setup.Options{Namespaces: o.Namespaces, ChildKinds: o.ChildKinds, HealthRules: o.HealthRules},
+		Options:        config.Options{Namespaces: o.Namespaces, ChildKinds: o.ChildKinds, HealthRules: o.HealthRules},
 		Debounce:       cmp.Or(o.Debounce, DefaultDebounce),
 		MaxWait:        cmp.Or(o.MaxWait, DefaultMaxWait),
 		Workers:        cmp.Or(o.Workers, DefaultWorkers),

@@ -125,16 +125,16 @@ func (d *Discovery) round(ctx context.Context, catalog *Catalog) (*Catalog, erro
 	if err != nil {
 		return nil, err
 	}
-	fresh.definitions = d.settle(catalog.definitions, began)
+	fresh.definitions = d.applyEdits(catalog.definitions, began)
 	if !reflect.DeepEqual(fresh, catalog) {
 		d.publish(fresh)
 	}
 	return fresh, nil
 }
 
-// settle returns definitions with the edits that have taken effect by now.
+// applyEdits returns definitions with the edits that have taken effect by now.
 // Each CRD has its own clock, so that one that keeps changing holds up no other.
-func (d *Discovery) settle(definitions map[string]string, now time.Time) map[string]string {
+func (d *Discovery) applyEdits(definitions map[string]string, now time.Time) map[string]string {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	settled := maps.Clone(definitions)

@@ -13,11 +13,11 @@ import (
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/config"
+	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/lookup"
 	"brood.dev/brood/reconcile/internal/parentkind"
-	"brood.dev/brood/reconcile/internal/rebuild"
 	"brood.dev/brood/reconcile/internal/rollup"
-	"brood.dev/brood/reconcile/internal/setup"
 )
 
 // ignored says why an object of each role does not count.
@@ -52,7 +52,7 @@ func (l *look) family(ctx context.Context, node *Node, parent *parentkind.Parent
 	}
 	l.views[parent.UID] = view
 	report, _ := view.Report()
-	node.Family = &Family{}
+	node.Family = &ParentInfo{}
 	children := arrange(view, report.Members)
 	if view.Declared != nil {
 		children = addSteps(node.Family, view, children)
@@ -80,7 +80,7 @@ func (l *look) family(ctx context.Context, node *Node, parent *parentkind.Parent
 }
 
 // settle looks at a family, after reading the controllers that the index does not hold.
-func (l *look) settle(ctx context.Context, parent *parentkind.Parent) (*rebuild.View, error) {
+func (l *look) settle(ctx context.Context, parent *parentkind.Parent) (*family.View, error) {
 	for {
 		world := l.world()
 		view := world.Look(parent)
@@ -90,7 +90,7 @@ func (l *look) settle(ctx context.Context, parent *parentkind.Parent) (*rebuild.
 		}
 		lookups := map[types.UID]index.Lookup{}
 		maps.Copy(lookups, world.Lookups(parent.UID))
-		for uid, stranger := range view.Strangers {
+		for uid, stranger := range view.UnindexedOwners {
 			if _, known := lookups[uid]; known {
 				continue
 			}
@@ -104,7 +104,7 @@ func (l *look) settle(ctx context.Context, parent *parentkind.Parent) (*rebuild.
 }
 
 // arrange hangs every labelled object under the member that it descends from.
-func arrange(view *rebuild.View, members []rollup.Member) (top []*Node) {
+func arrange(view *family.View, members []rollup.Member) (top []*Node) {
 	nodes := make(map[Ref]*Node, len(view.Rows))
 	for _, row := range view.Rows {
 		node := nodeOf(row)
@@ -149,26 +149,26 @@ func arrange(view *rebuild.View, members []rollup.Member) (top []*Node) {
 // weigh sets what is seen here against the parent's status. The controller knows
 // which creates were refused, and may read kinds and HealthRules that the user
 // may not. Where it knows more, its word stands.
-func (l *look) weigh(family *Family, view *rebuild.View, seen v1alpha1.Summary, children []*Node) (v1alpha1.Summary, []*Node) {
+func (l *look) weigh(info *ParentInfo, view *family.View, seen v1alpha1.Summary, children []*Node) (v1alpha1.Summary, []*Node) {
 	parent := view.Parent
 	for _, kind := range view.Needed() {
 		l.needed[kind] = true
 	}
 	if view.Declared != nil {
-		l.needed[rebuild.HistoryKind.GroupKind()] = true
+		l.needed[family.HistoryKind.GroupKind()] = true
 	}
 	if source := parent.Kind.Source; source != nil && (source.Spec.StatusTemplate != nil || source.Spec.Hook != nil) {
-		family.Lagging = parent.Behind()
+		info.Lagging = parent.Behind()
 		return seen, children
 	}
 	written, ok := parent.Previous()
 	if !ok || parent.Kind.Resource.HasStatus && written.ObservedGeneration != parent.Generation {
-		family.Lagging = true
+		info.Lagging = true
 		return seen, children
 	}
-	family.Written = written.Phase
+	info.Written = written.Phase
 
-	secondHand := view.Blind != nil || l.gap(setup.HealthRules.GroupKind(), "") != nil && len(l.query.HealthRules) == 0
+	secondHand := view.Blind != nil || l.gap(config.HealthRules.GroupKind(), "") != nil && len(l.query.HealthRules) == 0
 	refused := written.Phase == v1alpha1.StateUnknown && isOwedWork(view)
 	for _, problem := range written.Problems {
 		ref := Ref{problem.APIGroup, problem.Kind, problem.Namespace, problem.Name}
@@ -190,7 +190,7 @@ func (l *look) weigh(family *Family, view *rebuild.View, seen v1alpha1.Summary, 
 	if refused || secondHand && !retried {
 		return written.Summary, children
 	}
-	family.Lagging = seen.Phase != written.Phase
+	info.Lagging = seen.Phase != written.Phase
 	return seen, children
 }
 

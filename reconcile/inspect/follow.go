@@ -14,10 +14,10 @@ import (
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/config"
+	"brood.dev/brood/reconcile/internal/family"
+	"brood.dev/brood/reconcile/internal/kube"
 	"brood.dev/brood/reconcile/internal/parentkind"
-	"brood.dev/brood/reconcile/internal/rebuild"
-	"brood.dev/brood/reconcile/internal/setup"
-	"brood.dev/brood/reconcile/internal/write"
 	"brood.dev/brood/watch"
 )
 
@@ -80,7 +80,7 @@ func Follow(ctx context.Context, config *rest.Config, query Query, visit func(*S
 type session struct {
 	query  Query
 	reader *watch.Client
-	live   *write.Writer
+	live   *kube.Client
 
 	index   *index.Index
 	watches *watch.Set[index.Row]
@@ -88,14 +88,14 @@ type session struct {
 	owned        *index.Index
 	ownedWatches *watch.Set[index.Row]
 	changed      chan struct{}
-	expansions   *rebuild.Expansions
+	expansions   *family.Expansions
 
 	mu      sync.Mutex
 	catalog *watch.Catalog
 
 	// wanted only grows. The resolver is for its namespaces.
 	wanted   wants
-	resolver *setup.Resolver
+	resolver *config.Resolver
 	// seen is true once the object has been found.
 	seen bool
 }
@@ -115,12 +115,12 @@ func (w *wants) add(list *[]string, values ...string) {
 }
 
 func connect(ctx context.Context, config *rest.Config, query Query) (*session, error) {
-	s := &session{query: query, index: index.New(), owned: index.New(), changed: make(chan struct{}, 1), expansions: rebuild.NewExpansions()}
+	s := &session{query: query, index: index.New(), owned: index.New(), changed: make(chan struct{}, 1), expansions: family.NewExpansions()}
 	var err error
 	if s.reader, err = watch.NewClient(config); err != nil {
 		return nil, fmt.Errorf("the kubeconfig cannot be used: %w", err)
 	}
-	if s.live, err = write.New(config, lookupQPS); err != nil {
+	if s.live, err = kube.New(config, lookupQPS); err != nil {
 		return nil, fmt.Errorf("the kubeconfig cannot be used: %w", err)
 	}
 	// Watches outlive --request-timeout, but the first answer need not.
@@ -160,7 +160,7 @@ func (s *session) adopt(catalog *watch.Catalog) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.catalog = catalog
-	for _, event := range rebuild.DoubtEvents(s.index.Snapshot(), catalog, time.Now()) {
+	for _, event := range family.DoubtEvents(s.index.Snapshot(), catalog, time.Now()) {
 		s.sink(s.index)(event)
 	}
 }
@@ -202,13 +202,13 @@ func (s *session) settledSight(ctx context.Context) (*Sight, error) {
 	return nil, ctx.Err()
 }
 
-func (s *session) converge(ctx context.Context, snapshot index.Snapshot) *setup.Setup {
+func (s *session) converge(ctx context.Context, snapshot index.Snapshot) *config.Setup {
 	if s.wanted.grown {
-		options := setup.Options{ParentKinds: s.query.ParentKinds, HealthRules: s.query.HealthRules}
+		options := config.Options{ParentKinds: s.query.ParentKinds, HealthRules: s.query.HealthRules}
 		if !slices.Contains(s.wanted.namespaces, "*") {
 			options.Namespaces = s.wanted.namespaces
 		}
-		s.resolver, s.wanted.grown = setup.NewResolver(options), false
+		s.resolver, s.wanted.grown = config.NewResolver(options), false
 	}
 	set := s.resolver.Resolve(snapshot, s.currentCatalog())
 	s.watches.Update(ctx, slices.DeleteFunc(slices.Clone(set.Watches), func(spec watch.Spec[index.Row]) bool {
@@ -218,9 +218,9 @@ func (s *session) converge(ctx context.Context, snapshot index.Snapshot) *setup.
 	return set
 }
 
-func (s *session) unfilled(snapshot index.Snapshot, set *setup.Setup) bool {
+func (s *session) unfilled(snapshot index.Snapshot, set *config.Setup) bool {
 	now := time.Now()
 	return slices.ContainsFunc(set.Kinds, func(kind *parentkind.Kind) bool {
-		return rebuild.World{Snapshot: snapshot, Now: now}.Unfilled(kind) > 0
-	}) || rebuild.World{Snapshot: s.owned.Snapshot(), Now: now}.Unconfigured(func(watch.Source) bool { return true }) > 0
+		return family.World{Snapshot: snapshot, Now: now}.Unfilled(kind) > 0
+	}) || family.World{Snapshot: s.owned.Snapshot(), Now: now}.Unconfigured(func(watch.Source) bool { return true }) > 0
 }

@@ -11,9 +11,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/internal/config"
+	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/parentkind"
-	"brood.dev/brood/reconcile/internal/rebuild"
-	"brood.dev/brood/reconcile/internal/setup"
 	"brood.dev/brood/watch"
 )
 
@@ -21,21 +21,21 @@ import (
 // wants, and its result is then thrown away.
 type look struct {
 	*session
-	setup *setup.Setup
+	setup *config.Setup
 	now   time.Time
 
 	// views has each parent that has been looked at, which also ends a cycle.
-	views map[types.UID]*rebuild.View
+	views map[types.UID]*family.View
 	// needed holds the kinds that those parents are known to depend on.
 	needed map[schema.GroupKind]bool
 }
 
-func (l *look) world() rebuild.World {
-	return rebuild.World{Snapshot: l.index.Snapshot(), Kinds: l.setup.Kinds, Now: l.now, Expansions: l.expansions}
+func (l *look) world() family.World {
+	return family.World{Snapshot: l.index.Snapshot(), Kinds: l.setup.Kinds, Now: l.now, Expansions: l.expansions}
 }
 
 func (l *look) sight(ctx context.Context) (*Sight, error) {
-	l.views, l.needed = map[types.UID]*rebuild.View{}, map[schema.GroupKind]bool{}
+	l.views, l.needed = map[types.UID]*family.View{}, map[schema.GroupKind]bool{}
 	resource, err := l.resource()
 	if err != nil {
 		return nil, err
@@ -129,11 +129,11 @@ func (l *look) parent(groupKind schema.GroupKind, key types.NamespacedName) (*pa
 
 func (l *look) noParentKind(kind schema.GroupKind) error {
 	for _, entry := range l.setup.Entries {
-		if entry.Kind == setup.ParentKinds && entry.Name == l.setup.Claimed[kind] && entry.Fault != nil {
+		if entry.Kind == config.ParentKinds && entry.Name == l.setup.Claimed[kind] && entry.Fault != nil {
 			return fmt.Errorf("ParentKind %s does not work: %s", entry.Name, entry.Fault.Message)
 		}
 	}
-	if l.gap(setup.ParentKinds.GroupKind(), "") != nil && len(l.query.ParentKinds) == 0 {
+	if l.gap(config.ParentKinds.GroupKind(), "") != nil && len(l.query.ParentKinds) == 0 {
 		return fmt.Errorf("whether %s is a kind of parent is not known, as you cannot list ParentKinds: ask for that right, or give the ParentKind with --config FILE", kind)
 	}
 	return fmt.Errorf("%s is no kind of parent, as no ParentKind names it: to find this object's parent, run kubectl brood why %s/%s", kind, l.query.Kind, l.query.Name)

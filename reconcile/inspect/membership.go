@@ -11,9 +11,9 @@ import (
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/config"
+	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/parentkind"
-	"brood.dev/brood/reconcile/internal/rebuild"
-	"brood.dev/brood/reconcile/internal/setup"
 	"brood.dev/brood/watch"
 )
 
@@ -57,7 +57,7 @@ func (l *look) addMemberships(ctx context.Context, sight *Sight, resource watch.
 
 func (l *look) unlabelled(object metav1.Object) string {
 	because := "it has no label " + v1alpha1.LabelParent
-	if l.gap(setup.ParentKinds.GroupKind(), "") != nil {
+	if l.gap(config.ParentKinds.GroupKind(), "") != nil {
 		because += " (the labels of ParentKinds are not known, as you cannot list them)"
 	} else if len(l.setup.Kinds) > 1 {
 		because += ", nor that of a ParentKind"
@@ -70,19 +70,19 @@ func (l *look) unlabelled(object metav1.Object) string {
 
 // membership also returns the object's node, if the family has one.
 func (l *look) membership(ctx context.Context, kind *parentkind.Kind, resource watch.Resource, object metav1.Object) (Membership, *Node, error) {
-	family := index.FamilyOf(object.GetNamespace(), object.GetLabels(), kind.Label)
-	key := types.NamespacedName{Name: family.Value}
+	ref := index.ParentRefOf(object.GetNamespace(), object.GetLabels(), kind.Label)
+	key := types.NamespacedName{Name: ref.Value}
 	if kind.Resource.Namespaced {
-		key.Namespace = family.Namespace
+		key.Namespace = ref.Namespace
 	}
 	l.wanted.add(&l.wanted.namespaces, key.Namespace)
-	if named := l.world().ParentOf(kind, family); named != nil {
+	if named := l.world().ParentOf(kind, ref); named != nil {
 		key.Name = named.Name
 	}
 	m := Membership{Parent: new(refOf(kind.Resource.GroupKind(), key))}
 	parent, notParent := l.parent(kind.Resource.GroupKind(), key)
 	switch {
-	case family.Value == "":
+	case ref.Value == "":
 		m.Parent, m.Because = nil, "its label "+kind.Label+" is empty"
 	case kind.Resource.Namespaced && key.Namespace == "":
 		m.Because = "it is cluster-scoped, and lacks the label " + v1alpha1.LabelParentNamespace
@@ -99,14 +99,14 @@ func (l *look) membership(ctx context.Context, kind *parentkind.Kind, resource w
 		return m, nil, nil
 	}
 
-	l.views = map[types.UID]*rebuild.View{}
+	l.views = map[types.UID]*family.View{}
 	root := &Node{}
 	if err := l.root(ctx, root, parent); err != nil {
 		return m, nil, err
 	}
 	for _, child := range root.Children {
 		if path := pathTo(child, object.GetUID()); path != nil {
-			m.Counted, m.Because = placeOf(path, kind.Label+"="+family.Value)
+			m.Counted, m.Because = placeOf(path, kind.Label+"="+ref.Value)
 			return m, path[len(path)-1], nil
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
-	"brood.dev/brood/reconcile/internal/rebuild"
+	"brood.dev/brood/reconcile/internal/family"
 )
 
 // Sight is what one user can see of one object at one moment. Its JSON is the
@@ -26,7 +26,7 @@ type Sight struct {
 	Resource schema.GroupVersionResource `json:"-"`
 
 	// declared is nil unless the object is a parent with declared children.
-	declared *rebuild.Declared
+	declared *family.Declared
 }
 
 // Ref names an object.
@@ -55,8 +55,8 @@ type Node struct {
 	// Leftover is true of an ignored object that a later one has replaced.
 	Leftover bool `json:"leftover,omitempty"`
 
-	Step   *Step   `json:"step,omitempty"`
-	Family *Family `json:"family,omitempty"`
+	Step   *Step       `json:"step,omitempty"`
+	Family *ParentInfo `json:"family,omitempty"`
 	// Children are a parent's children, and anything else's descendants.
 	Children []*Node `json:"children,omitempty"`
 
@@ -85,8 +85,8 @@ func (n *Node) visit(yield func(*Node) bool) bool {
 	return true
 }
 
-// Family is what only a parent has.
-type Family struct {
+// ParentInfo is what only a parent has.
+type ParentInfo struct {
 	Progress string `json:"progress"`
 	// Written is the phase that the parent's status shows for its present spec, if any.
 	Written v1alpha1.State `json:"written,omitempty"`

@@ -14,10 +14,10 @@ import (
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/config"
 	"brood.dev/brood/reconcile/internal/declare"
+	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/parentkind"
-	"brood.dev/brood/reconcile/internal/rebuild"
-	"brood.dev/brood/reconcile/internal/setup"
 )
 
 // standInUID is for a parent that no server has seen.
@@ -42,7 +42,7 @@ func offlineKind(source *v1alpha1.ParentKind) (*parentkind.Kind, error) {
 		if source.Spec.Parent.APIVersion == "" || source.Spec.Parent.Kind == "" {
 			return nil, errors.New("spec.parent: give apiVersion and kind")
 		}
-		kind.Label = setup.LabelOf(source)
+		kind.Label = config.LabelOf(source)
 	}
 	if problems := validation.IsQualifiedName(kind.Label); len(problems) > 0 {
 		return nil, fmt.Errorf("spec.label: %q is no label key (%s)", kind.Label, problems[0])
@@ -69,7 +69,7 @@ func Render(object *unstructured.Unstructured, source *v1alpha1.ParentKind) ([]R
 	if parent.Invalid != nil {
 		return nil, parent.Invalid
 	}
-	expansion, err := rebuild.Expand(parent)
+	expansion, err := family.Expand(parent)
 	if err != nil {
 		return nil, err
 	}

@@ -5,9 +5,9 @@ import (
 	"io"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/journal"
 	"brood.dev/brood/reconcile/internal/parentkind"
-	"brood.dev/brood/reconcile/internal/rebuild"
 )
 
 // Replayed is one parent as a journal leaves it.
@@ -49,7 +49,7 @@ func Replay(from io.Reader) ([]Replayed, error) {
 	return all, nil
 }
 
-func (r *Replayed) rebuild(world rebuild.World, parent *parentkind.Parent) (err error) {
+func (r *Replayed) rebuild(world family.World, parent *parentkind.Parent) (err error) {
 	view := world.Look(parent)
 	report, writable := view.Report()
 	r.Summary = report.Summary

@@ -6,15 +6,15 @@ import (
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/declare"
+	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/plan"
-	"brood.dev/brood/reconcile/internal/rebuild"
 )
 
 // Retry returns the history that asks for one more try of a parent's failed steps,
 // and those steps. The name is that of a child, a group or an instance, or empty
 // for all. The history is to be stored at the resource version that it has.
 func (s *Sight) Retry(name string) (*v1alpha1.RunHistory, []*Step, error) {
-	switch at := slices.IndexFunc(s.Unreadable, func(u Unreadable) bool { return u.Kind == rebuild.HistoryKind.GroupKind().String() }); {
+	switch at := slices.IndexFunc(s.Unreadable, func(u Unreadable) bool { return u.Kind == family.HistoryKind.GroupKind().String() }); {
 	case s.declared == nil:
 		return nil, nil, fmt.Errorf("%s declares no children, and Brood retries only what it has started", s.Ref)
 	case s.declared.Fault != nil:

@@ -10,16 +10,16 @@ import (
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/declare"
+	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/reconcile/internal/plan"
-	"brood.dev/brood/reconcile/internal/rebuild"
 )
 
 func (s *Step) key() declare.Key { return declare.Key{Child: s.Child, Item: s.Item} }
 
 // addSteps marks the children that are declared, and puts them first, in the
 // order in which they run.
-func addSteps(family *Family, view *rebuild.View, children []*Node) []*Node {
+func addSteps(family *ParentInfo, view *family.View, children []*Node) []*Node {
 	expansion, planned := view.Declared.Input.Declared, view.Declared.Plan()
 	if expansion == nil {
 		return children
@@ -72,13 +72,13 @@ func stepOf(m plan.Member, stage *declare.Step, run v1alpha1.Run) *Step {
 
 // isOwedWork reports whether the controller has yet to act for a parent. It may
 // have found that it cannot: a kind is not watched, or the history is refused.
-func isOwedWork(view *rebuild.View) bool {
+func isOwedWork(view *family.View) bool {
 	return view.Declared != nil && (view.Declared.Plan().Changed || len(view.Declared.Plan().Actions) > 0)
 }
 
 // mayBeRefused reports whether the controller owes a step a write, which the
 // server may have refused without leaving any other trace.
-func mayBeRefused(view *rebuild.View, node *Node) bool {
+func mayBeRefused(view *family.View, node *Node) bool {
 	return node.Step != nil && slices.ContainsFunc(view.Declared.Plan().Actions, func(action plan.Action) bool {
 		return action.Key == node.Step.key() && (action.Verb == plan.Create || action.Verb == plan.Apply)
 	})
@@ -90,7 +90,7 @@ func suspendedBy(parent *parentkind.Parent) string {
 	resumed.Content, resumed.Declaration = runtime.DeepCopyJSON(parent.Content), parent.Declaration.DeepCopy()
 	resumed.Declaration.Suspend = false
 	unstructured.RemoveNestedField(resumed.Content, "metadata", "annotations", v1alpha1.AnnotationSuspend)
-	switch expansion, err := rebuild.Expand(&resumed); {
+	switch expansion, err := family.Expand(&resumed); {
 	case err != nil || !expansion.Suspended:
 		return ""
 	case source == nil:

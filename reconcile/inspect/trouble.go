@@ -13,8 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/config"
 	"brood.dev/brood/reconcile/internal/parentkind"
-	"brood.dev/brood/reconcile/internal/setup"
 )
 
 // Trouble is a fault that the children do not show, such as a hook that fails.
@@ -51,7 +51,7 @@ func (l *look) trouble(ctx context.Context, parent *parentkind.Parent) *Trouble 
 
 func (l *look) readyCondition(kind *parentkind.Kind) *metav1.Condition {
 	var live v1alpha1.ParentKind
-	object := l.index.Snapshot().Object(setup.ParentKinds.GroupKind(), types.NamespacedName{Name: kind.Name()})
+	object := l.index.Snapshot().Object(config.ParentKinds.GroupKind(), types.NamespacedName{Name: kind.Name()})
 	if object == nil || object.Decode(&live) != nil {
 		return nil
 	}

@@ -133,8 +133,8 @@ func (q *Queue[K]) Now(key K) {
 	})
 }
 
-// Pardon ends a retry's delay, for when the cause of the failures may be gone.
-func (q *Queue[K]) Pardon(key K) {
+// ResetBackoff ends a retry's delay, for when the cause of the failures may be gone.
+func (q *Queue[K]) ResetBackoff(key K) {
 	q.update(key, func(e *entry) {
 		e.retry = nil
 		if e.stage == retrying {

@@ -157,7 +157,7 @@ func TestBusyKeyGoesToTheBackOfTheLine(t *testing.T) {
 	}
 }
 
-func TestOnlyAPardonEndsARetrysDelay(t *testing.T) {
+func TestOnlyAResetEndsARetrysDelay(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		q := New[string](pause, maxWait)
 		defer q.ShutDown()
@@ -167,7 +167,7 @@ func TestOnlyAPardonEndsARetrysDelay(t *testing.T) {
 		q.Done(turn, Outcome{Failed: true, After: time.Hour})
 		q.Now("key")
 		start := time.Now()
-		time.AfterFunc(time.Minute, func() { q.Pardon("key") })
+		time.AfterFunc(time.Minute, func() { q.ResetBackoff("key") })
 		if q.Next(); time.Since(start) != time.Minute {
 			t.Errorf("the turn came after %v; want a minute", time.Since(start))
 		}

@@ -13,16 +13,16 @@ import (
 	"brood.dev/brood/index"
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/api/v1alpha1"
-	"brood.dev/brood/reconcile/internal/execute"
+	"brood.dev/brood/reconcile/internal/apply"
+	"brood.dev/brood/reconcile/internal/config"
+	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/parentkind"
-	"brood.dev/brood/reconcile/internal/rebuild"
-	"brood.dev/brood/reconcile/internal/setup"
 	"brood.dev/brood/watch"
 )
 
 // runDeclared moves a parent's declared children on. A library's program leaves
 // them alone: they are those of a Brood that serves the same kind.
-func (t *turn) runDeclared(ctx context.Context, world rebuild.World, view *rebuild.View) error {
+func (t *turn) runDeclared(ctx context.Context, world family.World, view *family.View) error {
 	switch {
 	case view.Declared == nil, t.options.Standalone:
 		t.executor.Forget(t.Key)
@@ -34,7 +34,7 @@ func (t *turn) runDeclared(ctx context.Context, world rebuild.World, view *rebui
 	}
 	result, err := t.executor.Turn(ctx, view, t.catalog.Load())
 	if apierrors.IsForbidden(err) {
-		t.note(setup.ReasonForbidden, err)
+		t.note(config.ReasonForbidden, err)
 	}
 	for _, event := range result.Events {
 		t.events.Record(view.Parent.Kind.Resource, t.object, event.Warning, event.Reason, event.Message)
@@ -52,7 +52,7 @@ func (t *turn) runDeclared(ctx context.Context, world rebuild.World, view *rebui
 
 // keepResult reports whether the status may be written. The history comes first,
 // since whoever sees a final status may clean the children up at once.
-func (t *turn) keepResult(ctx context.Context, view *rebuild.View, report parentkind.Report) (bool, error) {
+func (t *turn) keepResult(ctx context.Context, view *family.View, report parentkind.Report) (bool, error) {
 	result, due := view.ResultToKeep(report)
 	if !due || t.options.Standalone {
 		return true, nil
@@ -60,9 +60,9 @@ func (t *turn) keepResult(ctx context.Context, view *rebuild.View, report parent
 	kept, err := t.executor.Keep(ctx, view, t.catalog.Load(), result)
 	switch {
 	case apierrors.IsForbidden(err):
-		t.note(setup.ReasonForbidden, fmt.Errorf("spec.keepResult: %w", err))
+		t.note(config.ReasonForbidden, fmt.Errorf("spec.keepResult: %w", err))
 	case err != nil && view.Declared.Fault != nil:
-		t.note(setup.ReasonStatusRefused, fmt.Errorf("spec.keepResult: %w", err))
+		t.note(config.ReasonStatusRefused, fmt.Errorf("spec.keepResult: %w", err))
 	case err == nil && !kept:
 		t.queue.Changed(t.Key)
 	}
@@ -71,9 +71,9 @@ func (t *turn) keepResult(ctx context.Context, view *rebuild.View, report parent
 
 // abandon lets go of the tries of a parent that is gone, going or left alone.
 // The key of one that is gone may be its UID.
-func (t *turn) abandon(ctx context.Context, world rebuild.World) error {
+func (t *turn) abandon(ctx context.Context, world family.World) error {
 	t.executor.Forget(t.Key)
-	family := index.Family{Label: t.kind.Load().Label, Value: t.Key.Name, Namespace: t.Key.Namespace}
+	family := index.ParentRef{Label: t.kind.Load().Label, Value: t.Key.Name, Namespace: t.Key.Namespace}
 	rows := slices.Collect(world.Children(family))
 	if t.object != nil {
 		family.Value = string(t.object.UID)
@@ -82,11 +82,11 @@ func (t *turn) abandon(ctx context.Context, world rebuild.World) error {
 	return t.release(ctx, world, rows)
 }
 
-func (t *turn) release(ctx context.Context, world rebuild.World, rows []*index.Child) error {
+func (t *turn) release(ctx context.Context, world family.World, rows []*index.Child) error {
 	if t.options.Standalone || !slices.ContainsFunc(rows, isHeld) {
 		return nil
 	}
-	releaser := execute.Releaser{
+	releaser := apply.Releaser{
 		Writer: t.writer, Snapshot: world.Snapshot, Kinds: world.Kinds,
 		Unserved: func(schema.GroupKind) (bool, error) { return false, nil }, // left to the sweep
 	}
@@ -104,28 +104,28 @@ func (r *runner) noticeDeclared(snapshot index.Snapshot, change watch.Change[ind
 	kind := r.kind.Load()
 	switch row := cmp.Or(change.New, change.Old).(type) {
 	case *index.Child:
-		if row.Declared == nil || row.Family.Label != kind.Label || row.Family.Value == "" {
+		if row.Declared == nil || row.Parent.Label != kind.Label || row.Parent.Value == "" {
 			return
 		}
 		old, _ := change.Old.(*index.Child)
-		parent := rebuild.World{Snapshot: snapshot}.ParentOf(kind, row.Family)
+		parent := family.World{Snapshot: snapshot}.ParentOf(kind, row.Parent)
 		if parent != nil && unblocks(old, row) {
 			r.queue.Hurry(parent.NamespacedName)
 		} else if parent == nil && change.New != nil && isHeld(row) {
-			r.queue.Changed(types.NamespacedName{Namespace: row.Family.Namespace, Name: row.Family.Value})
+			r.queue.Changed(types.NamespacedName{Namespace: row.Parent.Namespace, Name: row.Parent.Value})
 		}
 	case *index.Object:
-		if row.Kind == rebuild.HistoryKind.GroupKind() {
-			r.touch(snapshot, index.Family{Label: kind.Label, Value: row.Labels[v1alpha1.LabelHistoryOf], Namespace: row.Namespace})
+		if row.Kind == family.HistoryKind.GroupKind() {
+			r.touch(snapshot, index.ParentRef{Label: kind.Label, Value: row.Labels[v1alpha1.LabelHistoryOf], Namespace: row.Namespace})
 		}
 		if old, _ := change.Old.(*index.Object); old != nil && old.Kind == kind.Resource.GroupKind() && (change.New == nil || old.UID != row.UID) {
-			r.noticeOrphans(snapshot, index.Family{Label: kind.Label, Value: string(old.UID), Namespace: old.Namespace})
+			r.noticeOrphans(snapshot, index.ParentRef{Label: kind.Label, Value: string(old.UID), Namespace: old.Namespace})
 		}
 	}
 }
 
 // noticeOrphans finds the tries that name a parent by UID, which a turn under its name would not.
-func (r *runner) noticeOrphans(snapshot index.Snapshot, family index.Family) {
+func (r *runner) noticeOrphans(snapshot index.Snapshot, family index.ParentRef) {
 	for row := range snapshot.Children(family) {
 		if isHeld(row) {
 			r.queue.Changed(types.NamespacedName{Namespace: family.Namespace, Name: family.Value})

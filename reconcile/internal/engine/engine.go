@@ -24,17 +24,17 @@ import (
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/config"
+	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/journal"
+	"brood.dev/brood/reconcile/internal/kube"
 	"brood.dev/brood/reconcile/internal/metrics"
-	"brood.dev/brood/reconcile/internal/rebuild"
-	"brood.dev/brood/reconcile/internal/setup"
-	"brood.dev/brood/reconcile/internal/write"
 	"brood.dev/brood/watch"
 )
 
 // Options have no defaults here.
 type Options struct {
-	setup.Options
+	config.Options
 	Debounce, MaxWait time.Duration
 	// Workers is for each kind of parent, so that a slow kind delays no other.
 	Workers int
@@ -54,14 +54,14 @@ type Engine struct {
 	options    Options
 	server     string
 	reader     *watch.Client
-	writer     *write.Writer
+	writer     *kube.Client
 	index      *index.Index
 	metrics    *metrics.Metrics
-	expansions *rebuild.Expansions
+	expansions *family.Expansions
 
 	// Set by Run before anything that uses them starts.
 	log      klog.Logger
-	events   *write.Recorder
+	events   *kube.Recorder
 	journal  *journal.Writer
 	reporter *reporter
 
@@ -78,26 +78,26 @@ type Engine struct {
 
 // current is what is running. It is replaced whole.
 type current struct {
-	*setup.Setup
+	*config.Setup
 	// runners has one for each kind whose index is filled.
 	runners []*runner
 }
 
 // New returns an engine that has sent no request yet.
-func New(config *rest.Config, options Options) (*Engine, error) {
+func New(cluster *rest.Config, options Options) (*Engine, error) {
 	options.ReadsRules = len(options.Namespaces)+len(options.ParentKinds)+len(options.HealthRules) == 0
 	e := &Engine{
-		options: options, server: config.Host, index: index.New(), expansions: rebuild.NewExpansions(),
+		options: options, server: cluster.Host, index: index.New(), expansions: family.NewExpansions(),
 		unswept: make(chan struct{}, 1),
 		stale:   make(chan struct{}, 1), synced: make(chan struct{}), leading: make(chan struct{}),
 	}
-	e.current.Store(&current{Setup: &setup.Setup{}})
+	e.current.Store(&current{Setup: &config.Setup{}})
 	e.reporter, e.metrics = newReporter(e), metrics.New(e.reading)
 	var err error
-	if e.reader, err = watch.NewClient(config); err != nil {
+	if e.reader, err = watch.NewClient(cluster); err != nil {
 		return nil, fmt.Errorf("the kubeconfig cannot be used: %w", err)
 	}
-	if e.writer, err = write.New(config, options.QPS); err != nil {
+	if e.writer, err = kube.New(cluster, options.QPS); err != nil {
 		return nil, fmt.Errorf("the kubeconfig cannot be used: %w", err)
 	}
 	return e, nil

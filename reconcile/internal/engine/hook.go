@@ -12,11 +12,11 @@ import (
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
-	"brood.dev/brood/reconcile/internal/execute"
+	"brood.dev/brood/reconcile/internal/apply"
+	"brood.dev/brood/reconcile/internal/config"
+	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/hook"
 	"brood.dev/brood/reconcile/internal/parentkind"
-	"brood.dev/brood/reconcile/internal/rebuild"
-	"brood.dev/brood/reconcile/internal/setup"
 	"brood.dev/brood/watch"
 )
 
@@ -30,7 +30,7 @@ type hookPace struct {
 
 // runHook sees to the children before the status, and to the status before it
 // lets the parent go.
-func (t *turn) runHook(ctx context.Context, view *rebuild.View) error {
+func (t *turn) runHook(ctx context.Context, view *family.View) error {
 	parent := view.Parent
 	finalizing := parent.Deleting && parent.HasFinalizer(v1alpha1.FinalizerHook)
 	if parent.Deleting && !finalizing && parent.Kind.Hook().Finalize != nil {
@@ -46,7 +46,7 @@ func (t *turn) runHook(ctx context.Context, view *rebuild.View) error {
 	}
 
 	progress, childErr := t.executor.Obey(ctx, parent, actions)
-	if progress == execute.Stale {
+	if progress == apply.Stale {
 		return childErr
 	}
 	if childErr != nil {
@@ -56,10 +56,10 @@ func (t *turn) runHook(ctx context.Context, view *rebuild.View) error {
 	// Hooks keep their state in the status, and expect to be called when it changes.
 	// With no status subresource the write raises the generation, so a status that
 	// quotes it would never settle.
-	if written && parent.Kind.Resource.HasStatus || progress == execute.Partial {
+	if written && parent.Kind.Resource.HasStatus || progress == apply.Partial {
 		t.queue.Changed(t.Key)
 	}
-	if finalizing && reply.Finalized && progress == execute.Complete && childErr == nil {
+	if finalizing && reply.Finalized && progress == apply.Complete && childErr == nil {
 		return t.setHold(ctx, t.own.newest(t.Key, t.object), false)
 	}
 	return cmp.Or(err, childErr)
@@ -107,7 +107,7 @@ func (t *turn) callHook(ctx context.Context, request hook.Request) (*hook.Reply,
 // planHook leaves the children of a parent that is going to the garbage
 // collector, unless a finalize hook is winding them down and the collector has
 // not been told to delete or orphan them first.
-func (t *turn) planHook(view *rebuild.View, reply *hook.Reply, finalizing bool) ([]hook.Action, error) {
+func (t *turn) planHook(view *family.View, reply *hook.Reply, finalizing bool) ([]hook.Action, error) {
 	parent := view.Parent
 	collected := parent.HasFinalizer(metav1.FinalizerDeleteDependents) || parent.HasFinalizer(metav1.FinalizerOrphanDependents)
 	if !reply.HasChildren || parent.Deleting && (!finalizing || collected) {
@@ -152,7 +152,7 @@ func (t *turn) setHold(ctx context.Context, parent *index.Object, hold bool) err
 	})
 	switch {
 	case apierrors.IsForbidden(err):
-		return t.fail(setup.ReasonForbidden, fmt.Errorf("a finalize hook needs patch on %s: %w", resource.GroupResource(), err))
+		return t.fail(config.ReasonForbidden, fmt.Errorf("a finalize hook needs patch on %s: %w", resource.GroupResource(), err))
 	case err != nil:
 		return fmt.Errorf("changing the finalizer %s: %w", v1alpha1.FinalizerHook, err)
 	case hold && after.ResourceVersion == parent.ResourceVersion:

@@ -6,8 +6,8 @@ import (
 	"maps"
 
 	"brood.dev/brood/index"
-	"brood.dev/brood/reconcile/internal/rebuild"
-	"brood.dev/brood/reconcile/internal/setup"
+	"brood.dev/brood/reconcile/internal/config"
+	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/watch"
 )
 
@@ -45,18 +45,18 @@ func (e *Engine) apply(event index.Event) bool {
 }
 
 func isConfig(source watch.Source) bool {
-	return source.Label == "" && (source.Kind == setup.ParentKinds.GroupKind() || source.Kind == setup.HealthRules.GroupKind())
+	return source.Label == "" && (source.Kind == config.ParentKinds.GroupKind() || source.Kind == config.HealthRules.GroupKind())
 }
 
 // notice queues the parents of this kind that a change bears on.
 func (r *runner) notice(snapshot index.Snapshot, change watch.Change[index.Row]) {
 	oldChild, _ := change.Old.(*index.Child)
 	newChild, _ := change.New.(*index.Child)
-	if oldChild != nil && (newChild == nil || newChild.Family != oldChild.Family) {
-		r.touch(snapshot, oldChild.Family)
+	if oldChild != nil && (newChild == nil || newChild.Parent != oldChild.Parent) {
+		r.touch(snapshot, oldChild.Parent)
 	}
 	if newChild != nil {
-		r.touch(snapshot, newChild.Family)
+		r.touch(snapshot, newChild.Parent)
 	}
 
 	oldObject, _ := change.Old.(*index.Object)
@@ -72,28 +72,28 @@ func (r *runner) noticeObject(snapshot index.Snapshot, old, obj *index.Object) {
 	// A parent that is a child too comes by two watches. Cycles are found from
 	// this one, which may be the later.
 	if old != nil && obj != nil && !maps.Equal(old.Labels, obj.Labels) {
-		r.touch(snapshot, index.FamilyOf(old.Namespace, old.Labels, kind.Label))
+		r.touch(snapshot, index.ParentRefOf(old.Namespace, old.Labels, kind.Label))
 	}
 	switch latest := cmp.Or(obj, old); {
 	case latest.Kind != kind.Resource.GroupKind():
 	case old == nil || obj == nil || old.UID != obj.UID:
-		r.queue.Pardon(latest.NamespacedName)
+		r.queue.ResetBackoff(latest.NamespacedName)
 		r.queue.Changed(latest.NamespacedName)
 	case !r.own.isEcho(obj):
 		if old.Generation != obj.Generation && kind.Resource.HasStatus {
-			r.queue.Pardon(obj.NamespacedName)
+			r.queue.ResetBackoff(obj.NamespacedName)
 		}
 		r.queue.Changed(obj.NamespacedName)
 	}
 }
 
 // touch queues a family's parent. One that is not there yet is queued when it comes.
-func (r *runner) touch(snapshot index.Snapshot, family index.Family) {
+func (r *runner) touch(snapshot index.Snapshot, ref index.ParentRef) {
 	kind := r.kind.Load()
-	if family.Label != kind.Label || family.Value == "" {
+	if ref.Label != kind.Label || ref.Value == "" {
 		return
 	}
-	if parent := (rebuild.World{Snapshot: snapshot}).ParentOf(kind, family); parent != nil {
+	if parent := (family.World{Snapshot: snapshot}).ParentOf(kind, ref); parent != nil {
 		r.queue.Changed(parent.NamespacedName)
 	}
 }

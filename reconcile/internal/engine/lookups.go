@@ -9,14 +9,14 @@ import (
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/index/health"
+	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/lookup"
 	"brood.dev/brood/reconcile/internal/parentkind"
-	"brood.dev/brood/reconcile/internal/rebuild"
 	"brood.dev/brood/reconcile/internal/rollup"
 )
 
 const (
-	// lookupsPerTurn keeps a family of many strangers from holding a worker.
+	// lookupsPerTurn keeps a family of many unindexed from holding a worker.
 	lookupsPerTurn = 32
 	// arrivalTime is how long a labelled controller's own event is waited for.
 	// It never comes if the controller loses its label first.
@@ -29,19 +29,19 @@ const (
 //
 // What it reads enters the index as an event, like every other fact, and stays
 // for as long as some child names that controller.
-func (t *turn) settle(ctx context.Context, world rebuild.World, parent *parentkind.Parent) (*rebuild.View, error) {
+func (t *turn) settle(ctx context.Context, world family.World, parent *parentkind.Parent) (*family.View, error) {
 	view := world.Look(parent)
 	if view.Blind != nil && !view.Blind.Lookup {
 		return view, nil
 	}
 	known := world.Lookups(parent.UID)
-	lookups := make(map[types.UID]index.Lookup, len(view.Strangers))
-	awaited := func(found index.Lookup, stranger rollup.Stranger) bool {
+	lookups := make(map[types.UID]index.Lookup, len(view.UnindexedOwners))
+	awaited := func(found index.Lookup, stranger rollup.UnindexedOwner) bool {
 		return found.Standing == index.Inside && parent.Kind.Watched[stranger.GroupKind()]
 	}
 	var err error
 	reads, complete := 0, true
-	for uid, stranger := range view.Strangers {
+	for uid, stranger := range view.UnindexedOwners {
 		found, ok := known[uid]
 		due := !ok || found.Standing == index.Unread || awaited(found, stranger) && t.Since.IsZero()
 		if due && err == nil && reads < lookupsPerTurn {
@@ -74,7 +74,7 @@ func (t *turn) settle(ctx context.Context, world rebuild.World, parent *parentki
 }
 
 // readController keeps the first of a run of failures, from which the grace is counted.
-func (t *turn) readController(ctx context.Context, parent *parentkind.Parent, stranger rollup.Stranger, last index.Lookup) (index.Lookup, error) {
+func (t *turn) readController(ctx context.Context, parent *parentkind.Parent, stranger rollup.UnindexedOwner, last index.Lookup) (index.Lookup, error) {
 	found, err := lookup.Controller(ctx, t.writer, t.catalog.Load(), parent, stranger)
 	switch {
 	case err == nil:

@@ -10,8 +10,8 @@ import (
 	"github.com/cenkalti/backoff/v4"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"brood.dev/brood/reconcile/internal/config"
 	"brood.dev/brood/reconcile/internal/parentkind"
-	"brood.dev/brood/reconcile/internal/setup"
 	"brood.dev/brood/watch"
 )
 
@@ -73,7 +73,7 @@ func (e *Engine) checkInstalled(catalog *watch.Catalog) error {
 		}
 		return nil
 	}
-	for _, entry := range setup.NewResolver(e.options.Options).Resolve(e.index.Snapshot(), catalog).Entries {
+	for _, entry := range config.NewResolver(e.options.Options).Resolve(e.index.Snapshot(), catalog).Entries {
 		if entry.Fault != nil {
 			return fmt.Errorf("%s %s: %s", entry.Kind.Kind, entry.Name, entry.Fault.Message)
 		}

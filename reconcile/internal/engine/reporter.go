@@ -14,8 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/config"
 	"brood.dev/brood/reconcile/internal/debounce"
-	"brood.dev/brood/reconcile/internal/setup"
 )
 
 // reporter keeps the status of every ParentKind and HealthRule. They are few, so
@@ -90,7 +90,7 @@ func (r *reporter) reportAll(ctx context.Context) error {
 }
 
 // deliver puts a verdict in its object's status, and reports whether it is there.
-func (r *reporter) deliver(ctx context.Context, now *current, entry setup.Entry, v verdict, news bool) (bool, error) {
+func (r *reporter) deliver(ctx context.Context, now *current, entry config.Entry, v verdict, news bool) (bool, error) {
 	// Processes that each watch some namespaces see different things. So that
 	// they do not fight, each says only what is news to itself, and forgets no kind.
 	shared := len(r.options.Namespaces) > 0
@@ -136,7 +136,7 @@ func (v verdict) status(observed v1alpha1.ParentKindStatus, generation int64, sh
 	}
 	ready := metav1.Condition{
 		Type: v1alpha1.ConditionReady, Status: metav1.ConditionTrue,
-		Reason: setup.ReasonAccepted, Message: v.message, ObservedGeneration: generation,
+		Reason: config.ReasonAccepted, Message: v.message, ObservedGeneration: generation,
 	}
 	if v.fault != nil {
 		ready.Status, ready.Reason, ready.Message = metav1.ConditionFalse, v.fault.Reason, clip(v.fault.Message)

@@ -11,8 +11,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 
+	"brood.dev/brood/reconcile/internal/apply"
 	"brood.dev/brood/reconcile/internal/debounce"
-	"brood.dev/brood/reconcile/internal/execute"
 	"brood.dev/brood/reconcile/internal/hook"
 	"brood.dev/brood/reconcile/internal/parentkind"
 )
@@ -29,7 +29,7 @@ type runner struct {
 
 	own      *ownWrites
 	tally    *tally
-	executor *execute.Executor
+	executor *apply.Executor
 	// hooks is nil for a kind with no hook. hookPaces maps parents' names to hookPace.
 	hooks     *hook.Client
 	hookPaces sync.Map
@@ -45,7 +45,7 @@ func newRunner(e *Engine, kind *parentkind.Kind) *runner {
 		queue:    debounce.New[types.NamespacedName](e.options.Debounce, e.options.MaxWait),
 		queueAll: make(chan struct{}, 1),
 		own:      newOwnWrites(),
-		executor: execute.New(e.writer),
+		executor: apply.New(e.writer),
 		tally:    newTally(e.reporter.review),
 	}
 	if spec := kind.Hook(); spec != nil {

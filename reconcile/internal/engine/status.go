@@ -13,10 +13,10 @@ import (
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/config"
+	"brood.dev/brood/reconcile/internal/family"
+	"brood.dev/brood/reconcile/internal/kube"
 	"brood.dev/brood/reconcile/internal/parentkind"
-	"brood.dev/brood/reconcile/internal/rebuild"
-	"brood.dev/brood/reconcile/internal/setup"
-	"brood.dev/brood/reconcile/internal/write"
 )
 
 // refusedInterval paces new attempts at a status that the server called invalid.
@@ -74,11 +74,11 @@ func (t *turn) changeParent(base *index.Object, send func() (*index.Object, erro
 func (t *turn) statusFailed(parent *parentkind.Parent, err error) error {
 	switch {
 	case apierrors.IsForbidden(err) && strings.Contains(err.Error(), "cannot patch resource"):
-		return t.fail(setup.ReasonForbidden, errors.New(write.StatusPermission(parent.Kind.Resource)))
+		return t.fail(config.ReasonForbidden, errors.New(kube.StatusPermission(parent.Kind.Resource)))
 	case apierrors.IsForbidden(err), apierrors.IsBadRequest(err):
-		return t.fail(setup.ReasonStatusRefused, err)
+		return t.fail(config.ReasonStatusRefused, err)
 	case apierrors.IsInvalid(err), apierrors.IsRequestEntityTooLargeError(err):
-		t.note(setup.ReasonStatusRefused, fmt.Errorf("%w: make the status fit the schema of %s", err, parent.Kind.Resource.GroupKind()))
+		t.note(config.ReasonStatusRefused, fmt.Errorf("%w: make the status fit the schema of %s", err, parent.Kind.Resource.GroupKind()))
 		t.wakeIn(refusedInterval)
 		return nil
 	}
@@ -86,7 +86,7 @@ func (t *turn) statusFailed(parent *parentkind.Parent, err error) error {
 }
 
 // announce records an Event if the status just written has a new phase.
-func (t *turn) announce(view *rebuild.View, report parentkind.Report) {
+func (t *turn) announce(view *family.View, report parentkind.Report) {
 	previous := cmp.Or(view.PreviousPhase(), t.tally.phaseOf(t.Key, t.object.UID))
 	if report.Phase == previous || t.options.Function != nil {
 		return
@@ -102,7 +102,7 @@ func (r *runner) checkPermission(ctx context.Context) {
 	if resource.Namespaced && len(r.options.Namespaces) > 0 {
 		namespace = r.options.Namespaces[0]
 	}
-	denied := errors.New(write.StatusPermission(resource))
+	denied := errors.New(kube.StatusPermission(resource))
 	delays := backoff.NewExponentialBackOff(backoff.WithMaxInterval(10*time.Second), backoff.WithMaxElapsedTime(0))
 	_ = backoff.Retry(func() error { // ends when allowed, or with ctx
 		allowed, err := r.writer.MayWriteStatus(ctx, resource, namespace)

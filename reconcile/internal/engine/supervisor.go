@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/internal/config"
+	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/parentkind"
-	"brood.dev/brood/reconcile/internal/rebuild"
-	"brood.dev/brood/reconcile/internal/setup"
 	"brood.dev/brood/watch"
 )
 
@@ -17,18 +17,18 @@ import (
 // discovery and the ParentKinds and HealthRules. Start-up is its first pass.
 type supervisor struct {
 	*Engine
-	resolver *setup.Resolver
+	resolver *config.Resolver
 	watches  *watch.Set[index.Row]
 	runners  []*runner
 	// last is nil before the first pass.
-	last *setup.Setup
+	last *config.Setup
 	// configuredBy is when last no longer waits for the lists of the configuration.
 	configuredBy  time.Time
 	synced, swept bool
 }
 
 func newSupervisor(e *Engine) *supervisor {
-	return &supervisor{Engine: e, resolver: setup.NewResolver(e.options.Options), watches: watch.NewSet(e.reader, e.ingest)}
+	return &supervisor{Engine: e, resolver: config.NewResolver(e.options.Options), watches: watch.NewSet(e.reader, e.ingest)}
 }
 
 func (s *supervisor) run(ctx context.Context) {
@@ -73,7 +73,7 @@ func (s *supervisor) converge(ctx context.Context) (wait time.Duration) {
 // no children: a runner stops before its watches do, and a kind is a gap in the
 // index before it is known to a runner or ceases to be in doubt.
 func (s *supervisor) resolve(ctx context.Context) {
-	world := rebuild.World{Snapshot: s.index.Snapshot(), Now: time.Now()}
+	world := family.World{Snapshot: s.index.Snapshot(), Now: time.Now()}
 	next := s.resolver.Resolve(world.Snapshot, s.catalog.Load())
 
 	s.runners = slices.DeleteFunc(s.runners, func(r *runner) bool {
@@ -92,7 +92,7 @@ func (s *supervisor) resolve(ctx context.Context) {
 }
 
 // adopt gives each kind a runner, or its present runner the kind's new binding.
-func (s *supervisor) adopt(next *setup.Setup) {
+func (s *supervisor) adopt(next *config.Setup) {
 	changed := s.last == nil || len(s.last.Kinds) != len(next.Kinds)
 	for _, kind := range next.Kinds {
 		at := slices.IndexFunc(s.runners, func(r *runner) bool { return r.serves(kind) })
@@ -118,7 +118,7 @@ func (s *supervisor) adopt(next *setup.Setup) {
 
 // open starts the runners whose part of the index is filled.
 func (s *supervisor) open(ctx context.Context) (wait time.Duration) {
-	world := rebuild.World{Snapshot: s.index.Snapshot(), Now: time.Now()}
+	world := family.World{Snapshot: s.index.Snapshot(), Now: time.Now()}
 	var opened []*runner
 	for _, r := range s.runners {
 		if r.open {
@@ -155,12 +155,12 @@ func (s *supervisor) recordDoubts(catalog *watch.Catalog) {
 	if s.last != nil && s.last.Catalog == catalog {
 		return
 	}
-	for _, event := range rebuild.DoubtEvents(s.index.Snapshot(), catalog, time.Now()) {
+	for _, event := range family.DoubtEvents(s.index.Snapshot(), catalog, time.Now()) {
 		s.ingest(event)
 	}
 }
 
-func (s *supervisor) logUnknownKinds(next *setup.Setup) {
+func (s *supervisor) logUnknownKinds(next *config.Setup) {
 	for _, err := range next.UnknownKinds {
 		if s.last == nil || !slices.ContainsFunc(s.last.UnknownKinds, func(old error) bool { return old.Error() == err.Error() }) {
 			s.log.Error(err, "One of the child kinds is not watched until it appears")

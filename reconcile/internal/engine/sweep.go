@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"brood.dev/brood/index"
-	"brood.dev/brood/reconcile/internal/execute"
-	"brood.dev/brood/reconcile/internal/setup"
+	"brood.dev/brood/reconcile/internal/apply"
+	"brood.dev/brood/reconcile/internal/config"
 	"brood.dev/brood/watch"
 )
 
@@ -48,7 +48,7 @@ func (e *Engine) sweep(ctx context.Context) {
 // sweepable returns every kind that a try or a parent can have, Jobs and Pods first.
 func (e *Engine) sweepable() []watch.Resource {
 	resources := slices.DeleteFunc(e.catalog.Load().Resources(), func(r watch.Resource) bool {
-		return !index.CanBeChild(r.GroupKind()) || r.Group == setup.ParentKinds.Group
+		return !index.CanBeChild(r.GroupKind()) || r.Group == config.ParentKinds.Group
 	})
 	usual := slices.DeleteFunc(slices.Clone(resources), func(r watch.Resource) bool { return !usualTry(r) })
 	return append(usual, slices.DeleteFunc(resources, usualTry)...)
@@ -62,7 +62,7 @@ func (e *Engine) sweepKind(ctx context.Context, resource watch.Resource) bool {
 	if len(namespaces) == 0 || !resource.Namespaced {
 		namespaces = []string{""}
 	}
-	releaser := execute.Releaser{Writer: e.writer, Kinds: e.current.Load().Kinds, Snapshot: e.index.Snapshot(), Unserved: e.unserved}
+	releaser := apply.Releaser{Writer: e.writer, Kinds: e.current.Load().Kinds, Snapshot: e.index.Snapshot(), Unserved: e.unserved}
 	var err error
 	for _, namespace := range namespaces {
 		if resource.Namespaced {
@@ -78,11 +78,11 @@ func (e *Engine) sweepKind(ctx context.Context, resource watch.Resource) bool {
 
 // unserved is asked at the last moment, as a ParentKind may have come back.
 func (e *Engine) unserved(kind schema.GroupKind) (bool, error) {
-	if _, claimed := e.current.Load().Claimed[kind]; claimed || kind.Group == setup.ParentKinds.Group {
+	if _, claimed := e.current.Load().Claimed[kind]; claimed || kind.Group == config.ParentKinds.Group {
 		return false, nil
 	}
 	for gap := range e.index.Snapshot().Gaps("") {
-		if gap.Kind == setup.ParentKinds.GroupKind() && !e.expected(gap.Source, gap.State) {
+		if gap.Kind == config.ParentKinds.GroupKind() && !e.expected(gap.Source, gap.State) {
 			return false, errConfigUnread
 		}
 	}
@@ -91,14 +91,14 @@ func (e *Engine) unserved(kind schema.GroupKind) (bool, error) {
 
 // noticeUnclaimed asks for a sweep once the index is filled, and whenever a
 // ParentKind has gone.
-func (s *supervisor) noticeUnclaimed(previous *setup.Setup) {
+func (s *supervisor) noticeUnclaimed(previous *config.Setup) {
 	if !s.synced {
 		return
 	}
 	due := !s.swept
 	for _, entry := range cmp.Or(previous, s.last).Entries {
-		gone := !slices.ContainsFunc(s.last.Entries, func(e setup.Entry) bool { return e.UID == entry.UID })
-		due = due || gone && entry.Kind == setup.ParentKinds
+		gone := !slices.ContainsFunc(s.last.Entries, func(e config.Entry) bool { return e.UID == entry.UID })
+		due = due || gone && entry.Kind == config.ParentKinds
 	}
 	if s.swept = true; due {
 		select {

@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/config"
 	"brood.dev/brood/reconcile/internal/parentkind"
-	"brood.dev/brood/reconcile/internal/setup"
 )
 
 // standing is what the last turn found of one parent.
@@ -22,7 +22,7 @@ type standing struct {
 	// held is true if the turn could not see the whole family.
 	held    bool
 	failing bool
-	trouble setup.Fault
+	trouble config.Fault
 }
 
 // tally sums up a runner's turns, for its ParentKind's status and the metrics.
@@ -48,7 +48,7 @@ type findings struct {
 	dropped       []string
 	denied        error
 	// trouble is that of the first troubled parent, by name.
-	trouble  setup.Fault
+	trouble  config.Fault
 	first    types.NamespacedName
 	troubled int
 }
@@ -127,7 +127,7 @@ func (t *tally) metSchema() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, parent := range t.parents {
-		if parent.trouble.Reason == setup.ReasonStatusRefused {
+		if parent.trouble.Reason == config.ReasonStatusRefused {
 			return true
 		}
 	}
@@ -165,7 +165,7 @@ func (t *tally) findings() findings {
 		for _, kind := range parent.kinds {
 			kinds[kind] = true
 		}
-		if parent.trouble != (setup.Fault{}) {
+		if parent.trouble != (config.Fault{}) {
 			if f.troubled++; f.troubled == 1 || name.String() < f.first.String() {
 				f.first, f.trouble = name, parent.trouble
 			}

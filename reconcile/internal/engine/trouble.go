@@ -9,7 +9,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"brood.dev/brood/index"
-	"brood.dev/brood/reconcile/internal/setup"
+	"brood.dev/brood/reconcile/internal/config"
 )
 
 // Reasons of Events on a parent, beside its phases and those in package setup.
@@ -23,8 +23,8 @@ const (
 // note records trouble that a user must mend. It shows as an Event on the
 // parent, and in the Ready condition of its ParentKind. The first one stands.
 func (t *turn) note(reason string, err error) {
-	if t.standing.trouble == (setup.Fault{}) && !namespaceIsGoing(err) {
-		t.standing.trouble = setup.Fault{Reason: reason, Message: clip(err.Error())}
+	if t.standing.trouble == (config.Fault{}) && !namespaceIsGoing(err) {
+		t.standing.trouble = config.Fault{Reason: reason, Message: clip(err.Error())}
 	}
 }
 
@@ -53,7 +53,7 @@ func (t *turn) conclude(err error) {
 
 	resource, trouble := t.kind.Load().Resource, t.standing.trouble
 	switch {
-	case trouble != setup.Fault{} && trouble != previous.trouble && t.object != nil:
+	case trouble != config.Fault{} && trouble != previous.trouble && t.object != nil:
 		t.events.Record(resource, t.object, true, trouble.Reason, trouble.Message)
 		t.log.Error(errors.New(trouble.Message), "A parent needs attention", "kind", resource.Kind, "parent", t.Key.String(), "reason", trouble.Reason)
 	case t.standing.failing && !previous.failing:

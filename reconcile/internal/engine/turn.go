@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/internal/config"
+	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/parentkind"
-	"brood.dev/brood/reconcile/internal/rebuild"
-	"brood.dev/brood/reconcile/internal/setup"
 )
 
 // turn is one rebuild of one parent.
@@ -34,7 +34,7 @@ func (t *turn) run(ctx context.Context) error {
 	}
 	parent, err := kind.Read(t.object)
 	if err != nil {
-		t.note(setup.ReasonExpression, err)
+		t.note(config.ReasonExpression, err)
 		return t.abandon(ctx, world)
 	}
 	if changed, err := t.adjustHold(ctx, parent); changed {
@@ -58,28 +58,28 @@ func (t *turn) run(ctx context.Context) error {
 
 // world takes a snapshot. The kinds are read first: the supervisor has put the
 // gaps of a kind in the index by the time that anyone can learn of the kind.
-func (t *turn) world() rebuild.World {
-	return rebuild.World{Kinds: t.current.Load().Kinds, Snapshot: t.index.Snapshot(), Now: time.Now(), Expansions: t.expansions}
+func (t *turn) world() family.World {
+	return family.World{Kinds: t.current.Load().Kinds, Snapshot: t.index.Snapshot(), Now: time.Now(), Expansions: t.expansions}
 }
 
-func (t *turn) rebuild(ctx context.Context, view *rebuild.View) error {
+func (t *turn) rebuild(ctx context.Context, view *family.View) error {
 	report, writable := view.Report()
 	t.standing.held = view.Blind != nil
 	t.wakeAt(view.Due())
 	if !writable {
 		return nil
 	}
-	t.standing.phase, t.standing.kinds = report.Phase, rebuild.Remembered(report)
+	t.standing.phase, t.standing.kinds = report.Phase, family.Remembered(report)
 	if kept, err := t.keepResult(ctx, view, report); !kept {
 		return err
 	}
 	if _, err := view.Parent.Observed(); err != nil {
-		t.note(setup.ReasonStatusRefused, err)
+		t.note(config.ReasonStatusRefused, err)
 		return nil // no retry would help
 	}
 	// Users' code is never shown a family that may be incomplete.
 	if view.Blind != nil && (t.hooks != nil || t.options.Function != nil) {
-		t.note(setup.ReasonUnreadable, view.Blind.Err())
+		t.note(config.ReasonUnreadable, view.Blind.Err())
 		return nil
 	}
 	if t.hooks != nil {
@@ -97,17 +97,17 @@ func (t *turn) rebuild(ctx context.Context, view *rebuild.View) error {
 }
 
 // decide returns the status to write, or nil for none.
-func (t *turn) decide(ctx context.Context, view *rebuild.View, report parentkind.Report) (map[string]any, error) {
+func (t *turn) decide(ctx context.Context, view *family.View, report parentkind.Report) (map[string]any, error) {
 	if t.options.Function != nil {
 		return t.callFunction(ctx, view)
 	}
 	// A template may leave out the message that would say so.
 	if view.Parent.Invalid != nil && view.Parent.Kind.Source != nil {
-		t.note(setup.ReasonExpression, view.Parent.Invalid)
+		t.note(config.ReasonExpression, view.Parent.Invalid)
 	}
 	status, err := view.Parent.Status(report, time.Now())
 	if err != nil {
-		t.note(setup.ReasonExpression, err)
+		t.note(config.ReasonExpression, err)
 	}
 	return status, nil
 }

@@ -7,15 +7,15 @@ import (
 	"strings"
 
 	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/internal/config"
 	"brood.dev/brood/reconcile/internal/parentkind"
-	"brood.dev/brood/reconcile/internal/setup"
 	"brood.dev/brood/watch"
 )
 
 // verdict says whether a ParentKind or HealthRule works.
 type verdict struct {
 	// fault is nil if it does, and message then says what it does.
-	fault   *setup.Fault
+	fault   *config.Fault
 	message string
 	// starting is true while its lists are under way, and visited once all its
 	// parents have had a turn.
@@ -25,11 +25,11 @@ type verdict struct {
 	allKinds bool
 }
 
-func (r *reporter) judge(now *current, entry setup.Entry) verdict {
+func (r *reporter) judge(now *current, entry config.Entry) verdict {
 	switch {
 	case entry.Fault != nil:
 		return verdict{fault: entry.Fault}
-	case entry.Kind == setup.HealthRules:
+	case entry.Kind == config.HealthRules:
 		return verdict{message: "its rules are in force", visited: true}
 	}
 	at := slices.IndexFunc(now.runners, func(r *runner) bool {
@@ -48,23 +48,23 @@ func (r *reporter) judge(now *current, entry setup.Entry) verdict {
 }
 
 // unreadable names a kind that cannot be read: that of the parents, or one that they need.
-func unreadable(snapshot index.Snapshot, kind *parentkind.Kind) *setup.Fault {
+func unreadable(snapshot index.Snapshot, kind *parentkind.Kind) *config.Fault {
 	for gap := range snapshot.AllGaps() {
 		parents := gap.Label == "" && gap.Kind == kind.Resource.GroupKind()
 		children := gap.Label == kind.Label && slices.Contains(kind.Needed, gap.Kind)
 		if gap.State == watch.Listing || !parents && !children {
 			continue
 		}
-		fault := &setup.Fault{Reason: setup.ReasonUnreadable, Message: fmt.Sprintf("cannot read %s: %s", gap.Kind, gap.Cause)}
+		fault := &config.Fault{Reason: config.ReasonUnreadable, Message: fmt.Sprintf("cannot read %s: %s", gap.Kind, gap.Cause)}
 		if gap.State == watch.Forbidden {
-			fault.Reason = setup.ReasonForbidden
+			fault.Reason = config.ReasonForbidden
 		}
 		return fault
 	}
 	return nil
 }
 
-func (f findings) fault(kind *parentkind.Kind) *setup.Fault {
+func (f findings) fault(kind *parentkind.Kind) *config.Fault {
 	mend := "give a spec.statusTemplate without them"
 	if kind.Hook() != nil {
 		// Brood adds that field unasked.
@@ -77,11 +77,11 @@ func (f findings) fault(kind *parentkind.Kind) *setup.Fault {
 		if f.troubled > 1 {
 			who += fmt.Sprintf(" and %d more", f.troubled-1)
 		}
-		return &setup.Fault{Reason: f.trouble.Reason, Message: fmt.Sprintf("%s %s: %s", kind.Resource.Kind, who, f.trouble.Message)}
+		return &config.Fault{Reason: f.trouble.Reason, Message: fmt.Sprintf("%s %s: %s", kind.Resource.Kind, who, f.trouble.Message)}
 	case f.denied != nil:
-		return &setup.Fault{Reason: setup.ReasonForbidden, Message: f.denied.Error()}
+		return &config.Fault{Reason: config.ReasonForbidden, Message: f.denied.Error()}
 	case len(f.dropped) > 0:
-		return &setup.Fault{Reason: setup.ReasonFieldsDropped, Message: fmt.Sprintf(
+		return &config.Fault{Reason: config.ReasonFieldsDropped, Message: fmt.Sprintf(
 			"the schema of %s drops %s: add them to its CRD, or %s; the other fields are written",
 			kind.Resource.GroupKind(), strings.Join(f.dropped, ", "), mend)}
 	}

@@ -150,7 +150,7 @@ func TestOneBadChildRefusesTheWholeList(t *testing.T) {
 func TestHookMayLabelItsChildWithTheParentsNameOrUID(t *testing.T) {
 	for labels, want := range map[string]string{`{}`: "w", `{widget: w}`: "w", `{widget: parent}`: "parent"} {
 		row := created(t, newFamily(t, ""), `{apiVersion: v1, kind: ConfigMap, metadata: {name: a, labels: `+labels+`}}`, nil)
-		if row.Family.Value != want || !Created(row, "parent") {
+		if row.Parent.Value != want || !Created(row, "parent") {
 			t.Errorf("%s: got %s", labels, row.JSON)
 		}
 	}

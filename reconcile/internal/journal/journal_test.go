@@ -52,7 +52,7 @@ func (r *recording) step() {
 		event.State, event.Cause = watch.Failing, "cut\n\"off\""
 	case roll > 2 || change.Old == nil:
 		change.New = &index.Child{
-			Family: index.Family{Label: "l", Value: fmt.Sprint("parent-", r.random.IntN(2)), Namespace: "n"}, Resource: pods, Namespace: "n", Name: name,
+			Parent: index.ParentRef{Label: "l", Value: fmt.Sprint("parent-", r.random.IntN(2)), Namespace: "n"}, Resource: pods, Namespace: "n", Name: name,
 			Owners: []index.Owner{{Kind: "Job", Name: "j", UID: "u", Controller: true}}, Declared: &index.Declared{Child: "c", Try: 1, Held: true},
 			Verdict: health.Verdict{State: health.Failed, Reason: "Error", Message: fmt.Sprint("<é> ", roll), Ended: 7},
 		}

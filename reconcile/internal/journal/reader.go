@@ -13,8 +13,8 @@ import (
 	"golang.org/x/text/transform"
 
 	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/parentkind"
-	"brood.dev/brood/reconcile/internal/rebuild"
 	"brood.dev/brood/watch"
 )
 
@@ -22,7 +22,7 @@ var errNoJournal = errors.New("this is no journal, or its first line is missing:
 
 // Read folds a journal into the world as its writer last saw it. A line that a
 // crash tore is passed over: that is the last one, or one before a start line.
-func Read(from io.Reader) (rebuild.World, error) {
+func Read(from io.Reader) (family.World, error) {
 	// A journal from a bug report may have been through an editor or PowerShell.
 	lines := bufio.NewReader(transform.NewReader(from, unicode.BOMOverride(transform.Nop)))
 	var f fold
@@ -30,7 +30,7 @@ func Read(from io.Reader) (rebuild.World, error) {
 	for number := 1; ; number++ {
 		text, err := lines.ReadBytes('\n')
 		if err != nil && !errors.Is(err, io.EOF) {
-			return rebuild.World{}, err
+			return family.World{}, err
 		}
 		if len(bytes.TrimSpace(text)) > 0 {
 			var l line
@@ -40,11 +40,11 @@ func Read(from io.Reader) (rebuild.World, error) {
 				torn = fmt.Errorf("line %d is damaged (%w), and the lines after it depend on it: cut the file there", number, malformed)
 			case malformed != nil: // a second crash tore the start line too
 			case torn != nil && l.Start == nil:
-				return rebuild.World{}, torn
+				return family.World{}, torn
 			default:
 				torn = nil
 				if err := f.apply(l); err != nil {
-					return rebuild.World{}, fmt.Errorf("line %d: %w", number, err)
+					return family.World{}, fmt.Errorf("line %d: %w", number, err)
 				}
 			}
 		}
@@ -56,12 +56,12 @@ func Read(from io.Reader) (rebuild.World, error) {
 
 type fold struct {
 	index *index.Index
-	world rebuild.World
+	world family.World
 }
 
-func (f *fold) result() (rebuild.World, error) {
+func (f *fold) result() (family.World, error) {
 	if f.index == nil {
-		return rebuild.World{}, errNoJournal
+		return family.World{}, errNoJournal
 	}
 	f.world.Snapshot = f.index.Snapshot()
 	return f.world, nil
@@ -75,7 +75,7 @@ func (f *fold) apply(l line) error {
 	case l.Start != nil && l.Start.FormatVersion != formatVersion:
 		return fmt.Errorf("the journal has format %d, and this Brood reads %d: use the Brood that wrote it", l.Start.FormatVersion, formatVersion)
 	case l.Start != nil:
-		*f = fold{index: index.New(), world: rebuild.World{Now: l.Time}}
+		*f = fold{index: index.New(), world: family.World{Now: l.Time}}
 	case f.index == nil:
 		return errNoJournal
 	case l.Kinds != nil:

@@ -11,14 +11,14 @@ import (
 	"k8s.io/client-go/rest"
 
 	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/internal/kube"
 	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/reconcile/internal/rollup"
-	"brood.dev/brood/reconcile/internal/write"
 	"brood.dev/brood/watch"
 )
 
 // Controller reads a controller live, and says where it stands to a parent's family.
-func Controller(ctx context.Context, reader *write.Writer, catalog *watch.Catalog, parent *parentkind.Parent, stranger rollup.Stranger) (index.Lookup, error) {
+func Controller(ctx context.Context, reader *kube.Client, catalog *watch.Catalog, parent *parentkind.Parent, stranger rollup.UnindexedOwner) (index.Lookup, error) {
 	// A controller that Brood has no way to see cannot count in its child's stead.
 	resource, served := catalog.Preferred(stranger.GroupKind())
 	if !served || len(rest.IsValidPathSegmentName(stranger.Name)) > 0 || resource.Namespaced && stranger.Namespace == "" {
@@ -34,7 +34,7 @@ func Controller(ctx context.Context, reader *write.Writer, catalog *watch.Catalo
 		return index.Lookup{}, fmt.Errorf("reading the controller %s/%s: %w", stranger.Kind, stranger.Name, err)
 	}
 
-	family := index.FamilyOf(controller.Namespace, controller.Labels, parent.Kind.Label)
+	family := index.ParentRefOf(controller.Namespace, controller.Labels, parent.Kind.Label)
 	named := family.Value == parent.Name || family.Value == string(parent.UID)
 	if !named || parent.Kind.Resource.Namespaced && family.Namespace != parent.Namespace {
 		return index.Lookup{Standing: index.Outside}, nil

@@ -62,7 +62,7 @@ func TestOldChildStaysUntilItsReplacementExists(t *testing.T) {
 
 func TestRefusedDeleteIsPacedAndReported(t *testing.T) {
 	w := released(t)
-	w.tidyHolds = map[types.UID]Hold{w.latest("web").UID: {Until: w.now.Add(time.Second), Reason: "Invalid", Message: "cannot delete"}}
+	w.tidyHolds = map[types.UID]Backoff{w.latest("web").UID: {Until: w.now.Add(time.Second), Reason: "Invalid", Message: "cannot delete"}}
 	w.declare("children: [{name: other, job: {}}]")
 	w.expect("other=Pending", "other#1")
 	if got := w.last.Annotate("fine", true); got != "fine; cannot delete" || len(w.objects) != 3 {
@@ -121,7 +121,7 @@ func TestRetryOfANamedTryTakesNoOtherItemsName(t *testing.T) {
 func TestBatchOfInvalidItemsPausesNoOther(t *testing.T) {
 	w := newWorld(t, fmt.Sprintf("children: [{name: a, forEach: {expression: lists.range(%d)}, job: {}}]", batch+1))
 	for _, in := range w.declared.Steps[0].Instances[:batch] {
-		w.holds[in.Key] = Hold{Until: w.now.Add(time.Hour), Reason: "Invalid", Invalid: true, Digest: in.Digest}
+		w.holds[in.Key] = Backoff{Until: w.now.Add(time.Hour), Reason: "Invalid", Invalid: true, Digest: in.Digest}
 	}
 	if w.settle(); len(w.created) != 1 {
 		t.Errorf("created %v", w.created)

@@ -11,17 +11,17 @@ import (
 func (p *planner) judgeLongLived(step *declare.Step, in *declare.Instance, gate outcome) (m Member, met, due bool) {
 	m.Ref = Ref{in.Kind.GroupKind(), in.Name(0)}
 	p.recordFields(in, m.Ref)
-	p.unsettled = p.unsettled || p.hold(in.Key).Reason != ""
+	p.converging = p.converging || p.backoff(in.Key).Reason != ""
 	object := p.find(Action{Ref: m.Ref, Key: in.Key})
 	if object == nil {
-		p.unsettled = true
+		p.converging = true
 		// What was deleted is made again at once. A new name is an update, and keeps the order.
 		if p.past(in.Key).AppliedFields != "" && !p.lasting[in.ID] {
 			gate = outcome{}
 		}
 		var blocked bool
 		if m.Verdict, blocked = p.obstacle(gate); !blocked {
-			m.Verdict, due = p.unlessRefused(in.Key, m.Verdict), !p.waitsUntil(p.hold(in.Key).Until)
+			m.Verdict, due = p.unlessRefused(in.Key, m.Verdict), !p.waitsUntil(p.backoff(in.Key).Until)
 		}
 		m.Nature = health.LongLived
 		return m, false, due
@@ -33,7 +33,7 @@ func (p *planner) judgeLongLived(step *declare.Step, in *declare.Instance, gate 
 	kept := p.mayStart() && !step.NeverUpdated && !object.Deleting
 	if kept && gate != (outcome{}) && declared(object).Applied != in.Digest {
 		// Drift waits too, since a repair would apply the new template.
-		p.unsettled = true
+		p.converging = true
 		m.Verdict, m.Object = heldBack(gate), nil
 		return m, false, false
 	}
@@ -41,7 +41,7 @@ func (p *planner) judgeLongLived(step *declare.Step, in *declare.Instance, gate 
 		m.Object, met = nil, false
 		m.State, m.Reason, m.Message = health.Pending, "Updating", "being brought up to date"
 	}
-	if p.hold(in.Key).Reason != "" {
+	if p.backoff(in.Key).Reason != "" {
 		m.Verdict, m.Object = p.unlessRefused(in.Key, m.Verdict), nil
 	}
 	if !met {
@@ -77,14 +77,14 @@ func (p *planner) update(in *declare.Instance, object *index.Child) (outdated bo
 	d, applied := declared(object), p.past(in.Key).AppliedFields
 	outdated = d.Applied != in.Digest
 	drifted := d.Instance != in.ID || d.Fields != applied || applied == ""
-	if (outdated || drifted) && !p.waitsUntil(p.hold(in.Key).Until) {
+	if (outdated || drifted) && !p.waitsUntil(p.backoff(in.Key).Until) {
 		p.apply(in, object)
 	}
 	return outdated
 }
 
 func (p *planner) apply(in *declare.Instance, object *index.Child) bool {
-	p.unsettled = true
+	p.converging = true
 	return p.act(Action{
 		Verb: Apply, Ref: Ref{in.Kind.GroupKind(), in.Name(0)}, Key: in.Key, Instance: in, Object: object,
 		Repair: p.past(in.Key).AppliedFields != "" && (object == nil || declared(object).Applied == in.Digest),

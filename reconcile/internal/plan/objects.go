@@ -88,7 +88,7 @@ func (p *planner) find(action Action) *index.Child {
 	return nil
 }
 
-// findStrays needs every try to have been settled.
+// findStrays needs every try to have been followed.
 func (p *planner) findStrays() []*index.Child {
 	var strays []*index.Child
 	for _, child := range p.Counted {
@@ -111,9 +111,9 @@ func (p *planner) cleanUp() {
 		d := declared(object)
 		switch {
 		case d.Held && p.releasable(object):
-			p.tidy(Release, object)
-		case d.Try == 0 && !d.Held && p.created(object) && !p.Represented[object.UID] && !object.Deleting && p.mayStart() && !p.unsettled:
-			p.tidy(Delete, object)
+			p.cleanUpObject(Release, object)
+		case d.Try == 0 && !d.Held && p.created(object) && !p.Represented[object.UID] && !object.Deleting && p.mayStart() && !p.converging:
+			p.cleanUpObject(Delete, object)
 		}
 		if p.Declared != nil && d.Try > 0 && p.created(object) && !p.current[object.UID] {
 			p.Represented[object.UID] = true
@@ -121,13 +121,13 @@ func (p *planner) cleanUp() {
 	}
 }
 
-// tidy releases or deletes an object, unless that has just been refused.
-func (p *planner) tidy(verb Verb, object *index.Child) {
-	hold := p.TidyHolds[object.UID]
-	if hold.Reason != "" {
-		p.untidy = append(p.untidy, hold.Message)
+// cleanUpObject releases or deletes an object, unless that has just been refused.
+func (p *planner) cleanUpObject(verb Verb, object *index.Child) {
+	backoff := p.CleanupBackoffs[object.UID]
+	if backoff.Reason != "" {
+		p.cleanupErrors = append(p.cleanupErrors, backoff.Message)
 	}
-	if !p.waitsUntil(hold.Until) {
+	if !p.waitsUntil(backoff.Until) {
 		p.act(Action{Verb: verb, Ref: RefOf(object), Object: object})
 	}
 }
@@ -179,7 +179,7 @@ func (p *planner) thin(step *declare.Step) {
 		d := declared(object)
 		if d.Child == step.Name && d.Try > 0 && p.created(object) && (ended(object) || succeeded(object)) &&
 			!d.Held && !object.Deleting && !kept[object.UID] && !p.current[object.UID] {
-			p.tidy(Delete, object)
+			p.cleanUpObject(Delete, object)
 		}
 	}
 }

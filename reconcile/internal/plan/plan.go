@@ -22,7 +22,7 @@ import (
 	"brood.dev/brood/reconcile/internal/declare"
 )
 
-// batch bounds the actions of each verb in one plan, and so the length of a turn.
+// batch bounds the actions of each verb in one plan, and so the length of a sync.
 const batch = 100
 
 // Input is all that a plan depends on. Make changes none of it.
@@ -41,9 +41,9 @@ type Input struct {
 
 	// The rest is what earlier actions found. Losing it only repeats a request.
 	Findings map[declare.Key]Finding
-	Holds    map[declare.Key]Hold
-	// TidyHolds are those of objects that could not be released or deleted.
-	TidyHolds map[types.UID]Hold
+	Backoffs map[declare.Key]Backoff
+	// CleanupBackoffs are those of objects that could not be released or deleted.
+	CleanupBackoffs map[types.UID]Backoff
 }
 
 // Ref names an object in the parent's namespace.
@@ -68,12 +68,12 @@ type Finding struct {
 	Fields string
 }
 
-// Hold keeps an instance or an object from being acted on for a time.
-type Hold struct {
+// Backoff keeps an instance or an object from being acted on for a time.
+type Backoff struct {
 	Until time.Time
 	// Reason and Message, if set, make the instance Degraded, even after Until.
 	Reason, Message string
-	// Digest is the instance's. Once that changes, the hold is void.
+	// Digest is the instance's. Once that changes, it is void.
 	Digest string
 	// Invalid says that the fault is this instance's own, and tells nothing of others.
 	Invalid bool
@@ -142,9 +142,9 @@ type Plan struct {
 	// Note says what a rotation runs now, or what is next and when.
 	Note string
 
-	outcomes map[string]outcome
-	rotation rotation
-	untidy   []string // the refusals to release or delete
+	outcomes      map[string]outcome
+	rotation      rotation
+	cleanupErrors []string // the refusals to release or delete
 }
 
 // Met reports whether a step lets those that need it start.
@@ -168,12 +168,12 @@ type planner struct {
 	current map[types.UID]bool        // tries whose result is not yet in the history
 
 	verbs        map[Verb]int
-	unsettled    bool // a long-lived child is missing, outdated, about to be applied, or refused
+	converging   bool // a long-lived child is missing, outdated, about to be applied, or refused
 	notices      []notice
 	straysSought bool
 }
 
-// Make plans one turn.
+// Make plans one sync.
 func Make(in Input) Plan {
 	p := &planner{
 		Input: in, Plan: Plan{Represented: map[types.UID]bool{}, outcomes: map[string]outcome{}},
@@ -182,7 +182,7 @@ func Make(in Input) Plan {
 	p.sortObjects()
 	p.openLedger()
 	for _, key := range p.order {
-		p.settle(key)
+		p.updateRun(key)
 	}
 	if p.Declared != nil {
 		for _, step := range p.Declared.Steps {
@@ -217,12 +217,12 @@ func (p *planner) waitsUntil(t time.Time) bool {
 	return true
 }
 
-func (p *planner) hold(key declare.Key) Hold {
-	hold := p.Holds[key]
-	if in := p.instances[key]; in != nil && in.Digest != hold.Digest {
-		return Hold{}
+func (p *planner) backoff(key declare.Key) Backoff {
+	backoff := p.Backoffs[key]
+	if in := p.instances[key]; in != nil && in.Digest != backoff.Digest {
+		return Backoff{}
 	}
-	return hold
+	return backoff
 }
 
 func (p *planner) finding(key declare.Key, ref Ref) Finding {

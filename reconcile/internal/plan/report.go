@@ -108,12 +108,12 @@ func (p *Plan) Annotate(message string, well bool) string {
 	default:
 		message = p.rotation.note(p.Strays, message)
 	}
-	if len(p.untidy) == 0 {
+	if len(p.cleanupErrors) == 0 {
 		return message
 	}
-	refusal := slices.Min(p.untidy)
-	if len(p.untidy) > 1 {
-		refusal += fmt.Sprintf(" (and %d more)", len(p.untidy)-1)
+	refusal := slices.Min(p.cleanupErrors)
+	if len(p.cleanupErrors) > 1 {
+		refusal += fmt.Sprintf(" (and %d more)", len(p.cleanupErrors)-1)
 	}
 	if message != "" {
 		refusal = message + "; " + refusal

@@ -36,7 +36,7 @@ func (p *planner) judgeRunOnce(step *declare.Step, in *declare.Instance, gate ou
 		m.Verdict = verdict(health.Failed, run.Reason, "%s", run.Message)
 	default:
 		m.Verdict, m.NotBefore, due = p.judgeIdle(step, in, &run, gate)
-		if hold := p.hold(in.Key); hold.Reason != "" && m.Reason == hold.Reason && run.Current == nil {
+		if backoff := p.backoff(in.Key); backoff.Reason != "" && m.Reason == backoff.Reason && run.Current == nil {
 			m.Ref.Name = in.Name(run.Tries + 1)
 		}
 	}
@@ -52,7 +52,7 @@ func (p *planner) judgeIdle(step *declare.Step, in *declare.Instance, run *v1alp
 	if !blocked {
 		if next = notBefore(step, in, run); !p.waitsUntil(next) {
 			next = time.Time{}
-			due = !p.waitsUntil(p.hold(in.Key).Until) && run.Current == nil
+			due = !p.waitsUntil(p.backoff(in.Key).Until) && run.Current == nil
 		}
 	}
 	then := "it is due again"

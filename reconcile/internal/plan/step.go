@@ -123,7 +123,7 @@ func verdict(state health.State, reason, format string, args ...any) health.Verd
 func (p *planner) start(step *declare.Step, candidates []candidate) {
 	waitingSince := func(c candidate) time.Time {
 		past := p.past(c.instance.Key)
-		if until := p.hold(c.instance.Key).Until; until.After(lastTry(&past)) {
+		if until := p.backoff(c.instance.Key).Until; until.After(lastTry(&past)) {
 			return until
 		}
 		return lastTry(&past)
@@ -156,11 +156,11 @@ func (p *planner) freeSlots(step *declare.Step) int {
 	return free
 }
 
-// refusals counts the instances on hold. A batch of them suggests that the
+// refusals counts the instances that are backing off. A batch of them suggests that the
 // server would refuse the rest too, as when a quota is used up.
 func (p *planner) refusals(step *declare.Step) (n int) {
-	for key, hold := range p.Holds {
-		if key.Child == step.Name && hold.Reason != "" && !hold.Invalid && p.waitsUntil(p.hold(key).Until) {
+	for key, backoff := range p.Backoffs {
+		if key.Child == step.Name && backoff.Reason != "" && !backoff.Invalid && p.waitsUntil(p.backoff(key).Until) {
 			n++
 		}
 	}
@@ -192,8 +192,8 @@ func (p *planner) claim(in *declare.Instance, member *Member) bool {
 }
 
 func (p *planner) unlessRefused(key declare.Key, v health.Verdict) health.Verdict {
-	if hold := p.hold(key); hold.Reason != "" {
-		v.State, v.Reason, v.Message = health.Degraded, hold.Reason, hold.Message
+	if backoff := p.backoff(key); backoff.Reason != "" {
+		v.State, v.Reason, v.Message = health.Degraded, backoff.Reason, backoff.Message
 	}
 	return v
 }

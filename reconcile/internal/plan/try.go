@@ -27,8 +27,8 @@ func (p *planner) actionFor(verb Verb, run *v1alpha1.Run) Action {
 	}
 }
 
-// settle brings a run up to date with what can be seen of its tries.
-func (p *planner) settle(key declare.Key) {
+// updateRun brings a run up to date with what can be seen of its tries.
+func (p *planner) updateRun(key declare.Key) {
 	run := p.runs[key]
 	if run.Current != nil {
 		p.follow(run)
@@ -80,7 +80,7 @@ func (p *planner) follow(run *v1alpha1.Run) {
 // seek asks after a try that the index does not show. A claim that is no longer
 // wanted as it was made is only looked for.
 func (p *planner) seek(action Action) {
-	if p.waitsUntil(p.hold(action.Key).Until) {
+	if p.waitsUntil(p.backoff(action.Key).Until) {
 		return
 	}
 	in := action.Instance
@@ -101,7 +101,7 @@ func (p *planner) observe(run *v1alpha1.Run, action Action, object *index.Child)
 	}
 	p.Represented[object.UID] = action.Instance != nil
 	if d := declared(object); d.Child != run.Child || d.Instance == "" || d.Try != action.Try {
-		if action.UID = object.UID; !p.waitsUntil(p.hold(action.Key).Until) {
+		if action.UID = object.UID; !p.waitsUntil(p.backoff(action.Key).Until) {
 			p.act(action)
 		}
 	}
@@ -162,7 +162,7 @@ func (p *planner) drain(run *v1alpha1.Run, object *index.Child) {
 	case object != nil && unfinished(object), slices.ContainsFunc(p.pods[action.Key.ID(p.Parent)], unfinished):
 	case p.finding(action.Key, action.Ref).Drained:
 		run.Current = nil
-	case !p.waitsUntil(p.hold(action.Key).Until):
+	case !p.waitsUntil(p.backoff(action.Key).Until):
 		p.act(action)
 	}
 }

@@ -30,8 +30,8 @@ type world struct {
 	objects   []*index.Child // as on the server; rows are replaced, never changed
 	ledger    v1alpha1.Ledger
 	findings  map[declare.Key]Finding
-	holds     map[declare.Key]Hold
-	tidyHolds map[types.UID]Hold
+	holds     map[declare.Key]Backoff
+	tidyHolds map[types.UID]Backoff
 	refused   map[string]bool // instances whose creates the server refuses
 
 	last     Plan
@@ -44,7 +44,7 @@ func newWorld(t *testing.T, spec string) *world {
 	t.Helper()
 	w := &world{
 		t: t, now: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC),
-		findings: map[declare.Key]Finding{}, holds: map[declare.Key]Hold{}, refused: map[string]bool{},
+		findings: map[declare.Key]Finding{}, holds: map[declare.Key]Backoff{}, refused: map[string]bool{},
 	}
 	w.declare(spec)
 	return w
@@ -72,7 +72,7 @@ func (w *world) plan(seen []*index.Child) Plan {
 	counted := slices.DeleteFunc(slices.Clone(seen), func(o *index.Child) bool { return len(o.Owners) > 0 && !controlledBy(o, parentUID) })
 	w.last = Make(Input{
 		Parent: parentUID, Declared: w.declared, Objects: seen, Counted: counted,
-		Ledger: w.ledger, Now: w.now, Findings: w.findings, Holds: w.holds, TidyHolds: w.tidyHolds,
+		Ledger: w.ledger, Now: w.now, Findings: w.findings, Backoffs: w.holds, CleanupBackoffs: w.tidyHolds,
 	})
 	return w.last
 }
@@ -128,7 +128,7 @@ func (w *world) do(a Action) {
 	case a.Verb != Create && a.Verb != Apply:
 	case live != nil && !ours, w.refused[a.Key.String()]:
 		w.findings[a.Key] = Finding{Ref: a.Ref, Absent: true}
-		w.holds[a.Key] = Hold{Until: w.now.Add(time.Second), Reason: "Refused", Digest: a.Instance.Digest}
+		w.holds[a.Key] = Backoff{Until: w.now.Add(time.Second), Reason: "Refused", Digest: a.Instance.Digest}
 	default:
 		w.write(a, live)
 	}

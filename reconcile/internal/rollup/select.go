@@ -62,9 +62,9 @@ func (s Scope) Admits(namespace string) bool {
 type Family struct {
 	Members []Member
 	Others  []Other
-	// Strangers are the controllers that were met and that the index does not
+	// UnindexedOwners are the controllers that were met and that the index does not
 	// hold. Those without a lookup leave their children Unsettled.
-	Strangers map[types.UID]Stranger
+	UnindexedOwners map[types.UID]UnindexedOwner
 	// Expires is when time alone will change a state, or zero.
 	Expires time.Time
 }
@@ -77,8 +77,8 @@ type Other struct {
 	Above *index.Child
 }
 
-// Stranger is a controller known only from an owner reference.
-type Stranger struct {
+// UnindexedOwner is a controller known only from an owner reference.
+type UnindexedOwner struct {
 	index.Owner
 	// Namespace is that of the object that names it.
 	Namespace string
@@ -99,7 +99,7 @@ func Select(rows []*index.Child, scope Scope) Family {
 			family.Others = append(family.Others, Other{Row: row, Role: role, Above: above})
 		}
 	}
-	family.Strangers = s.strangers
+	family.UnindexedOwners = s.unindexed
 	s.explain(&family)
 	return family
 }
@@ -108,7 +108,7 @@ type selection struct {
 	Scope
 	controllers map[types.UID]*index.Child
 	newest      map[types.UID]*index.Child // by CronJob
-	strangers   map[types.UID]Stranger
+	unindexed   map[types.UID]UnindexedOwner
 }
 
 // controllersAmong maps only the rows that control others, which in a large
@@ -168,10 +168,10 @@ func (s *selection) ancestry(row *index.Child) (Role, *index.Child) {
 		if above := s.controllers[owner.UID]; above != nil && s.Watched[above.Resource.GroupKind()] {
 			return Descendant, above
 		}
-		if s.strangers == nil {
-			s.strangers = map[types.UID]Stranger{}
+		if s.unindexed == nil {
+			s.unindexed = map[types.UID]UnindexedOwner{}
 		}
-		s.strangers[owner.UID] = Stranger{Owner: owner, Namespace: row.Namespace}
+		s.unindexed[owner.UID] = UnindexedOwner{Owner: owner, Namespace: row.Namespace}
 		lookup, known := s.Lookups[owner.UID]
 		switch {
 		case !known, lookup.Standing == index.Unread:

@@ -41,7 +41,7 @@ func many(count int, text string) (nodes []*inspect.Node) {
 
 func parent(state string, children ...*inspect.Node) *inspect.Sight {
 	root := node("Parent/p "+state, children...)
-	root.APIGroup, root.Family = "brood.dev", &inspect.Family{Progress: "0/3"}
+	root.APIGroup, root.Family = "brood.dev", &inspect.ParentInfo{Progress: "0/3"}
 	return &inspect.Sight{Node: root, Now: now}
 }
 

@@ -1,0 +1,185 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/watch"
+)
+
+func (r *Resolver) resolveKinds(s *Setup, watches *watchPlan, sources []*v1alpha1.ParentKind) {
+	every := r.everyKind(s)
+	if resource, served := s.Catalog.Version(parentkind.Builtin); served && !r.options.Standalone {
+		program, _ := r.programs.get("", func() (*parentkind.Program, error) { return parentkind.Compile(nil) })
+		kind := &parentkind.Kind{Program: program, Binding: parentkind.Binding{
+			Resource: resource, Label: v1alpha1.LabelParent, Watched: every, Namespaces: r.options.Namespaces, ReadsRules: r.options.ReadsRules,
+		}}
+		watches.add(kind)
+		s.Kinds, s.Claimed[resource.GroupKind()] = append(s.Kinds, kind), ""
+	}
+	for i, source := range sources {
+		kind, fault := r.resolveKind(s, source, revision(source, i), every)
+		if fault == nil {
+			fault = watches.check(kind)
+		}
+		if fault == nil {
+			watches.add(kind)
+			s.Kinds = append(s.Kinds, kind)
+		}
+		s.Entries = append(s.Entries, entryOf(ParentKinds, source, fault))
+	}
+}
+
+// everyKind returns the kinds that are watched for a parent kind that lists none.
+func (r *Resolver) everyKind(s *Setup) parentkind.KindSet {
+	every := parentkind.KindSet{}
+	for _, spelling := range r.options.ChildKinds {
+		if kind, err := s.Catalog.Resolve(spelling); err != nil {
+			s.UnknownKinds = append(s.UnknownKinds, err)
+		} else {
+			addChildKind(every, s.Catalog, kind)
+		}
+	}
+	if len(r.options.ChildKinds) == 0 {
+		for _, resource := range s.Catalog.Resources() {
+			addChildKind(every, s.Catalog, resource.GroupKind())
+		}
+	}
+	return every
+}
+
+func addChildKind(set parentkind.KindSet, catalog *watch.Catalog, kind schema.GroupKind) {
+	if _, served := catalog.Preferred(kind); served && index.CanBeChild(kind) {
+		set[kind] = true
+	}
+}
+
+func (r *Resolver) resolveKind(s *Setup, source *v1alpha1.ParentKind, revision string, every parentkind.KindSet) (*parentkind.Kind, *Fault) {
+	spec := &source.Spec
+	parent := schema.FromAPIVersionAndKind(spec.Parent.APIVersion, spec.Parent.Kind)
+	if fault := claim(s, source.Name, parent.GroupKind()); fault != nil {
+		return nil, fault
+	}
+	program, err := r.programs.get(revision, func() (*parentkind.Program, error) { return parentkind.Compile(source) })
+	if err != nil {
+		return nil, faultf(ReasonInvalid, "%v", err)
+	}
+	kind := &parentkind.Kind{Program: program, Binding: parentkind.Binding{
+		Label: LabelOf(source), Watched: every, Namespaces: r.options.Namespaces, ReadsRules: r.options.ReadsRules,
+	}}
+	if problems := validation.IsQualifiedName(kind.Label); len(problems) > 0 {
+		return nil, faultf(ReasonInvalid, "spec.label: %q is no label key (%s): set spec.label to one", kind.Label, problems[0])
+	}
+	var served bool
+	if kind.Resource, served = s.Catalog.Version(parent); !served {
+		return nil, unknownParent(s.Catalog, spec.Parent)
+	}
+	if fault := resolveChildKinds(&kind.Binding, s.Catalog, source); fault != nil {
+		return nil, fault
+	}
+	// One from a file has no status in which to remember its children's kinds.
+	if source.UID == "" && len(spec.ChildKinds) == 0 && len(r.options.ChildKinds) > 0 {
+		kind.Needed = slices.SortedFunc(maps.Keys(every), func(a, b schema.GroupKind) int { return cmp.Compare(a.String(), b.String()) })
+	}
+	if fault := resolveHookPolicies(&kind.Binding, s.Catalog, spec.Hook); fault != nil {
+		return nil, fault
+	}
+	if len(spec.Children) > 0 && !kind.Resource.Namespaced {
+		return nil, faultf(ReasonInvalid, "spec.children: %s is cluster-scoped, and children are made in their parent's namespace: remove them", parent.Kind)
+	}
+	if kind.KeepsResultInHistory() && !kind.Resource.Namespaced {
+		return nil, faultf(ReasonInvalid, "spec.keepResult: with a statusTemplate or no status subresource, the result is stored in the parent's namespace, "+
+			"and %s is cluster-scoped: remove keepResult, or use the default status", parent.Kind)
+	}
+	if len(spec.ChildKinds) > 0 {
+		for _, declared := range program.Workflow.Kinds() {
+			addChildKind(kind.Watched, s.Catalog, declared)
+		}
+	}
+	return kind, nil
+}
+
+// LabelOf returns the key of the label that a ParentKind's children have.
+func LabelOf(source *v1alpha1.ParentKind) string {
+	return cmp.Or(source.Spec.Label, v1alpha1.LabelPrefixParentKind+source.Name)
+}
+
+// claim comes before every other check, so that a mistake in the older of two
+// ParentKinds freezes its parents, and does not hand them to the younger.
+func claim(s *Setup, name string, parent schema.GroupKind) *Fault {
+	winner, taken := s.Claimed[parent]
+	switch {
+	case parent.Group == v1alpha1.GroupVersion.Group:
+		return faultf(ReasonInvalid, "spec.parent: Brood keeps the status of its own kinds already: name a kind of yours")
+	case parent.Group == "" && (parent.Kind == "Secret" || parent.Kind == "ConfigMap"):
+		return faultf(ReasonInvalid, "spec.parent: a %s has no status: name a kind that has one, or use a Parent", parent.Kind)
+	case taken:
+		return faultf(ReasonConflict, "the older ParentKind %s already serves %s: delete one of the two", winner, parent)
+	}
+	s.Claimed[parent] = name
+	return nil
+}
+
+func unknownParent(catalog *watch.Catalog, parent v1alpha1.TypeReference) *Fault {
+	mend := "install its CRD, or delete this ParentKind and create it with the right name (see kubectl api-resources)"
+	group, _, _ := strings.Cut(parent.APIVersion, "/")
+	for _, spelling := range []string{parent.Kind + "." + group, parent.Kind} {
+		kind, _ := catalog.Resolve(spelling)
+		if near, ok := catalog.Preferred(kind); ok {
+			mend = "it has " + near.Kind + " in " + near.APIVersion()
+			break
+		}
+	}
+	return faultf(ReasonUnknownKind, "spec.parent: the server has no kind %s in %s: %s", parent.Kind, parent.APIVersion, mend)
+}
+
+func resolveChildKinds(binding *parentkind.Binding, catalog *watch.Catalog, source *v1alpha1.ParentKind) *Fault {
+	if len(source.Spec.ChildKinds) > 0 {
+		binding.Watched = parentkind.KindSet{}
+	}
+	for i, spelling := range source.Spec.ChildKinds {
+		kind, err := catalog.Resolve(spelling)
+		if err != nil {
+			return faultf(ReasonUnknownKind, "spec.childKinds[%d]: %v", i, err)
+		}
+		if !index.CanBeChild(kind) {
+			return faultf(ReasonInvalid, "spec.childKinds[%d]: %s only copies other objects' labels, and is never counted: remove it", i, kind)
+		}
+		addChildKind(binding.Watched, catalog, kind)
+		binding.Needed = append(binding.Needed, kind)
+	}
+	for _, name := range source.Status.Kinds {
+		if kind := schema.ParseGroupKind(name); !slices.Contains(binding.Needed, kind) {
+			binding.Needed = append(binding.Needed, kind)
+		}
+	}
+	return nil
+}
+
+func resolveHookPolicies(binding *parentkind.Binding, catalog *watch.Catalog, hook *v1alpha1.Hook) *Fault {
+	if hook == nil {
+		return nil
+	}
+	binding.HookPolicies = map[schema.GroupKind]v1alpha1.UpdatePolicy{}
+	for i, child := range hook.UpdatePolicies {
+		kind, err := catalog.Resolve(child.Kind)
+		switch {
+		case err != nil:
+			return faultf(ReasonUnknownKind, "spec.hook.updatePolicies[%d].kind: %v", i, err)
+		case !slices.Contains(binding.Needed, kind):
+			return faultf(ReasonInvalid, "spec.hook.updatePolicies[%d].kind: %s is not in spec.childKinds: add it there", i, kind)
+		case binding.HookPolicies[kind] != "":
+			return faultf(ReasonInvalid, "spec.hook.updatePolicies[%d].kind: %s has a policy already: list it once", i, kind)
+		}
+		binding.HookPolicies[kind] = child.UpdatePolicy
+	}
+	return nil
+}

@@ -1,0 +1,43 @@
+package config
+
+import (
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"brood.dev/brood/index/health"
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/healthrule"
+)
+
+type rule struct {
+	name, revision string
+	judge          health.Rule
+}
+
+// resolveRules gives each kind its oldest HealthRule. One that is invalid keeps
+// its kind, as Unknown: a typing mistake must not turn what it fails Ready.
+func (r *Resolver) resolveRules(s *Setup, sources []*v1alpha1.HealthRule) map[schema.GroupKind]rule {
+	rules := map[schema.GroupKind]rule{}
+	for i, source := range sources {
+		revision := revision(source, i)
+		judge, invalid := r.rules.get(revision, func() (health.Rule, error) { return healthrule.Compile(source) })
+		kind, unknown := s.Catalog.Resolve(source.Spec.Kind)
+		var fault *Fault
+		winner, taken := rules[kind]
+		if invalid != nil {
+			judge = healthrule.Broken(source.Name, invalid)
+		}
+		if unknown == nil && !taken {
+			rules[kind] = rule{name: source.Name, revision: revision, judge: judge}
+		}
+		switch {
+		case invalid != nil:
+			fault = faultf(ReasonInvalid, "%v", invalid)
+		case unknown != nil:
+			fault = faultf(ReasonUnknownKind, "spec.kind: %v", unknown)
+		case taken:
+			fault = faultf(ReasonConflict, "the older HealthRule %s already judges %s: merge the two", winner.name, kind)
+		}
+		s.Entries = append(s.Entries, entryOf(HealthRules, source, fault))
+	}
+	return rules
+}

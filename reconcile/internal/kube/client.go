@@ -1,0 +1,103 @@
+// Package kube is the controller's one package that changes anything on the API
+// server, but for the Lease. It also makes the live reads that guard those changes.
+//
+// Every request has a deadline. A status or an object is sent once: whoever
+// retries does so from the state that holds then. Statuses, children and Events
+// have separate rate limits, so that a flood of one does not delay the others.
+package kube
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/dynamic"
+	authorizationv1 "k8s.io/client-go/kubernetes/typed/authorization/v1"
+	corev1 "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
+
+	"brood.dev/brood/watch"
+)
+
+const (
+	// fieldManager is Brood's name in managedFields.
+	fieldManager   = "brood"
+	requestTimeout = 15 * time.Second
+)
+
+// Client is safe for concurrent use.
+type Client struct {
+	status dynamic.Interface
+	// children is for every request that concerns a child, or guards one that does.
+	children dynamic.Interface
+	metadata metadata.Interface
+	reviews  authorizationv1.SelfSubjectAccessReviewInterface
+	events   corev1.EventInterface
+}
+
+// New returns a Client that sends up to qps requests a second of each sort.
+func New(config *rest.Config, qps float32) (*Client, error) {
+	config = rest.CopyConfig(config)
+	config.Timeout = requestTimeout
+	config.QPS, config.Burst, config.RateLimiter = qps, max(1, int(2*qps)), nil
+	config.WarningHandler, config.WarningHandlerWithContext = nil, rest.NoWarnings{}
+	httpClient, err := rest.HTTPClientFor(config)
+	if err != nil {
+		return nil, err
+	}
+
+	c := &Client{}
+	if c.status, err = newDynamic(config, httpClient); err != nil {
+		return nil, err
+	}
+	if c.children, err = newDynamic(config, httpClient); err != nil {
+		return nil, err
+	}
+	if c.metadata, err = metadata.NewForConfigAndClient(config, httpClient); err != nil {
+		return nil, err
+	}
+	authorization, err := authorizationv1.NewForConfigAndClient(config, httpClient)
+	if err != nil {
+		return nil, err
+	}
+	core, err := corev1.NewForConfigAndClient(config, httpClient)
+	if err != nil {
+		return nil, err
+	}
+	c.reviews, c.events = authorization.SelfSubjectAccessReviews(), core.Events("")
+	return c, nil
+}
+
+// Metadata reads an object's metadata live.
+func (c *Client) Metadata(ctx context.Context, resource watch.Resource, name types.NamespacedName) (*metav1.PartialObjectMetadata, error) {
+	if !resource.Namespaced {
+		name.Namespace = ""
+	}
+	return c.metadata.Resource(resource.GroupVersionResource()).Namespace(name.Namespace).Get(ctx, name.Name, metav1.GetOptions{})
+}
+
+// newDynamic returns a dynamic client with a rate limit of its own.
+func newDynamic(config *rest.Config, httpClient *http.Client) (dynamic.Interface, error) {
+	client, err := rest.UnversionedRESTClientForConfigAndClient(dynamic.ConfigFor(config), httpClient)
+	if err != nil {
+		return nil, err
+	}
+	return dynamic.New(once{client}), nil
+}
+
+// once turns off the client's own retries, which would hold a worker for ten
+// seconds and send a stale body at the end of them.
+type once struct {
+	rest.Interface
+}
+
+func (c once) Get() *rest.Request    { return c.Interface.Get().MaxRetries(0) }
+func (c once) Post() *rest.Request   { return c.Interface.Post().MaxRetries(0) }
+func (c once) Put() *rest.Request    { return c.Interface.Put().MaxRetries(0) }
+func (c once) Delete() *rest.Request { return c.Interface.Delete().MaxRetries(0) }
+func (c once) Patch(patchType types.PatchType) *rest.Request {
+	return c.Interface.Patch(patchType).MaxRetries(0)
+}

@@ -1,0 +1,136 @@
+package kube
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/dynamic"
+
+	"brood.dev/brood/watch"
+)
+
+// noVersion is a resource version that no object has: the first belongs to the
+// empty store. An apply ignores the version when it creates, and else checks it.
+const noVersion = "1"
+
+// Target names one object. A write to it fails if another has taken its name.
+type Target struct {
+	Resource watch.Resource
+	types.NamespacedName
+	UID types.UID
+}
+
+func (c *Client) client(resource watch.Resource, namespace string) dynamic.ResourceInterface {
+	return c.children.Resource(resource.GroupVersionResource()).Namespace(namespace)
+}
+
+// Get reads a whole object live.
+func (c *Client) Get(ctx context.Context, resource watch.Resource, name types.NamespacedName) (*unstructured.Unstructured, error) {
+	return c.client(resource, name.Namespace).Get(ctx, name.Name, metav1.GetOptions{})
+}
+
+// Create makes an object. A field that its kind lacks is an error.
+func (c *Client) Create(ctx context.Context, resource watch.Resource, obj *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	return c.client(resource, obj.GetNamespace()).
+		Create(ctx, obj, metav1.CreateOptions{FieldManager: fieldManager, FieldValidation: metav1.FieldValidationStrict})
+}
+
+// Update replaces an object that is still at its resource version.
+func (c *Client) Update(ctx context.Context, resource watch.Resource, obj *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	return c.client(resource, obj.GetNamespace()).
+		Update(ctx, obj, metav1.UpdateOptions{FieldManager: fieldManager, FieldValidation: metav1.FieldValidationStrict})
+}
+
+// Apply sends a server-side apply to the object that has uid. With no uid it
+// only creates, and fails with a conflict if the name is taken. It changes obj.
+func (c *Client) Apply(ctx context.Context, resource watch.Resource, obj *unstructured.Unstructured, uid types.UID, force bool) (*unstructured.Unstructured, error) {
+	if obj.SetUID(uid); uid == "" {
+		obj.SetResourceVersion(noVersion)
+	}
+	return c.client(resource, obj.GetNamespace()).Apply(ctx, obj.GetName(), obj, metav1.ApplyOptions{FieldManager: fieldManager, Force: force})
+}
+
+// Delete deletes an object, and its dependents in the background. One that is
+// gone already is no error.
+func (c *Client) Delete(ctx context.Context, target Target) error {
+	err := c.client(target.Resource, target.Namespace).Delete(ctx, target.Name, metav1.DeleteOptions{
+		Preconditions: &metav1.Preconditions{UID: &target.UID}, PropagationPolicy: new(metav1.DeletePropagationBackground),
+	})
+	if apierrors.IsNotFound(err) || apierrors.IsConflict(err) {
+		return nil
+	}
+	return err
+}
+
+// Label sets labels on an object, and returns its metadata.
+func (c *Client) Label(ctx context.Context, target Target, labels map[string]string) (*metav1.PartialObjectMetadata, error) {
+	return c.patchMetadata(ctx, target, types.MergePatchType, map[string]any{"metadata": map[string]any{"uid": target.UID, "labels": labels}})
+}
+
+// RemoveFinalizer leaves the object's other finalizers as they are. It is no
+// error if the finalizer or the object is gone already.
+func (c *Client) RemoveFinalizer(ctx context.Context, target Target, finalizer string) error {
+	// It is nearly always the only one, which saves reading the object.
+	err := c.removeFinalizerAt(ctx, target, finalizer, 0)
+	if apierrors.IsInvalid(err) {
+		var live *metav1.PartialObjectMetadata
+		if live, err = c.Metadata(ctx, target.Resource, target.NamespacedName); err == nil && live.UID == target.UID {
+			if at := slices.Index(live.Finalizers, finalizer); at >= 0 {
+				err = c.removeFinalizerAt(ctx, target, finalizer, at)
+			}
+		}
+	}
+	if apierrors.IsNotFound(err) {
+		return nil
+	}
+	return err
+}
+
+func (c *Client) removeFinalizerAt(ctx context.Context, target Target, finalizer string, at int) error {
+	path := fmt.Sprint("/metadata/finalizers/", at)
+	_, err := c.patchMetadata(ctx, target, types.JSONPatchType, []operation{
+		{Op: "test", Path: "/metadata/uid", Value: target.UID},
+		{Op: "test", Path: path, Value: finalizer},
+		{Op: "remove", Path: path},
+	})
+	return err
+}
+
+func (c *Client) patchMetadata(ctx context.Context, target Target, patchType types.PatchType, patch any) (*metav1.PartialObjectMetadata, error) {
+	body, err := json.Marshal(patch)
+	if err != nil {
+		return nil, err
+	}
+	return c.metadata.Resource(target.Resource.GroupVersionResource()).Namespace(target.Namespace).
+		Patch(ctx, target.Name, patchType, body, metav1.PatchOptions{FieldManager: fieldManager})
+}
+
+// Exists reports whether a live list finds any object.
+func (c *Client) Exists(ctx context.Context, resource watch.Resource, namespace, labels, fields string) (bool, error) {
+	list, err := c.metadata.Resource(resource.GroupVersionResource()).Namespace(namespace).
+		List(ctx, metav1.ListOptions{LabelSelector: labels, FieldSelector: fields})
+	return err == nil && len(list.Items) > 0, err
+}
+
+// Each visits the metadata of every object that has a label, a page at a time.
+func (c *Client) Each(ctx context.Context, resource watch.Resource, namespace, label string, visit func(*metav1.PartialObjectMetadata)) error {
+	options := metav1.ListOptions{LabelSelector: label, Limit: 500}
+	for {
+		page, err := c.metadata.Resource(resource.GroupVersionResource()).Namespace(namespace).List(ctx, options)
+		if err != nil {
+			return err
+		}
+		for i := range page.Items {
+			visit(&page.Items[i])
+		}
+		if options.Continue = page.Continue; options.Continue == "" {
+			return nil
+		}
+	}
+}
