@@ -79,35 +79,6 @@ type Backoff struct {
 	Invalid bool
 }
 
-// Verb is a kind of action.
-type Verb string
-
-// The verbs. Create and Apply never change an object that Brood did not create.
-const (
-	Create  Verb = "Create"  // make a claimed try, or find that it exists
-	Apply   Verb = "Apply"   // make a long-lived child, or update Object
-	Inspect Verb = "Inspect" // read a try live, and give it back its labels
-	Drain   Verb = "Drain"   // look live for unfinished Pods of the instance
-	Release Verb = "Release" // remove the finalizer from Object
-	Delete  Verb = "Delete"  // delete Object
-)
-
-// Action is one thing to ask of the server.
-type Action struct {
-	Verb Verb
-	Ref  Ref
-	Key  declare.Key
-	// Instance is nil for what is not, or no longer, declared.
-	Instance *declare.Instance
-	// Try and UID are those of the current try; the UID only once it has been seen.
-	Try int32
-	UID types.UID
-	// Object is the row to act on, if there is one.
-	Object *index.Child
-	// Repair marks an Apply that undoes someone else's change or deletion.
-	Repair bool
-}
-
 // Member is an instance as the parent's status counts it.
 type Member struct {
 	Key declare.Key

@@ -1,0 +1,43 @@
+package plan
+
+import (
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/internal/declare"
+)
+
+// Verb is a kind of action.
+type Verb string
+
+// The verbs. Create and Apply never change an object that Brood did not create.
+const (
+	Create  Verb = "Create"  // make a claimed try, or find that it exists
+	Apply   Verb = "Apply"   // make a long-lived child, or update Object
+	Inspect Verb = "Inspect" // read a try live, and give it back its labels
+	Drain   Verb = "Drain"   // look live for unfinished Pods of the instance
+	Release Verb = "Release" // remove the finalizer from Object
+	Delete  Verb = "Delete"  // delete Object
+)
+
+// Action is one thing to ask of the server, for a workflow or for a hook.
+type Action struct {
+	Verb Verb
+	Ref  Ref
+	Key  declare.Key
+	// Instance is nil for what is not, or no longer, declared.
+	Instance *declare.Instance
+	// Desired is the object to send, where no Instance gives it. An object that
+	// has its name and the parent's label is then no conflict, and is left alone.
+	Desired *unstructured.Unstructured
+	// Try and UID are those of the current try; the UID only once it has been seen.
+	Try int32
+	UID types.UID
+	// Object is the row to act on, if there is one.
+	Object *index.Child
+	// Repair marks an Apply that undoes someone else's change or deletion.
+	Repair bool
+	// Optional marks an Apply that may change nothing, so that nothing waits for it.
+	Optional bool
+}
