@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
@@ -67,17 +68,41 @@ func (c *Catalog) add(group, version string, resources []metav1.APIResource) {
 		if strings.Contains(r.Name, "/") || !slices.Contains(r.Verbs, "list") || !slices.Contains(r.Verbs, "watch") {
 			continue
 		}
-		resource := Resource{
+		c.insert(Resource{
 			Group: group, Version: version, Kind: r.Kind,
 			Plural: r.Name, Namespaced: r.Namespaced, HasStatus: hasStatus[r.Name],
-		}
-		e := c.kinds[resource.GroupKind()]
-		if e == nil {
-			e = &entry{names: append([]string{strings.ToLower(r.Kind), r.Name, r.SingularName}, r.ShortNames...)}
-			c.kinds[resource.GroupKind()] = e
-		}
-		e.versions = append(e.versions, resource)
+		}, append([]string{r.SingularName}, r.ShortNames...)...)
 	}
+}
+
+func (c *Catalog) insert(r Resource, aliases ...string) {
+	e := c.kinds[r.GroupKind()]
+	if e == nil {
+		e = &entry{names: append(aliases, strings.ToLower(r.Kind), r.Plural)}
+		c.kinds[r.GroupKind()] = e
+	}
+	e.versions = append(e.versions, r)
+}
+
+// CatalogOf returns a catalog for use with no server. It knows no short names,
+// and prefers the first version that is given of each kind.
+func CatalogOf(resources ...Resource) *Catalog {
+	c := &Catalog{kinds: map[schema.GroupKind]*entry{}}
+	for _, r := range resources {
+		c.insert(r)
+	}
+	return c
+}
+
+// GuessResource returns what most custom kinds are: namespaced, with a status
+// subresource and a regular plural.
+func GuessResource(kind schema.GroupVersionKind) Resource {
+	plural, singular := meta.UnsafeGuessKindToResource(kind)
+	// The library would make "gatewaies".
+	if name := singular.Resource; strings.HasSuffix(name, "ay") || strings.HasSuffix(name, "ey") || strings.HasSuffix(name, "oy") {
+		plural.Resource = name + "s"
+	}
+	return Resource{Group: kind.Group, Version: kind.Version, Kind: kind.Kind, Plural: plural.Resource, Namespaced: true, HasStatus: true}
 }
 
 func (c *Catalog) inDoubt(group string) bool {

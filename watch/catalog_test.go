@@ -80,6 +80,15 @@ func TestResolveTakesKubectlsSpellings(t *testing.T) {
 	}
 }
 
+func TestResolveNeedsNoServer(t *testing.T) {
+	catalog := CatalogOf(GuessResource(schema.FromAPIVersionAndKind("a.io/v1", "Gateway")), GuessResource(schema.FromAPIVersionAndKind("a.io/v1", "Policy")))
+	for spelling, want := range map[string]string{"gateways": "Gateway", "GATEWAY.a.io": "Gateway", "policies.v1.a.io": "Policy", "Policy.b.io": ""} {
+		if got, err := catalog.Resolve(spelling); got.Kind != want || (err == nil) != (want != "") {
+			t.Errorf("Resolve(%q) = %v, %v; want %q", spelling, got, err, want)
+		}
+	}
+}
+
 func TestKindIsGoneOnlyWhenASuccessfulDiscoveryOmitsIt(t *testing.T) {
 	for doubted, kept := range map[string]bool{"a.io": true, AllGroups: true, "b.io": false} {
 		next := discovered(map[string]string{doubted: "failed"}, sampleCatalog(), "v1 Pod pods")

@@ -1,13 +1,11 @@
 package main
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -28,30 +26,20 @@ type resourceFinder struct {
 
 // find prefers the given version, which may be empty: versions can differ in their subresources.
 func (f *resourceFinder) find(spelling, version string) (watch.Resource, error) {
+	if r, found := lookUp(watch.CatalogOf(f.known...), spelling, version); found {
+		return r, nil
+	}
+	if r, found := lookUp(f.catalog(), spelling, version); found {
+		return r, nil
+	}
 	written := schema.ParseGroupKind(strings.TrimSpace(spelling))
-	name, qualifier := strings.ToLower(written.Kind), strings.ToLower(written.Group)
-	matches := slices.DeleteFunc(slices.Clone(f.known), func(r watch.Resource) bool {
-		return name != r.Plural && name != strings.ToLower(r.Kind) || !slices.Contains([]string{"", r.Group, r.Version + "." + r.Group}, qualifier)
-	})
-	if len(matches) > 0 {
-		return matches[max(0, slices.IndexFunc(matches, func(r watch.Resource) bool { return r.Version == version }))], nil
-	}
-	if catalog := f.catalog(); catalog != nil {
-		kind, _ := catalog.Resolve(spelling)
-		if r, served := catalog.Version(kind.WithVersion(version)); served {
-			return r, nil
-		}
-		if r, served := catalog.Preferred(kind); served {
-			return r, nil
-		}
-	}
 	// Every custom resource's group has a dot.
-	if !strings.Contains(qualifier, ".") {
+	if !strings.Contains(written.Group, ".") {
 		return watch.Resource{}, fmt.Errorf("the kind %q is not known: write it as Kind.group", spelling)
 	}
-	guess := watch.Resource{Group: qualifier, Kind: written.Kind, Plural: name, Namespaced: true, HasStatus: true}
-	if written.Kind != name || !strings.HasSuffix(name, "s") {
-		guess.Plural = pluralOf(written.WithVersion(""))
+	guess := watch.GuessResource(schema.GroupVersionKind{Group: strings.ToLower(written.Group), Kind: written.Kind})
+	if written.Kind == strings.ToLower(written.Kind) && strings.HasSuffix(written.Kind, "s") {
+		guess.Plural = written.Kind
 	}
 	f.known = append(f.known, guess)
 	f.note(fmt.Sprintf("the CRD of %s was not found, so it is taken to be %s, namespaced and with a status subresource: to be sure, give the CRD with -f",
@@ -59,32 +47,30 @@ func (f *resourceFinder) find(spelling, version string) (watch.Resource, error) 
 	return guess, nil
 }
 
-func pluralOf(kind schema.GroupVersionKind) string {
-	// The library would make "gatewaies".
-	if name := strings.ToLower(kind.Kind); slices.ContainsFunc([]string{"ay", "ey", "oy"}, func(end string) bool { return strings.HasSuffix(name, end) }) {
-		return name + "s"
+func lookUp(catalog *watch.Catalog, spelling, version string) (watch.Resource, bool) {
+	if catalog == nil {
+		return watch.Resource{}, false
 	}
-	plural, _ := meta.UnsafeGuessKindToResource(kind)
-	return plural.Resource
+	kind, _ := catalog.Resolve(spelling)
+	if r, served := catalog.Version(kind.WithVersion(version)); served {
+		return r, true
+	}
+	return catalog.Preferred(kind)
 }
 
-// builtInResources returns Kubernetes' stable kinds, the core group's first, and Parent.
+// builtInResources returns Kubernetes' stable kinds, and Parent.
 func builtInResources() []watch.Resource {
-	resources := []watch.Resource{{
-		Group: v1alpha1.GroupVersion.Group, Version: v1alpha1.GroupVersion.Version, Kind: "Parent", Plural: "parents", Namespaced: true, HasStatus: true,
-	}}
+	resources := []watch.Resource{watch.GuessResource(v1alpha1.GroupVersion.WithKind("Parent"))}
 	for kind, goType := range scheme.Scheme.AllKnownTypes() {
 		stable := kind.Version == "v1" || kind.Version == "v2"
 		if !stable || !scheme.Scheme.Recognizes(kind.GroupVersion().WithKind(kind.Kind+"List")) {
 			continue
 		}
-		_, hasStatus := goType.FieldByName("Status")
-		resources = append(resources, watch.Resource{
-			Group: kind.Group, Version: kind.Version, Kind: kind.Kind, Plural: pluralOf(kind),
-			Namespaced: !slices.Contains(clusterScoped, kind.Kind), HasStatus: hasStatus,
-		})
+		r := watch.GuessResource(kind)
+		_, r.HasStatus = goType.FieldByName("Status")
+		r.Namespaced = !slices.Contains(clusterScoped, kind.Kind)
+		resources = append(resources, r)
 	}
-	slices.SortFunc(resources, func(a, b watch.Resource) int { return cmp.Compare(a.Group, b.Group) })
 	return resources
 }
 

@@ -2,14 +2,13 @@ package inspect
 
 import (
 	"fmt"
-	"strings"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/healthrule"
+	"brood.dev/brood/watch"
 )
 
 // HealthRules compiles rules for use with no cluster. The function that it
@@ -23,20 +22,12 @@ func HealthRules(rules []v1alpha1.HealthRule) (func(schema.GroupVersionKind) hea
 		}
 	}
 	return func(kind schema.GroupVersionKind) health.Rule {
+		catalog := watch.CatalogOf(watch.GuessResource(kind))
 		for i := range rules {
-			if spells(rules[i].Spec.Kind, kind) {
+			if _, err := catalog.Resolve(rules[i].Spec.Kind); err == nil {
 				return compiled[i]
 			}
 		}
 		return nil
 	}, nil
-}
-
-// spells tells what can be told without discovery: the kind in any letter case,
-// or its regular plural, but no short name.
-func spells(spelling string, kind schema.GroupVersionKind) bool {
-	name, qualifier, _ := strings.Cut(strings.ToLower(strings.TrimSpace(spelling)), ".")
-	plural, singular := meta.UnsafeGuessKindToResource(kind)
-	return (name == plural.Resource || name == singular.Resource) &&
-		(qualifier == "" || qualifier == kind.Group || qualifier == kind.Version+"."+kind.Group)
 }
