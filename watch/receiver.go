@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/tools/pager"
 )
 
 // pageSize bounds the whole objects held during a list that is not streamed.
@@ -37,33 +38,30 @@ func nameOf(obj metav1.Object) types.NamespacedName {
 	return types.NamespacedName{Namespace: obj.GetNamespace(), Name: obj.GetName()}
 }
 
-// list reads the source in consistent pages, whatever the Reflector asks for,
-// and shrinks each before the next. It runs on a goroutine of its own.
+// list reads the source in consistent pages, whatever the Reflector asks for.
+// Unlike the Reflector's own pager, this one never asks for the whole list at
+// once. It runs on a goroutine of its own.
 func (s *stream[R]) list(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
-	options := metav1.ListOptions{LabelSelector: s.spec.Label, Limit: pageSize}
-	list := &metainternalversion.List{}
-	for {
-		page, err := s.set.client.list(ctx, s.spec.query(), options)
-		if err != nil {
-			return nil, err
-		}
-		position, err := meta.ListAccessor(page)
-		if err != nil {
-			return nil, err
-		}
-		err = meta.EachListItem(page, func(obj runtime.Object) error {
-			shrunk, err := s.shrink(obj)
-			list.Items = append(list.Items, shrunk)
-			return err
-		})
-		if err != nil {
-			return nil, err
-		}
-		list.ResourceVersion = position.GetResourceVersion()
-		if options.Continue = position.GetContinue(); options.Continue == "" {
-			return list, nil
-		}
+	pages := pager.ListPager{PageSize: pageSize, PageFn: s.shrunkPage}
+	list, _, err := pages.List(ctx, metav1.ListOptions{LabelSelector: s.spec.Label})
+	return list, err
+}
+
+func (s *stream[R]) shrunkPage(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+	page, err := s.set.client.list(ctx, s.spec.query(), options)
+	if err != nil {
+		return nil, err
 	}
+	position, err := meta.ListAccessor(page)
+	if err != nil {
+		return nil, err
+	}
+	list := &metainternalversion.List{ListMeta: metav1.ListMeta{ResourceVersion: position.GetResourceVersion(), Continue: position.GetContinue()}}
+	return list, meta.EachListItem(page, func(obj runtime.Object) error {
+		shrunk, err := s.shrink(obj)
+		list.Items = append(list.Items, shrunk)
+		return err
+	})
 }
 
 // receiver is a stream in the shape of a Reflector's store.
