@@ -58,10 +58,6 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 		"UTF-8 marked":    unicode.UTF8BOM,
 		"UTF-16LE marked": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
 		"UTF-16BE marked": unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
-		"UTF-16LE":        unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
-		"UTF-32LE marked": utf32.UTF32(utf32.LittleEndian, utf32.UseBOM),
-		"UTF-32BE":        utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM),
-		"Windows-1252":    charmap.Windows1252,
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, end := range []string{"\n", "\r\n", "\r"} {
@@ -72,6 +68,27 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 				expect(t, read(saved), "stdin:1 Pod café", "stdin:5 Pod b")
 			}
 		})
+	}
+}
+
+func TestOtherEncodingsAreRefusedAndNeverGuessed(t *testing.T) {
+	const refusal = ": this line is not UTF-8 text; save the file as UTF-8"
+	save := func(e encoding.Encoding, text string) string {
+		saved, err := e.NewEncoder().String(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return saved
+	}
+	for e, name := range map[encoding.Encoding]string{charmap.Windows1252: "café", charmap.Windows1251: "кафе"} {
+		expect(t, read(save(e, asYAML(name)+"---\n"+asYAML("b"))), "stdin:5 Pod b", "stdin:3"+refusal)
+		expect(t, read("\ufeff"+save(e, asJSON("a")+"\n"+asJSON(name)+"\n"+asJSON("b"))), "stdin:1 Pod a", "stdin:3 Pod b", "stdin:2"+refusal)
+	}
+	for _, e := range []encoding.Encoding{
+		unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), utf32.UTF32(utf32.BigEndian, utf32.UseBOM),
+	} {
+		expect(t, read(save(e, asYAML("a"))), "stdin:1"+refusal)
+		expect(t, read(save(e, asJSON("a"))), "stdin:1"+refusal)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	yamlv3 "go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -35,7 +36,22 @@ func (r *reader) content(file string, data []byte) {
 	}
 }
 
+// isText reports the first line of a document that is not UTF-8. A zero byte is
+// valid, but is only found in wider encodings.
+func (r *reader) isText(file string, s section) bool {
+	for i, line := range strings.Split(s.text, "\n") {
+		if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
+			r.fail(position(file, s.line+i), errors.New("this line is not UTF-8 text; save the file as UTF-8"))
+			return false
+		}
+	}
+	return true
+}
+
 func (r *reader) yamlDocument(file string, s section) {
+	if !r.isText(file, s) {
+		return
+	}
 	node, data, err := parseYAML(s.text)
 	if err == nil {
 		r.value(source{file, s.line, node}, data)
@@ -97,7 +113,7 @@ func (r *reader) jsonStream(file string, s section) {
 	for ; s.text != ""; s = s.trimmed() {
 		var data json.RawMessage
 		err := json.NewDecoder(strings.NewReader(s.text)).Decode(&data)
-		if err == nil {
+		if err == nil && utf8.Valid(data) {
 			// The rare JSON that is not YAML only loses its inner positions.
 			node, _ := parseNode(string(data))
 			r.value(source{file, s.line, node}, data)
@@ -108,11 +124,13 @@ func (r *reader) jsonStream(file string, s section) {
 		if next := strings.Index(s.text, "\n{"); next >= 0 {
 			end = next
 		}
-		// YAML's flow style starts as JSON does.
-		if node, data, yamlErr := parseYAML(s.text[:end]); yamlErr == nil {
-			r.value(source{file, s.line, node}, data)
-		} else {
-			r.fail(position(file, jsonErrorLine(section{s.text[:end], s.line}, err)), fmt.Errorf("invalid JSON: %w", err))
+		if document := (section{s.text[:end], s.line}); r.isText(file, document) {
+			// YAML's flow style starts as JSON does.
+			if node, data, yamlErr := parseYAML(document.text); yamlErr == nil {
+				r.value(source{file, s.line, node}, data)
+			} else {
+				r.fail(position(file, jsonErrorLine(document, err)), fmt.Errorf("invalid JSON: %w", cmp.Or(err, yamlErr)))
+			}
 		}
 		s = s.from(end)
 	}

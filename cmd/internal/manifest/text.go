@@ -1,67 +1,22 @@
 package manifest
 
 import (
-	"bytes"
 	"strings"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
+	"golang.org/x/text/transform"
 )
 
 // A byte-order mark starts any line where saved files were joined end to end.
 var lineEnds = strings.NewReplacer("\r\n\ufeff", "\n", "\n\ufeff", "\n", "\r\n", "\n", "\r", "\n")
 
-// decode returns data as UTF-8 with plain line feeds.
+// decode returns data as text with plain line feeds. As for kubectl, it is UTF-8
+// unless a byte-order mark says UTF-16. Bytes that are not valid are kept, so
+// that the document which holds them can be named.
 func decode(data []byte) (string, error) {
-	if wide := wideEncoding(data); wide != nil {
-		var err error
-		if data, err = wide.NewDecoder().Bytes(data); err != nil {
-			return "", err
-		}
-	}
-	text := lineEnds.Replace(strings.TrimLeft(mendLegacyBytes(data), "\ufeff"))
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	// DOS tools end a file with Ctrl-Z.
-	return strings.TrimRight(text, "\x1a"), nil
-}
-
-// wideEncoding recognises UTF-16 and UTF-32 by their byte-order mark or, as the
-// YAML specification does, by the zero bytes of a first character in ASCII.
-func wideEncoding(data []byte) encoding.Encoding {
-	starts := func(prefix string) bool { return bytes.HasPrefix(data, []byte(prefix)) }
-	switch {
-	case len(data) < 2:
-		return nil
-	case starts("\x00\x00\xfe\xff"), starts("\x00\x00\x00"):
-		return utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)
-	case starts("\xff\xfe\x00\x00"), bytes.HasPrefix(data[1:], []byte{0, 0, 0}):
-		return utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)
-	case starts("\xfe\xff"), data[0] == 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	case starts("\xff\xfe"), data[1] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	}
-	return nil
-}
-
-// mendLegacyBytes reads what is not UTF-8 as Windows-1252, which Windows
-// PowerShell's Set-Content writes in the West.
-func mendLegacyBytes(data []byte) string {
-	if utf8.Valid(data) {
-		return string(data)
-	}
-	var text strings.Builder
-	for len(data) > 0 {
-		r, size := utf8.DecodeRune(data)
-		if r == utf8.RuneError && size == 1 {
-			r = charmap.Windows1252.DecodeByte(data[0])
-		}
-		text.WriteRune(r)
-		data = data[size:]
-	}
-	return text.String()
+	return strings.Trim(lineEnds.Replace(string(data)), "\ufeff\x1a"), err
 }
 
 // section is a stretch of a file.
