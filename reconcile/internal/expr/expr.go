@@ -5,6 +5,11 @@
 // draws on a Budget, and a call is charged before it runs, so no expression can
 // hold a worker for long or fill memory. A result is data: it is never scanned
 // or evaluated again, and shares nothing with its inputs.
+//
+// The meter exists because cel-go's own limits are not enough. Its cost limit
+// charges a call after it has run, and it can be interrupted only between the
+// steps of a loop. Under those alone, one replace asks for 16 GiB, and one ==,
+// in or distinct runs on past its deadline: see limits_test.go.
 package expr
 
 import (

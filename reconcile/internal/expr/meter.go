@@ -18,8 +18,7 @@ import (
 const listCost, mapCost = 1, 8
 
 // newMeter returns a decorator that charges each call by the size of its
-// arguments. cel-go's own cost tracker will not do: it charges after a call has
-// run, and takes the joining of two lists of any length for one step.
+// arguments, before it runs.
 func newMeter(env *cel.Env) (interpreter.InterpretableDecoratorV2, error) {
 	overloads := map[string]*functions.Overload{}
 	for _, function := range env.Functions() {
