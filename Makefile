@@ -71,6 +71,12 @@ fuzz: ## Run every fuzz target in turn, each for FUZZTIME
 test-integration: build servers ## Test the real binaries on a real control plane
 	BROOD_BIN_DIR="$(CURDIR)/bin" $(GO) -C test test -count=1 -p $(JOBS) -timeout 30m $(TESTFLAGS) $(PACKAGES)
 
+RELEASE ?= d62f8a2
+
+.PHONY: test-upgrade
+test-upgrade: build servers ## Kill the commit RELEASE amid its work, and have this build finish it
+	BROOD_BIN_DIR="$(CURDIR)/bin" $(GO) -C test test -count=1 -timeout 30m $(TESTFLAGS) ./upgrade -release=$(RELEASE)
+
 # Not `go run`, which would not wait for the demo to clean up after Ctrl-C.
 .PHONY: bin/demo
 bin/demo:

@@ -22,6 +22,7 @@ jobs:
       BROOD_KUBE_SOURCE: ${{ matrix.source }}
     steps:
     - uses: actions/checkout@v4
+      with: {fetch-depth: 0} # make test-upgrade builds the last release
     - uses: actions/setup-go@v5
       with: {go-version: "1.26", cache-dependency-path: "**/go.sum"}
     - uses: mamba-org/setup-micromamba@v2
