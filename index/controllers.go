@@ -26,9 +26,11 @@ type Lookup struct {
 	Standing Standing
 	// Controller is the controller's own, if it has one.
 	Controller Owner `json:",omitzero"`
-	// Cause and Since, in Unix seconds, are those of the first failure to read an Unread one.
+	// Cause and Since, in Unix seconds, are those of the first of a run of failed reads.
 	Cause string `json:",omitempty"`
 	Since int64  `json:",omitempty"`
+	// Expires, if set, is when to read it again, in Unix seconds.
+	Expires int64 `json:",omitempty"`
 }
 
 // Controllers is what was looked up, for one parent, about controllers that the

@@ -9,7 +9,7 @@ import (
 	"brood.dev/brood/watch"
 )
 
-// Row is a [Child], an [Object] or a [Controllers].
+// Row is a [Child], an [Object], a [Controllers] or a [Backoff].
 type Row interface {
 	Equal(other Row) bool
 	table() string

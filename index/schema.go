@@ -10,6 +10,7 @@ const (
 	childTable       = "children"
 	objectTable      = "objects"
 	controllersTable = "controllers"
+	backoffTable     = "backoffs"
 	gapTable         = "gaps"
 
 	byKey = "id" // memdb's name for the primary index
@@ -26,7 +27,7 @@ type keyed interface {
 // brings the row that it replaces.
 func newSchema() *memdb.DBSchema {
 	schema := &memdb.DBSchema{Tables: map[string]*memdb.TableSchema{}}
-	for _, table := range []string{childTable, objectTable, controllersTable, gapTable} {
+	for _, table := range []string{childTable, objectTable, controllersTable, backoffTable, gapTable} {
 		schema.Tables[table] = &memdb.TableSchema{Name: table, Indexes: map[string]*memdb.IndexSchema{
 			byKey: {Name: byKey, Unique: true, Indexer: indexer[keyed](keyed.key)},
 		}}

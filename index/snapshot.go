@@ -2,6 +2,7 @@ package index
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/hashicorp/go-memdb"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -55,6 +56,16 @@ func (s Snapshot) Lookups(parent types.UID) map[types.UID]Lookup {
 	return nil
 }
 
+// Backoffs returns a parent's backoffs, those that have expired included.
+func (s Snapshot) Backoffs(parent types.UID) iter.Seq[*Backoff] {
+	return rows[*Backoff](s.txn, backoffTable, byKey, string(parent))
+}
+
+// Learnt returns the rows that were learnt for a parent by requests, not by a watch.
+func (s Snapshot) Learnt(parent types.UID) []Row {
+	return slices.AppendSeq(slices.Collect(rows[Row](s.txn, controllersTable, byKey, string(parent))), rows[Row](s.txn, backoffTable, byKey, string(parent)))
+}
+
 // Gaps returns the sources with this label that are not live, by kind.
 func (s Snapshot) Gaps(label string) iter.Seq[*Gap] {
 	return rows[*Gap](s.txn, gapTable, byKey, label)
@@ -73,7 +84,7 @@ func (s Snapshot) Events() iter.Seq[Event] {
 				return
 			}
 		}
-		for _, table := range []string{objectTable, childTable, controllersTable} {
+		for _, table := range []string{objectTable, childTable, controllersTable, backoffTable} {
 			for row := range rows[Row](s.txn, table, byKey) {
 				if !yield(Put(row)) {
 					return

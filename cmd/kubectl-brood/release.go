@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,15 +14,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/pager"
-	"k8s.io/client-go/util/retry"
 
 	"brood.dev/brood/cmd/internal/output"
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/inspect"
 	"brood.dev/brood/watch"
 )
 
@@ -35,6 +33,7 @@ type release struct {
 	parentName string
 
 	client metadata.Interface
+	remove func(context.Context, watch.Resource, metav1.Object, string) error
 	out    io.Writer
 	count  int
 	errs   []error
@@ -116,6 +115,9 @@ func (r *release) connect(ctx context.Context, config *rest.Config) (*watch.Cata
 	if r.client, err = metadata.NewForConfig(config); err != nil {
 		return nil, err
 	}
+	if r.remove, err = inspect.Finalizers(config); err != nil {
+		return nil, err
+	}
 	return reader.Discover(ctx)
 }
 
@@ -150,7 +152,7 @@ func (r *release) releaseKind(ctx context.Context, resource watch.Resource) erro
 		}
 		if !r.dryRun {
 			outcome = "released"
-			if err := removeFinalizers(ctx, client.Namespace(obj.Namespace), obj); err != nil {
+			if err := r.removeFinalizers(ctx, resource, obj); err != nil {
 				r.errs = append(r.errs, fmt.Errorf("releasing %s: %w", name, err))
 				return nil
 			}
@@ -172,24 +174,11 @@ func isBroods(finalizer string) bool {
 	return finalizer == v1alpha1.FinalizerResult || finalizer == v1alpha1.FinalizerHook
 }
 
-// removeFinalizers guards its patch by the version, to keep others' finalizers.
-func removeFinalizers(ctx context.Context, client metadata.ResourceInterface, obj *metav1.PartialObjectMetadata) error {
-	err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		live, err := client.Get(ctx, obj.Name, metav1.GetOptions{})
-		if err != nil || live.UID != obj.UID {
-			return err
+func (r *release) removeFinalizers(ctx context.Context, resource watch.Resource, obj metav1.Object) (err error) {
+	for _, finalizer := range obj.GetFinalizers() {
+		if isBroods(finalizer) {
+			err = errors.Join(err, r.remove(ctx, resource, obj, finalizer))
 		}
-		patch, err := json.Marshal(map[string]any{"metadata": map[string]any{
-			"resourceVersion": live.ResourceVersion, "finalizers": slices.DeleteFunc(live.Finalizers, isBroods),
-			"labels": map[string]*string{v1alpha1.LabelHeldByHook: nil},
-		}})
-		if err == nil {
-			_, err = client.Patch(ctx, obj.Name, types.MergePatchType, patch, metav1.PatchOptions{})
-		}
-		return err
-	})
-	if apierrors.IsNotFound(err) {
-		return nil
 	}
 	return err
 }

@@ -3,7 +3,6 @@ package inspect
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"time"
 
@@ -14,9 +13,11 @@ import (
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/config"
+	"brood.dev/brood/reconcile/internal/decide"
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/lookup"
 	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/reconcile/internal/plan"
 	"brood.dev/brood/reconcile/internal/rollup"
 )
 
@@ -46,18 +47,19 @@ func (l *look) root(ctx context.Context, node *Node, parent *parentkind.Parent) 
 func (l *look) family(ctx context.Context, node *Node, parent *parentkind.Parent) (v1alpha1.Summary, error) {
 	l.wanted.add(&l.wanted.labels, parent.Kind.Label)
 	l.wanted.add(&l.wanted.namespaces, parent.ChildNamespaces...)
-	view, err := l.settle(ctx, parent)
+	view, err := l.view(ctx, parent)
 	if err != nil {
 		return v1alpha1.Summary{}, err
 	}
 	l.views[parent.UID] = view
-	report, _ := view.Report()
+	planned := decide.Plan(view)
+	report, _ := decide.Report(view, planned)
 	node.Family = &ParentInfo{}
 	children := arrange(view, report.Members)
-	if view.Declared != nil {
-		children = addSteps(node.Family, view, children)
+	if planned != nil {
+		children = addSteps(node.Family, view, planned, children)
 	}
-	summary, children := l.weigh(node.Family, view, report.Summary, children)
+	summary, children := l.weigh(node.Family, view, planned, report.Summary, children)
 	node.Family.Progress = summary.Progress
 
 	for _, child := range children {
@@ -79,36 +81,32 @@ func (l *look) family(ctx context.Context, node *Node, parent *parentkind.Parent
 	return summary, nil
 }
 
-// settle looks at a family, after reading the controllers that the index does not hold.
-func (l *look) settle(ctx context.Context, parent *parentkind.Parent) (*family.View, error) {
-	for {
-		world := l.world()
-		view := world.Look(parent)
-		// Until its watches have started, every controller is a stranger.
-		if !view.Unsettled() || l.wanted.grown {
-			return view, nil
+// view returns a parent's family as the controller would see it.
+func (l *look) view(ctx context.Context, parent *parentkind.Parent) (*family.View, error) {
+	view := l.world().View(parent, nil)
+	// Until the family's watches have started, every owner seems to be unindexed.
+	for view.Unsettled() && !l.wanted.grown {
+		owners, err := lookup.Owners(ctx, l.live, view)
+		if err != nil || owners == nil {
+			return view, err
 		}
-		lookups := map[types.UID]index.Lookup{}
-		maps.Copy(lookups, world.Lookups(parent.UID))
-		for uid, stranger := range view.UnindexedOwners {
-			if _, known := lookups[uid]; known {
-				continue
-			}
-			var err error
-			if lookups[uid], err = lookup.Controller(ctx, l.live, l.setup.Catalog, parent, stranger); err != nil {
-				return nil, err
-			}
-		}
-		l.index.Apply(index.Put(&index.Controllers{Parent: parent.UID, Lookups: lookups}))
+		l.index.Apply(index.Put(owners))
+		view = l.world().View(parent, nil)
 	}
+	if l.index.Apply(refusalsOf(view)); view.Declared != nil {
+		view = l.world().View(parent, nil)
+	}
+	return view, nil
 }
 
 // arrange hangs every labelled object under the member that it descends from.
 func arrange(view *family.View, members []rollup.Member) (top []*Node) {
 	nodes := make(map[Ref]*Node, len(view.Rows))
 	for _, row := range view.Rows {
-		node := nodeOf(row)
-		nodes[node.Ref] = node
+		nodes[refOfRow(row)] = nodeOf(row)
+	}
+	for _, other := range view.Others {
+		nodes[refOfRow(other.Row)] = nodeOf(other.Row)
 	}
 	at := func(row *index.Child) *Node { return nodes[refOfRow(row)] }
 	counted := map[*Node]bool{}
@@ -146,10 +144,9 @@ func arrange(view *family.View, members []rollup.Member) (top []*Node) {
 	return top
 }
 
-// weigh sets what is seen here against the parent's status. The controller knows
-// which creates were refused, and may read kinds and HealthRules that the user
-// may not. Where it knows more, its word stands.
-func (l *look) weigh(info *ParentInfo, view *family.View, seen v1alpha1.Summary, children []*Node) (v1alpha1.Summary, []*Node) {
+// weigh sets what is seen here against the parent's status. The controller may
+// read kinds and HealthRules that the user may not, and then its word stands.
+func (l *look) weigh(info *ParentInfo, view *family.View, planned *plan.Plan, seen v1alpha1.Summary, children []*Node) (v1alpha1.Summary, []*Node) {
 	parent := view.Parent
 	for _, kind := range view.Needed() {
 		l.needed[kind] = true
@@ -169,7 +166,8 @@ func (l *look) weigh(info *ParentInfo, view *family.View, seen v1alpha1.Summary,
 	info.Written = written.Phase
 
 	secondHand := view.Blind != nil || l.gap(config.HealthRules.GroupKind(), "") != nil && len(l.query.HealthRules) == 0
-	refused := written.Phase == v1alpha1.StateUnknown && isOwedWork(view)
+	// With work due, Unknown means that the controller cannot store the history or does not watch a kind.
+	stuck := written.Phase == v1alpha1.StateUnknown && planned != nil && (planned.Changed || len(planned.Actions) > 0)
 	for _, problem := range written.Problems {
 		ref := Ref{problem.APIGroup, problem.Kind, problem.Namespace, problem.Name}
 		at := slices.IndexFunc(children, func(n *Node) bool { return n.Ref == ref && n.Ignored == "" })
@@ -178,8 +176,6 @@ func (l *look) weigh(info *ParentInfo, view *family.View, seen v1alpha1.Summary,
 			at, children = len(children), append(children, &Node{Ref: ref})
 		case at < 0, children[at].State == problem.State:
 			continue
-		case problem.State == v1alpha1.StateDegraded && mayBeRefused(view, children[at]):
-			refused = true
 		case !secondHand || children[at].Step != nil && children[at].Created.IsZero() && view.Blind == nil:
 			continue
 		}
@@ -187,7 +183,7 @@ func (l *look) weigh(info *ParentInfo, view *family.View, seen v1alpha1.Summary,
 	}
 	retried := view.Declared != nil && written.Phase == v1alpha1.StateFailed && seen.Phase != written.Phase &&
 		slices.ContainsFunc(view.Declared.Input.Ledger.Runs, func(run v1alpha1.Run) bool { return run.RetryRequested })
-	if refused || secondHand && !retried {
+	if stuck || secondHand && !retried {
 		return written.Summary, children
 	}
 	info.Lagging = seen.Phase != written.Phase

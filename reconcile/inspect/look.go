@@ -31,7 +31,7 @@ type look struct {
 }
 
 func (l *look) world() family.World {
-	return family.World{Snapshot: l.index.Snapshot(), Kinds: l.setup.Kinds, Now: l.now, Expansions: l.expansions}
+	return family.World{Snapshot: l.index.Snapshot(), Kinds: l.setup.Kinds, Catalog: l.setup.Catalog, Now: l.now, Expansions: l.expansions}
 }
 
 func (l *look) sight(ctx context.Context) (*Sight, error) {
@@ -129,8 +129,8 @@ func (l *look) parent(groupKind schema.GroupKind, key types.NamespacedName) (*pa
 
 func (l *look) noParentKind(kind schema.GroupKind) error {
 	for _, entry := range l.setup.Entries {
-		if entry.Kind == config.ParentKinds && entry.Name == l.setup.Claimed[kind] && entry.Fault != nil {
-			return fmt.Errorf("ParentKind %s does not work: %s", entry.Name, entry.Fault.Message)
+		if entry.Kind == config.ParentKinds && entry.Name == l.setup.Claimed[kind] && entry.Problem != nil {
+			return fmt.Errorf("ParentKind %s does not work: %s", entry.Name, entry.Problem.Message)
 		}
 	}
 	if l.gap(config.ParentKinds.GroupKind(), "") != nil && len(l.query.ParentKinds) == 0 {

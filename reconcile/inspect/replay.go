@@ -1,11 +1,14 @@
 package inspect
 
 import (
+	"context"
 	"errors"
 	"io"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/decide"
 	"brood.dev/brood/reconcile/internal/family"
+	"brood.dev/brood/reconcile/internal/hook"
 	"brood.dev/brood/reconcile/internal/journal"
 	"brood.dev/brood/reconcile/internal/parentkind"
 )
@@ -38,7 +41,7 @@ func Replay(from io.Reader) ([]Replayed, error) {
 				continue
 			}
 			if err == nil {
-				err = replayed.rebuild(world, parent)
+				err = replayed.decide(world, parent)
 			}
 			if err != nil {
 				replayed.Note = err.Error()
@@ -49,19 +52,27 @@ func Replay(from io.Reader) ([]Replayed, error) {
 	return all, nil
 }
 
-func (r *Replayed) rebuild(world family.World, parent *parentkind.Parent) (err error) {
-	view := world.Look(parent)
-	report, writable := view.Report()
-	r.Summary = report.Summary
-	if r.Status, err = parent.Observed(); err != nil {
-		return err
+func (r *Replayed) decide(world family.World, parent *parentkind.Parent) error {
+	view := world.View(parent, nil)
+	decider := decide.New(parent.Kind, decide.Options{Hook: noHook{}, StatusOnly: true})
+	decision := decider.Decide(context.Background(), decide.Input{View: view, Memory: &decide.Memory{}})
+	report, _ := decide.Report(view, decision.Plan)
+	r.Summary, r.Status = report.Summary, decision.Status
+	if r.Status == nil {
+		r.Status, _ = parent.Observed()
 	}
 	switch {
-	case !writable:
+	case decision.Problem != nil:
+		return errors.New(decision.Problem.Message)
+	case decision.Report == nil:
 		return view.Blind.Err()
-	case parent.Kind.Source != nil && parent.Kind.Source.Spec.Hook != nil:
-		return errors.New("a hook decides this status")
 	}
-	r.Status, err = parent.Status(report, world.Now)
-	return err
+	return decision.Err
+}
+
+// noHook stands in for hooks, which a replay does not call.
+type noHook struct{}
+
+func (noHook) Call(context.Context, hook.Request) (*hook.Reply, *hook.Error) {
+	return nil, &hook.Error{Message: "a hook decides this status"}
 }

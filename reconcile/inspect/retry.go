@@ -17,8 +17,8 @@ func (s *Sight) Retry(name string) (*v1alpha1.RunHistory, []*Step, error) {
 	switch at := slices.IndexFunc(s.Unreadable, func(u Unreadable) bool { return u.Kind == family.HistoryKind.GroupKind().String() }); {
 	case s.declared == nil:
 		return nil, nil, fmt.Errorf("%s declares no children, and Brood retries only what it has started", s.Ref)
-	case s.declared.Fault != nil:
-		return nil, nil, fmt.Errorf("%s can start nothing: %w", s.Ref, s.declared.Fault)
+	case s.declared.Err != nil:
+		return nil, nil, fmt.Errorf("%s can start nothing: %w", s.Ref, s.declared.Err)
 	case at >= 0 && s.declared.History == nil:
 		return nil, nil, fmt.Errorf("cannot read the history of %s: %s", s.Ref, s.Unreadable[at].Cause)
 	}

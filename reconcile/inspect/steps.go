@@ -3,34 +3,39 @@ package inspect
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
+	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/declare"
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/reconcile/internal/plan"
+	"brood.dev/brood/reconcile/internal/problem"
+	"brood.dev/brood/watch"
 )
 
 func (s *Step) key() declare.Key { return declare.Key{Child: s.Child, Item: s.Item} }
 
 // addSteps marks the children that are declared, and puts them first, in the
 // order in which they run.
-func addSteps(family *ParentInfo, view *family.View, children []*Node) []*Node {
-	expansion, planned := view.Declared.Input.Declared, view.Declared.Plan()
+func addSteps(info *ParentInfo, view *family.View, planned *plan.Plan, children []*Node) []*Node {
+	expansion := view.Declared.Input.Declared
 	if expansion == nil {
 		return children
 	}
-	if family.Suspended = expansion.Suspended; family.Suspended {
-		family.SuspendedBy = suspendedBy(view.Parent)
+	if info.Suspended = expansion.Suspended; info.Suspended {
+		info.SuspendedBy = suspendedBy(view.Parent)
 	}
 	stages := map[string]*declare.Step{}
 	for _, stage := range expansion.Steps {
 		stages[stage.Name] = stage
-		family.Graph = append(family.Graph, Stage{Name: stage.Name, IsGroup: stage.IsGroup, Group: stage.Group, Needs: stage.Needs})
+		info.Graph = append(info.Graph, Stage{Name: stage.Name, IsGroup: stage.IsGroup, Group: stage.Group, Needs: stage.Needs})
 	}
 	runs := map[declare.Key]v1alpha1.Run{}
 	for _, run := range planned.Ledger.Runs {
@@ -70,18 +75,37 @@ func stepOf(m plan.Member, stage *declare.Step, run v1alpha1.Run) *Step {
 	}
 }
 
-// isOwedWork reports whether the controller has yet to act for a parent. It may
-// have found that it cannot: a kind is not watched, or the history is refused.
-func isOwedWork(view *family.View) bool {
-	return view.Declared != nil && (view.Declared.Plan().Changed || len(view.Declared.Plan().Actions) > 0)
-}
-
-// mayBeRefused reports whether the controller owes a step a write, which the
-// server may have refused without leaving any other trace.
-func mayBeRefused(view *family.View, node *Node) bool {
-	return node.Step != nil && slices.ContainsFunc(view.Declared.Plan().Actions, func(action plan.Action) bool {
-		return action.Key == node.Step.key() && (action.Verb == plan.Create || action.Verb == plan.Apply)
-	})
+// refusalsOf returns the event that makes the index hold, as rows, the refusals
+// that a parent's status lists, and no others.
+func refusalsOf(view *family.View) (event index.Event) {
+	for row := range view.World.Backoffs(view.Parent.UID) {
+		event.Changes = append(event.Changes, watch.Change[index.Row]{Old: row})
+	}
+	current := !view.Parent.Kind.Resource.HasStatus || view.Previous.ObservedGeneration == view.Parent.Generation
+	if view.Declared == nil || view.Declared.Input.Declared == nil || !current {
+		return event
+	}
+	refusals := map[plan.Ref]v1alpha1.ChildStatus{}
+	for _, child := range view.Previous.Problems {
+		if problem.IsRefusal(child.Reason) {
+			refusals[plan.Ref{Kind: schema.GroupKind{Group: child.APIGroup, Kind: child.Kind}, Name: child.Name}] = child
+		}
+	}
+	tries := map[declare.Key]int32{}
+	for _, run := range view.Declared.Input.Ledger.Runs {
+		tries[declare.Key{Child: run.Child, Item: run.Item}] = run.Tries
+	}
+	for _, step := range view.Declared.Input.Declared.Steps {
+		for _, in := range step.Instances {
+			if refusal, ok := refusals[plan.Ref{Kind: in.Kind.GroupKind(), Name: in.Name(tries[in.Key] + 1)}]; ok {
+				event.Changes = append(event.Changes, watch.Change[index.Row]{New: &index.Backoff{
+					Parent: view.Parent.UID, Subject: index.Subject{Child: in.Child, Item: in.Item}, Digest: in.Digest,
+					Until: view.World.Now.Add(time.Second), Reason: refusal.Reason, Message: refusal.Message,
+				}})
+			}
+		}
+	}
+	return event
 }
 
 // suspendedBy expands the parent as resuming would leave it.

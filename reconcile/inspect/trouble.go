@@ -2,9 +2,7 @@ package inspect
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -15,6 +13,7 @@ import (
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/config"
 	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/reconcile/internal/problem"
 )
 
 // Trouble is a fault that the children do not show, such as a hook that fails.
@@ -26,25 +25,20 @@ type Trouble struct {
 	Time       time.Time `json:"time,omitzero"`
 }
 
-// trouble prefers the ParentKind's condition, since an Event outlasts its cause.
-// But the condition names only one parent, and not everyone may read it.
+// trouble is nil while the ParentKind is Ready, since an Event outlasts its cause.
+// Otherwise it is the parent's own latest Event, unless the ParentKind's condition
+// says just the same: that names only one parent, and not everyone may read it.
 func (l *look) trouble(ctx context.Context, parent *parentkind.Parent) *Trouble {
 	if parent.Kind.Source == nil {
 		return nil
 	}
 	ready := l.readyCondition(parent.Kind)
-	if ready == nil {
-		return l.latestWarning(ctx, parent)
-	}
-	if ready.Status != metav1.ConditionFalse {
+	if ready != nil && ready.Status != metav1.ConditionFalse {
 		return nil
 	}
-	subject, _, _ := strings.Cut(ready.Message, ":")
-	who := fmt.Sprintf("%s %s ", parent.Kind.Resource.Kind, strings.TrimPrefix(parent.String(), "/"))
-	if !strings.HasPrefix(subject+" ", who) {
-		if warning := l.latestWarning(ctx, parent); warning != nil {
-			return warning
-		}
+	warning := l.latestWarning(ctx, parent)
+	if ready == nil || warning != nil && ready.Message != (problem.Problem{Message: warning.Message}).OfParent(parent.Object.Kind.Kind, parent.NamespacedName, 0).Message {
+		return warning
 	}
 	return &Trouble{Reason: ready.Reason, Message: ready.Message, ParentKind: parent.Kind.Name()}
 }

@@ -4,12 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strconv"
-	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -19,249 +15,239 @@ import (
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/declare"
+	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/kube"
 	"brood.dev/brood/reconcile/internal/plan"
+	"brood.dev/brood/reconcile/internal/problem"
 	"brood.dev/brood/watch"
 )
 
-const (
-	// parallelRequests is also the most by which one parent can be ahead of
-	// another in the queue of the shared rate limit.
-	parallelRequests = 8
-	// sendingTime is how long a turn goes on starting requests. What is left
-	// is planned again.
-	sendingTime = time.Second
-)
-
-// inParallel goes on after a failure, and returns the first.
-func inParallel[T any](ctx context.Context, work []T, do func(context.Context, T) error) error {
-	var group errgroup.Group
-	group.SetLimit(parallelRequests)
-	deadline := time.Now().Add(sendingTime)
-	for _, item := range work {
-		if time.Now().After(deadline) {
-			break
-		}
-		group.Go(func() error { return do(ctx, item) })
-	}
-	return group.Wait()
+// request is one action on its way to the server. It shares nothing that changes.
+type request struct {
+	server Server
+	view   *family.View
+	plan.Action
 }
 
-// do turns a failure into a hold, which shows in the status and delays nothing else.
-func (t *turn) do(ctx context.Context, a plan.Action) {
-	var err error
-	switch a.Verb {
-	case plan.Release, plan.Delete:
-		t.tidy(ctx, a)
+// result is what the server answered to one action.
+type result struct {
+	// row is the object as it now is, and exists says that it is surely there.
+	row    *index.Child
+	exists bool
+	found  plan.Finding
+	// busy asks for a later look, though nothing failed.
+	busy bool
+	// version is the object's after an apply, and rival names whoever had changed it.
+	version, rival string
+	err            error
+}
+
+func (r result) expect(a plan.Action, expected *family.Expectations) {
+	if r.row != nil {
+		expected.ExpectObject(r.row, r.exists, time.Now())
+	}
+	if r.found != (plan.Finding{}) {
+		if expected.Findings == nil {
+			expected.Findings = map[declare.Key]plan.Finding{}
+		}
+		r.found.Ref = a.Ref
+		expected.Findings[a.Key] = r.found
+	}
+}
+
+func (r request) send(ctx context.Context) result {
+	// The garbage collector orphans the children before it says so on the parent,
+	// but their watch may be the slower one.
+	if r.view.Parent.Deleting && r.Object != nil {
+		if live, err := r.read(ctx); live == nil || !r.Matches(live.row, r.view.Parent.UID) {
+			return result{err: err}
+		}
+	}
+	switch r.Verb {
 	case plan.Create:
-		err = t.create(ctx, a)
+		return r.create(ctx)
 	case plan.Apply:
-		err = t.apply(ctx, a)
-	case plan.Inspect:
-		if _, err = t.inspect(ctx, a); err == nil {
-			t.untroubled(a)
-		}
+		return r.apply(ctx)
 	case plan.Drain:
-		err = t.drain(ctx, a)
-	}
-	if err != nil && ctx.Err() == nil {
-		t.failed(a, err)
-	}
-}
-
-// refusal is an answer of Brood's own that is as certain as the server's.
-type refusal struct{ reason, message string }
-
-func (r refusal) Error() string { return r.message }
-
-// refused reports whether a write surely did not happen.
-func refused(err error) bool {
-	return errors.As(err, &refusal{}) || apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) ||
-		apierrors.IsNotFound(err) || apierrors.IsMethodNotSupported(err) || apierrors.IsRequestEntityTooLargeError(err) ||
-		apierrors.IsInternalError(err) && strings.Contains(err.Error(), "failed calling webhook")
-}
-
-// lacksRight tells a refusal by RBAC from one by a quota or an admission policy.
-func lacksRight(err error) bool {
-	return apierrors.IsForbidden(err) && strings.Contains(err.Error(), " cannot ") && strings.Contains(err.Error(), " resource ")
-}
-
-func (t *turn) failed(a plan.Action, err error) {
-	trouble := t.trouble(a)
-	trouble.fail(err, explain(a, err))
-	// Until the try is known to be absent, its claim stands and holds a slot.
-	if a.Verb == plan.Create && trouble.Reason == reasonInvalid && t.foundAbsent(a) {
-		trouble.Until, trouble.Invalid = time.Now().Add(invalidDelay), true
+		return r.drain(ctx)
+	case plan.Release, plan.Delete:
+		return r.cleanUp(ctx)
+	default:
+		return r.inspect(ctx)
 	}
 }
 
-// fail keeps quiet about a first failure that may be a passing one.
-func (t *trouble) fail(err error, message string) {
-	t.failures++
-	reason := ""
-	switch own := (refusal{}); {
-	case errors.As(err, &own):
-		reason = own.reason
-	case apierrors.IsForbidden(err):
-		reason = reasonForbidden
-	case apierrors.IsInvalid(err), apierrors.IsBadRequest(err):
-		reason = reasonInvalid
-	case refused(err), t.failures > 1:
-		reason = reasonRequestFailed
+func (r request) render() (watch.Resource, *unstructured.Unstructured, error) {
+	obj := r.Desired
+	if obj == nil {
+		var err error
+		if obj, err = r.view.Declared.Input.Declared.Object(r.Instance, r.Try); err != nil {
+			return watch.Resource{}, nil, err
+		}
 	}
-	t.delay(reason, message)
-	if seconds, ok := apierrors.SuggestsClientDelay(err); ok {
-		t.Until = t.Until.Add(time.Duration(seconds) * time.Second)
-	}
-}
-
-// explain leaves out the object's name and the reason, which stand before the
-// message and would crowd the cause out of it.
-func explain(a plan.Action, err error) string {
-	message := err.Error()
-	if _, cause, named := strings.Cut(message, strconv.Quote(a.Ref.Name)+" is "); named {
-		message = strings.TrimPrefix(strings.TrimPrefix(cause, "invalid: "), "forbidden: ")
-	}
-	if lacksRight(err) {
-		return fmt.Sprintf("an administrator must grant Brood get, create, patch and delete on %s: %s", a.Ref.Kind, message)
-	}
-	return message
-}
-
-func (t *turn) render(a plan.Action) (watch.Resource, *unstructured.Unstructured, error) {
-	resource, served := t.catalog.Version(a.Instance.Kind)
+	kind := obj.GroupVersionKind()
+	resource, served := r.view.World.Catalog.Version(kind)
 	if !served {
-		return resource, nil, refusal{reasonUnknownKind, fmt.Sprintf("the server has no kind %s in %s: install its CRD, or correct the template",
-			a.Instance.Kind.Kind, a.Instance.Kind.GroupVersion())}
+		return resource, nil, problem.Wrap(problem.ReasonUnknownKind,
+			fmt.Errorf("the server has no kind %s in %s: install its CRD, or correct the template", kind.Kind, kind.GroupVersion()))
 	}
-	obj, err := t.declared.Input.Declared.Object(a.Instance, a.Try)
-	return resource, obj, err
+	return resource, obj, nil
 }
 
-var errNameTaken = refusal{reasonNameTaken, "an object that Brood did not create for this child has the name: delete or rename it, or change metadata.name"}
-
-func (t *turn) create(ctx context.Context, a plan.Action) error {
-	resource, obj, err := t.render(a)
+func (r request) create(ctx context.Context) result {
+	resource, obj, err := r.render()
 	if err == nil {
-		obj, err = t.writer.Create(ctx, resource, obj)
+		obj, err = r.server.Create(ctx, resource, obj)
 	}
 	switch {
 	case err == nil:
-		t.remember(rowOf(resource, obj), true)
-	case apierrors.IsAlreadyExists(err), refused(err):
-		// Admission comes before the name is looked at, so even a refusal may
-		// be due to an earlier create of this try.
-		if ours, readErr := t.inspect(ctx, a); !ours {
-			if apierrors.IsAlreadyExists(err) {
-				return firstOf(readErr, errNameTaken)
-			}
-			return err
+		return result{row: rowOf(resource, obj), exists: true}
+	case apierrors.IsAlreadyExists(err):
+		return r.nameTaken(ctx)
+	case !refused(err):
+		return result{err: err}
+	}
+	// Admission comes before the name is looked at, so even a refusal may be
+	// due to an earlier create of this try.
+	found := r.inspect(ctx)
+	if !found.exists {
+		found.err = err
+	}
+	return found
+}
+
+// apply makes or updates a long-lived child.
+func (r request) apply(ctx context.Context) result {
+	resource, obj, err := r.render()
+	if err != nil {
+		return result{err: err}
+	}
+	var uid types.UID
+	if r.Object != nil {
+		uid = r.Object.UID
+	}
+	// An apply that does not force is how the server names the other writer.
+	stored, err := r.server.Apply(ctx, resource, obj, uid, false)
+	rival := "something else keeps changing or deleting it"
+	if conflict, ok := apierrors.StatusCause(err, metav1.CauseTypeFieldManagerConflict); ok && uid != "" {
+		rival = conflict.Field + " has a " + conflict.Message
+		stored, err = r.server.Apply(ctx, resource, obj, uid, true)
+	}
+	if apierrors.IsConflict(err) && uid == "" {
+		return r.nameTaken(ctx)
+	}
+	if err != nil {
+		return result{err: err}
+	}
+	row, sent := rowOf(resource, stored), index.DeclaredOf(obj)
+	if row.Declared.Applied != sent.Applied || row.Declared.Instance != sent.Instance {
+		return result{row: row, exists: true, err: errLabelsRemoved}
+	}
+	return result{row: row, exists: true, found: plan.Finding{Fields: row.Declared.Fields}, version: stored.GetResourceVersion(), rival: rival}
+}
+
+var errLabelsRemoved = problem.Wrap(problem.ReasonLabelsRemoved,
+	errors.New("the server drops Brood's labels from it: let admission keep the labels of brood.dev"))
+
+// nameTaken fails unless the object that has the name is the one that is wanted.
+func (r request) nameTaken(ctx context.Context) result {
+	found := r.inspect(ctx)
+	if found.found.Absent {
+		fix := "child has the name: delete or rename it, or change metadata.name"
+		if r.Desired != nil {
+			fix = "parent has the name: delete it, or give it the parent's label"
 		}
-	default:
-		return err
+		found.err = problem.Wrap(problem.ReasonNameTaken, errors.New("an object that Brood did not create for this "+fix))
 	}
-	t.untroubled(a)
-	return nil
+	return found
 }
 
-func firstOf(err, otherwise error) error {
-	if err != nil {
-		return err
-	}
-	return otherwise
+// liveObject is the metadata that a read returned.
+type liveObject struct {
+	metav1.Object
+	row *index.Child
 }
 
-// inspect reads the action's object live. If it is the instance's own, it gets
-// back any label that it has lost, and with that returns to the index.
-func (t *turn) inspect(ctx context.Context, a plan.Action) (ours bool, err error) {
-	resource, served := t.catalog.Preferred(a.Ref.Kind)
-	var live *metav1.PartialObjectMetadata
-	// Users may edit a history, so what it names is not taken on trust.
-	if served = served && resource.Namespaced; served {
-		live, err = t.writer.Metadata(ctx, resource, t.nameOf(a.Ref))
+// read returns the object that has the action's name, or nil.
+func (r request) read(ctx context.Context) (*liveObject, error) {
+	// Users may edit a history, so the kind that it names is not taken on trust.
+	resource, served := r.view.World.Catalog.Preferred(r.Ref.Kind)
+	if !served || !resource.Namespaced {
+		return nil, nil
 	}
-	if !served || apierrors.IsNotFound(err) || err == nil && !a.Matches(rowOf(resource, live), t.parent.UID) {
-		t.found(a, plan.Finding{Absent: true})
-		return false, nil
+	live, err := r.server.Metadata(ctx, resource, types.NamespacedName{Namespace: r.view.Parent.Namespace, Name: r.Ref.Name})
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
 	}
-	if err != nil {
-		return false, err
+	return &liveObject{live, rowOf(resource, live)}, nil
+}
+
+// inspect reads the action's object live. If it is Brood's own, it gets back any
+// label that it has lost, and with that returns to the index.
+func (r request) inspect(ctx context.Context) result {
+	parent := r.view.Parent
+	live, err := r.read(ctx)
+	switch {
+	case err != nil:
+		return result{err: err}
+	case live != nil && r.Desired != nil && family.Includes(parent, live):
+		return result{}
+	case live == nil || !r.Matches(live.row, parent.UID):
+		return result{found: plan.Finding{Absent: true}}
 	}
-	labels := a.Key.Labels(t.parent.Kind.Label, t.parent.Name, t.parent.UID, a.Try)
+	labels := r.identity()
 	for key, value := range labels {
-		if live.Labels[key] != value {
-			if live, err = t.writer.Label(ctx, kube.Target{Resource: resource, NamespacedName: t.nameOf(a.Ref), UID: live.UID}, labels); err != nil {
-				return false, err
+		if live.GetLabels()[key] != value {
+			labelled, err := r.server.Label(ctx, targetOf(live.row), labels)
+			if err != nil {
+				return result{err: err}
 			}
-			break
+			return result{row: rowOf(*live.row.Resource, labelled), exists: true}
 		}
 	}
-	t.remember(rowOf(resource, live), true)
-	return true, nil
+	return result{row: live.row, exists: true}
 }
 
-func (t *turn) drain(ctx context.Context, a plan.Action) error {
-	pods, _ := t.catalog.Preferred(declare.PodKind)
-	busy, err := t.writer.Exists(ctx, pods, t.parent.Namespace,
-		v1alpha1.LabelInstance+"="+a.Key.ID(t.parent.UID), "status.phase!=Succeeded,status.phase!=Failed")
-	if busy {
-		t.trouble(a).delay("", "")
-	} else if err == nil {
-		t.untroubled(a)
-		t.found(a, plan.Finding{Drained: true})
+// identity returns the labels by which the action's object is known.
+func (r request) identity() map[string]string {
+	parent := r.view.Parent
+	if r.Desired == nil {
+		return r.Key.Labels(parent.Kind.Label, parent.Name, parent.UID, r.Try)
 	}
-	return err
+	labels := r.Desired.GetLabels()
+	return map[string]string{parent.Kind.Label: labels[parent.Kind.Label], v1alpha1.LabelChild: labels[v1alpha1.LabelChild]}
 }
 
-func (t *turn) tidy(ctx context.Context, a plan.Action) {
-	row, declared := *a.Object, *a.Object.Declared
+func (r request) drain(ctx context.Context) result {
+	pods, _ := r.view.World.Catalog.Preferred(declare.PodKind)
+	busy, err := r.server.Exists(ctx, pods, r.view.Parent.Namespace,
+		v1alpha1.LabelInstance+"="+r.Key.ID(r.view.Parent.UID), "status.phase!=Succeeded,status.phase!=Failed")
+	return result{busy: busy, found: plan.Finding{Drained: !busy && err == nil}, err: err}
+}
+
+func (r request) cleanUp(ctx context.Context) result {
+	row, declared := *r.Object, *r.Object.Declared
 	row.Declared = &declared
 	var err error
-	if a.Verb == plan.Release {
-		declared.Held, err = false, t.writer.RemoveFinalizer(ctx, targetOf(&row), v1alpha1.FinalizerResult)
+	if r.Verb == plan.Release {
+		declared.Held, err = false, r.server.RemoveFinalizer(ctx, targetOf(&row), v1alpha1.FinalizerResult)
 	} else {
-		row.Deleting, err = true, t.writer.Delete(ctx, targetOf(&row))
+		row.Deleting, err = true, r.server.Delete(ctx, targetOf(&row))
 	}
-	if err == nil {
-		t.remember(&row, false)
+	if err != nil {
+		return result{err: err}
 	}
-	if ctx.Err() == nil {
-		t.tidied(a, err)
-	}
-}
-
-// tidied ends or prolongs an object's hold, and announces each new cause once.
-func (t *turn) tidied(a plan.Action, err error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	uid := a.Object.UID
-	if err == nil {
-		delete(t.untidy, uid)
-		return
-	}
-	if t.untidy[uid] == nil {
-		put(&t.untidy, uid, newTrouble(""))
-	}
-	trouble := t.untidy[uid]
-	before := trouble.Reason
-	trouble.fail(err, fmt.Sprintf("cannot %s %s: %s", strings.ToLower(string(a.Verb)), a.Ref, explain(a, err)))
-	// One Event a turn for each reason, so that the refusal of a whole fan-out floods nothing.
-	told := slices.ContainsFunc(t.Events, func(e plan.Event) bool { return e.Reason == trouble.Reason })
-	if trouble.Reason != "" && trouble.Reason != before && !told {
-		t.Events = append(t.Events, plan.Event{Warning: true, Reason: trouble.Reason, Message: trouble.Message})
-	}
-}
-
-func (t *turn) nameOf(ref plan.Ref) types.NamespacedName {
-	return types.NamespacedName{Namespace: t.parent.Namespace, Name: ref.Name}
+	return result{row: &row}
 }
 
 func targetOf(row *index.Child) kube.Target {
 	return kube.Target{Resource: *row.Resource, NamespacedName: types.NamespacedName{Namespace: row.Namespace, Name: row.Name}, UID: row.UID}
 }
 
-// rowOf leaves Deleting out with the verdict: a try that has ended and is being
-// deleted must not be taken for one that was deleted before its end.
+// rowOf returns the row of an answer. It has no verdict, and is never Deleting:
+// a try that ended and was then deleted would look deleted before its end.
 func rowOf(resource watch.Resource, obj metav1.Object) *index.Child {
 	return &index.Child{
 		Resource: &resource, Namespace: obj.GetNamespace(), Name: obj.GetName(), UID: obj.GetUID(),

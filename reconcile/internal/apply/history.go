@@ -1,20 +1,24 @@
 package apply
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/decide"
 	"brood.dev/brood/reconcile/internal/family"
-	"brood.dev/brood/watch"
+	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/reconcile/internal/plan"
+	"brood.dev/brood/reconcile/internal/problem"
 )
 
 // pausePerRun spaces the stores of a history by its size, to twice a second for
@@ -22,90 +26,135 @@ import (
 const pausePerRun = 250 * time.Microsecond
 
 var (
-	errNoHistoryKind  = errors.New("the server has no kind RunHistory, so nothing is started: apply Brood's CRDs")
+	errNoHistoryKind  = errors.New("the server has no kind RunHistory: apply Brood's CRDs")
 	errNoHistoryRight = errors.New("an administrator must grant Brood create and update on it")
 )
 
-func (t *turn) historyResource() (watch.Resource, error) {
-	resource, served := t.catalog.Version(family.HistoryKind)
-	if !served {
-		t.declared.Fault = errNoHistoryKind
-		return resource, errNoHistoryKind
+// StoreHistory checks that a decision is still current, and stores its history
+// if it has one. Only if it is Done may the decision's actions follow.
+func (x Executor) StoreHistory(ctx context.Context, view *family.View, d *decide.Decision, expected *family.Expectations) (Progress, error) {
+	progress, err := x.checkLive(ctx, view, d, expected)
+	if progress == Done && d.History != nil {
+		progress, err = x.store(ctx, view, d, expected)
 	}
-	return resource, nil
+	if progress == Done && view.Backoffs[index.Subject{}] != nil {
+		x.Record(index.Delete(view.Backoffs[index.Subject{}]))
+	}
+	if progress == Incomplete && (d.KeepsResult || d.ReadsStatus) {
+		progress = Stale // its status would tell of what has not happened
+	}
+	return progress, err
 }
 
-// readHistory replaces the view's history with the server's.
-func (t *turn) readHistory(ctx context.Context) error {
-	resource, err := t.historyResource()
-	if err != nil {
-		return err
+// checkLive spares the reads where a stale view can do no harm: results are true
+// whatever the parent now says, and a store is guarded.
+func (x Executor) checkLive(ctx context.Context, view *family.View, d *decide.Decision, expected *family.Expectations) (Progress, error) {
+	storing := d.History != nil
+	first := storing && d.History.ResourceVersion == ""
+	if !first && !slices.ContainsFunc(d.Actions, func(a plan.Action) bool { return a.Verb != plan.Release || !storing }) {
+		return Done, nil
 	}
-	obj, err := t.writer.Get(ctx, resource, family.HistoryName(t.parent.Object))
-	if apierrors.IsNotFound(err) {
-		t.history, t.declared.History = nil, nil
-		return nil
+	switch current, err := x.parentIsCurrent(ctx, view.Parent, d); {
+	case err != nil:
+		return Incomplete, err
+	case !current:
+		return Stale, nil
+	case storing || view.Declared == nil:
+		return Done, nil
 	}
-	if err != nil {
-		return fmt.Errorf("reading the history: %w", err)
-	}
-	t.history, err = family.ReadHistory(index.NewObject(obj))
-	return err
+	return x.readHistory(ctx, view, expected)
 }
 
-// Keep reports whether the parent's history now holds a result, or none for nil.
-// If it is false with no error, the view was stale and another turn is due.
-func (x *Executor) Keep(ctx context.Context, view *family.View, catalog *watch.Catalog, result *v1alpha1.KeptResult) (bool, error) {
-	t := x.begin(view, catalog)
-	defer x.keep(view.Parent.NamespacedName, t.memory)
-	if t.history != nil {
-		t.declared.History = t.history
-	}
-	var held *v1alpha1.KeptResult
-	if history := t.declared.History; history != nil {
-		held = history.Result
-	}
-	if equality.Semantic.DeepEqual(held, result) {
+func (x Executor) parentIsCurrent(ctx context.Context, parent *parentkind.Parent, d *decide.Decision) (bool, error) {
+	obj, err := x.Server.Get(ctx, parent.Kind.Resource, parent.NamespacedName)
+	switch {
+	case apierrors.IsNotFound(err):
+		return false, nil
+	case err != nil:
+		return false, fmt.Errorf("reading the parent: %w", err)
+	case obj.GetResourceVersion() == parent.ResourceVersion:
 		return true, nil
+	case d.ReadsStatus:
+		return false, nil
 	}
-	return t.store(ctx, func(history *v1alpha1.RunHistory) { history.Result = result })
+	live, err := parent.Kind.Read(index.NewObject(obj))
+	return err == nil && live.Selected && family.InputDigest(live) == family.InputDigest(parent), err
 }
 
-// store reports whether a change is now in the history. If the history had
-// changed unseen, it reads it for the next turn.
-func (t *turn) store(ctx context.Context, change func(*v1alpha1.RunHistory)) (bool, error) {
-	resource, err := t.historyResource()
+// readHistory is Outdated if the server's history is not the view's.
+func (x Executor) readHistory(ctx context.Context, view *family.View, expected *family.Expectations) (Progress, error) {
+	resource, served := view.World.Catalog.Version(family.HistoryKind)
+	if !served {
+		return x.historyFailed(view, errNoHistoryKind)
+	}
+	seen := view.Declared.History
+	obj, err := x.Server.Get(ctx, resource, family.HistoryName(view.Parent.Object))
+	switch {
+	case apierrors.IsNotFound(err) && seen == nil, err == nil && seen != nil && obj.GetResourceVersion() == seen.ResourceVersion:
+		return Done, nil
+	case apierrors.IsNotFound(err):
+		expected.ExpectNoHistory(seen.UID)
+		return Outdated, nil
+	case err != nil:
+		return Incomplete, fmt.Errorf("reading the history: %w", err)
+	}
+	live, err := family.ReadHistory(index.NewObject(obj))
 	if err != nil {
-		return false, err
+		return Incomplete, err
 	}
-	history, send := family.NewHistory(t.parent), t.writer.Create
-	if t.declared.History != nil {
-		history, send = new(*t.declared.History), t.writer.Update
+	expected.ExpectHistory(live)
+	return Outdated, nil
+}
+
+func (x Executor) store(ctx context.Context, view *family.View, d *decide.Decision, expected *family.Expectations) (Progress, error) {
+	history, send := *d.History, x.Server.Update
+	if history.ResourceVersion == "" {
+		send = x.Server.Create
 	}
-	change(history)
-	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(history)
-	if err != nil {
-		return false, err
+	var stored *unstructured.Unstructured
+	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&history)
+	if resource, served := view.World.Catalog.Version(family.HistoryKind); !served {
+		err = errNoHistoryKind
+	} else if err == nil {
+		stored, err = send(ctx, resource, &unstructured.Unstructured{Object: content})
 	}
-	stored, err := send(ctx, resource, &unstructured.Unstructured{Object: content})
 	switch {
 	case err == nil:
 		history.UID, history.ResourceVersion = stored.GetUID(), stored.GetResourceVersion()
-		t.history, t.nextStore = history, time.Now().Add(time.Duration(len(history.Runs))*pausePerRun)
-		return true, nil
-	case apierrors.IsConflict(err), apierrors.IsAlreadyExists(err), apierrors.IsNotFound(err) && t.declared.History != nil:
-		t.Again = true
-		if err := t.readHistory(ctx); err != nil {
-			return false, err
+		expected.ExpectHistory(&history)
+		expected.NextStore = time.Now().Add(time.Duration(len(history.Runs)) * pausePerRun)
+		return Done, nil
+	case apierrors.IsConflict(err), apierrors.IsAlreadyExists(err), apierrors.IsNotFound(err) && history.ResourceVersion != "":
+		progress, readErr := x.readHistory(ctx, view, expected)
+		return cmp.Or(progress, Outdated), readErr
+	case lacksRight(err):
+		err = apierrors.NewForbidden(v1alpha1.GroupVersion.WithResource("runhistories").GroupResource(), "", errNoHistoryRight)
+	}
+	err = fmt.Errorf("RunHistory %s cannot be stored: %w", history.Name, err)
+	if d.Plan.Changed {
+		return x.historyFailed(view, err)
+	}
+	if err = fmt.Errorf("spec.keepResult: %w", err); apierrors.IsForbidden(err) {
+		err = problem.Wrap(problem.ReasonForbidden, err)
+	} else if refused(err) || errors.Is(err, errNoHistoryKind) {
+		err = problem.Wrap(problem.ReasonStatusRefused, err)
+	}
+	return Incomplete, err
+}
+
+// historyFailed makes a refusal a row, by which the parent says why nothing starts.
+func (x Executor) historyFailed(view *family.View, err error) (Progress, error) {
+	progress := Incomplete
+	if refused(err) || errors.Is(err, errNoHistoryKind) {
+		x.Record(index.Put(&index.Backoff{
+			Parent: view.Parent.UID, Until: time.Now(), Reason: problem.ReasonRequestFailed, Message: "nothing is started, as " + err.Error(),
+		}))
+		if view.Backoffs[index.Subject{}] == nil {
+			progress = Outdated
 		}
-		t.plan()
-		return false, nil
 	}
-	if lacksRight(err) {
-		err = apierrors.NewForbidden(resource.GroupResource(), "", errNoHistoryRight)
+	if apierrors.IsForbidden(err) {
+		err = problem.Wrap(problem.ReasonForbidden, err)
 	}
-	if refused(err) {
-		t.declared.Fault = fmt.Errorf("nothing is started, as RunHistory %s cannot be stored: %w", history.Name, err)
-	}
-	return false, fmt.Errorf("RunHistory %s cannot be stored: %w", history.Name, err)
+	return progress, err
 }

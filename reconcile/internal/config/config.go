@@ -4,7 +4,6 @@
 package config
 
 import (
-	"fmt"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -15,6 +14,7 @@ import (
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/reconcile/internal/problem"
 	"brood.dev/brood/watch"
 )
 
@@ -72,31 +72,8 @@ type Entry struct {
 	// UID is empty for one that came from Options.
 	UID        types.UID
 	Generation int64
-	// Fault is nil if it is in force.
-	Fault *Fault
-}
-
-// Fault is why something does not work, in the form of a condition.
-type Fault struct {
-	Reason, Message string
-}
-
-// Reasons of the Ready condition of a ParentKind or HealthRule.
-const (
-	ReasonAccepted       = "Accepted"
-	ReasonInvalid        = "Invalid"
-	ReasonUnknownKind    = "UnknownKind"
-	ReasonConflict       = "Conflict"
-	ReasonTooManyWatches = "TooManyWatches"
-	ReasonForbidden      = "Forbidden"
-	ReasonUnreadable     = "Unreadable"
-	ReasonFieldsDropped  = "FieldsDropped"
-	ReasonStatusRefused  = "StatusRefused"
-	ReasonExpression     = "ExpressionFailed"
-)
-
-func faultf(reason, format string, args ...any) *Fault {
-	return &Fault{Reason: reason, Message: fmt.Sprintf(format, args...)}
+	// Problem is nil if it is in force.
+	Problem *problem.Problem
 }
 
 // Resolver makes Setups. It is for one goroutine.
@@ -127,6 +104,6 @@ func (r *Resolver) Resolve(snapshot index.Snapshot, catalog *watch.Catalog) *Set
 	return s
 }
 
-func entryOf(kind schema.GroupVersionKind, obj metav1.Object, fault *Fault) Entry {
-	return Entry{Kind: kind, Name: obj.GetName(), UID: obj.GetUID(), Generation: obj.GetGeneration(), Fault: fault}
+func entryOf(kind schema.GroupVersionKind, obj metav1.Object, fault *problem.Problem) Entry {
+	return Entry{Kind: kind, Name: obj.GetName(), UID: obj.GetUID(), Generation: obj.GetGeneration(), Problem: fault}
 }

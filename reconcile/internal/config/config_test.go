@@ -72,10 +72,10 @@ func cluster(t *testing.T, kind string, specs ...string) index.Snapshot {
 func verdicts(s *Setup) string {
 	var all []string
 	for _, entry := range s.Entries {
-		if entry.Fault == nil {
+		if entry.Problem == nil {
 			all = append(all, "ok")
 		} else {
-			all = append(all, entry.Fault.Reason+": "+entry.Fault.Message)
+			all = append(all, entry.Problem.Reason+": "+entry.Problem.Message)
 		}
 	}
 	return strings.Join(all, "; ")

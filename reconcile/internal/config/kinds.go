@@ -12,6 +12,7 @@ import (
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/reconcile/internal/problem"
 	"brood.dev/brood/watch"
 )
 
@@ -22,6 +23,7 @@ func (r *Resolver) resolveKinds(s *Setup, watches *watchPlan, sources []*v1alpha
 		kind := &parentkind.Kind{Program: program, Binding: parentkind.Binding{
 			Resource: resource, Label: v1alpha1.LabelParent, Watched: every, Namespaces: r.options.Namespaces, ReadsRules: r.options.ReadsRules,
 		}}
+		bindUndeclarable(&kind.Binding, s.Catalog)
 		watches.add(kind)
 		s.Kinds, s.Claimed[resource.GroupKind()] = append(s.Kinds, kind), ""
 	}
@@ -62,7 +64,7 @@ func addChildKind(set parentkind.KindSet, catalog *watch.Catalog, kind schema.Gr
 	}
 }
 
-func (r *Resolver) resolveKind(s *Setup, source *v1alpha1.ParentKind, revision string, every parentkind.KindSet) (*parentkind.Kind, *Fault) {
+func (r *Resolver) resolveKind(s *Setup, source *v1alpha1.ParentKind, revision string, every parentkind.KindSet) (*parentkind.Kind, *problem.Problem) {
 	spec := &source.Spec
 	parent := schema.FromAPIVersionAndKind(spec.Parent.APIVersion, spec.Parent.Kind)
 	if fault := claim(s, source.Name, parent.GroupKind()); fault != nil {
@@ -70,13 +72,13 @@ func (r *Resolver) resolveKind(s *Setup, source *v1alpha1.ParentKind, revision s
 	}
 	program, err := r.programs.get(revision, func() (*parentkind.Program, error) { return parentkind.Compile(source) })
 	if err != nil {
-		return nil, faultf(ReasonInvalid, "%v", err)
+		return nil, problem.New(problem.ReasonInvalid, "%v", err)
 	}
 	kind := &parentkind.Kind{Program: program, Binding: parentkind.Binding{
 		Label: LabelOf(source), Watched: every, Namespaces: r.options.Namespaces, ReadsRules: r.options.ReadsRules,
 	}}
 	if problems := validation.IsQualifiedName(kind.Label); len(problems) > 0 {
-		return nil, faultf(ReasonInvalid, "spec.label: %q is no label key (%s): set spec.label to one", kind.Label, problems[0])
+		return nil, problem.New(problem.ReasonInvalid, "spec.label: %q is no label key (%s): set spec.label to one", kind.Label, problems[0])
 	}
 	var served bool
 	if kind.Resource, served = s.Catalog.Version(parent); !served {
@@ -93,10 +95,10 @@ func (r *Resolver) resolveKind(s *Setup, source *v1alpha1.ParentKind, revision s
 		return nil, fault
 	}
 	if len(spec.Children) > 0 && !kind.Resource.Namespaced {
-		return nil, faultf(ReasonInvalid, "spec.children: %s is cluster-scoped, and children are made in their parent's namespace: remove them", parent.Kind)
+		return nil, problem.New(problem.ReasonInvalid, "spec.children: %s is cluster-scoped, and children are made in their parent's namespace: remove them", parent.Kind)
 	}
 	if kind.KeepsResultInHistory() && !kind.Resource.Namespaced {
-		return nil, faultf(ReasonInvalid, "spec.keepResult: with a statusTemplate or no status subresource, the result is stored in the parent's namespace, "+
+		return nil, problem.New(problem.ReasonInvalid, "spec.keepResult: with a statusTemplate or no status subresource, the result is stored in the parent's namespace, "+
 			"and %s is cluster-scoped: remove keepResult, or use the default status", parent.Kind)
 	}
 	if len(spec.ChildKinds) > 0 {
@@ -104,7 +106,23 @@ func (r *Resolver) resolveKind(s *Setup, source *v1alpha1.ParentKind, revision s
 			addChildKind(kind.Watched, s.Catalog, declared)
 		}
 	}
+	if len(spec.Children) > 0 {
+		bindUndeclarable(&kind.Binding, s.Catalog)
+	}
 	return kind, nil
+}
+
+// bindUndeclarable lists the kinds that a parent must not declare. A kind that
+// the server lacks is not among them, since an earlier step may install it.
+func bindUndeclarable(binding *parentkind.Binding, catalog *watch.Catalog) {
+	binding.ClusterScoped, binding.Unwatched = parentkind.KindSet{}, parentkind.KindSet{}
+	for _, resource := range catalog.Resources() {
+		if kind := resource.GroupKind(); !resource.Namespaced {
+			binding.ClusterScoped[kind] = true
+		} else if !binding.Watched[kind] {
+			binding.Unwatched[kind] = true
+		}
+	}
 }
 
 // LabelOf returns the key of the label that a ParentKind's children have.
@@ -114,44 +132,44 @@ func LabelOf(source *v1alpha1.ParentKind) string {
 
 // claim comes before every other check, so that a mistake in the older of two
 // ParentKinds freezes its parents, and does not hand them to the younger.
-func claim(s *Setup, name string, parent schema.GroupKind) *Fault {
+func claim(s *Setup, name string, parent schema.GroupKind) *problem.Problem {
 	winner, taken := s.Claimed[parent]
 	switch {
 	case parent.Group == v1alpha1.GroupVersion.Group:
-		return faultf(ReasonInvalid, "spec.parent: Brood keeps the status of its own kinds already: name a kind of yours")
+		return problem.New(problem.ReasonInvalid, "spec.parent: Brood keeps the status of its own kinds already: name a kind of yours")
 	case parent.Group == "" && (parent.Kind == "Secret" || parent.Kind == "ConfigMap"):
-		return faultf(ReasonInvalid, "spec.parent: a %s has no status: name a kind that has one, or use a Parent", parent.Kind)
+		return problem.New(problem.ReasonInvalid, "spec.parent: a %s has no status: name a kind that has one, or use a Parent", parent.Kind)
 	case taken:
-		return faultf(ReasonConflict, "the older ParentKind %s already serves %s: delete one of the two", winner, parent)
+		return problem.New(problem.ReasonConflict, "the older ParentKind %s already serves %s: delete one of the two", winner, parent)
 	}
 	s.Claimed[parent] = name
 	return nil
 }
 
-func unknownParent(catalog *watch.Catalog, parent v1alpha1.TypeReference) *Fault {
-	mend := "install its CRD, or delete this ParentKind and create it with the right name (see kubectl api-resources)"
+func unknownParent(catalog *watch.Catalog, parent v1alpha1.TypeReference) *problem.Problem {
+	fix := "install its CRD, or delete this ParentKind and create it with the right name (see kubectl api-resources)"
 	group, _, _ := strings.Cut(parent.APIVersion, "/")
 	for _, spelling := range []string{parent.Kind + "." + group, parent.Kind} {
 		kind, _ := catalog.Resolve(spelling)
 		if near, ok := catalog.Preferred(kind); ok {
-			mend = "it has " + near.Kind + " in " + near.APIVersion()
+			fix = "it has " + near.Kind + " in " + near.APIVersion()
 			break
 		}
 	}
-	return faultf(ReasonUnknownKind, "spec.parent: the server has no kind %s in %s: %s", parent.Kind, parent.APIVersion, mend)
+	return problem.New(problem.ReasonUnknownKind, "spec.parent: the server has no kind %s in %s: %s", parent.Kind, parent.APIVersion, fix)
 }
 
-func resolveChildKinds(binding *parentkind.Binding, catalog *watch.Catalog, source *v1alpha1.ParentKind) *Fault {
+func resolveChildKinds(binding *parentkind.Binding, catalog *watch.Catalog, source *v1alpha1.ParentKind) *problem.Problem {
 	if len(source.Spec.ChildKinds) > 0 {
 		binding.Watched = parentkind.KindSet{}
 	}
 	for i, spelling := range source.Spec.ChildKinds {
 		kind, err := catalog.Resolve(spelling)
 		if err != nil {
-			return faultf(ReasonUnknownKind, "spec.childKinds[%d]: %v", i, err)
+			return problem.New(problem.ReasonUnknownKind, "spec.childKinds[%d]: %v", i, err)
 		}
 		if !index.CanBeChild(kind) {
-			return faultf(ReasonInvalid, "spec.childKinds[%d]: %s only copies other objects' labels, and is never counted: remove it", i, kind)
+			return problem.New(problem.ReasonInvalid, "spec.childKinds[%d]: %s only copies other objects' labels, and is never counted: remove it", i, kind)
 		}
 		addChildKind(binding.Watched, catalog, kind)
 		binding.Needed = append(binding.Needed, kind)
@@ -164,7 +182,7 @@ func resolveChildKinds(binding *parentkind.Binding, catalog *watch.Catalog, sour
 	return nil
 }
 
-func resolveHookPolicies(binding *parentkind.Binding, catalog *watch.Catalog, hook *v1alpha1.Hook) *Fault {
+func resolveHookPolicies(binding *parentkind.Binding, catalog *watch.Catalog, hook *v1alpha1.Hook) *problem.Problem {
 	if hook == nil {
 		return nil
 	}
@@ -173,11 +191,11 @@ func resolveHookPolicies(binding *parentkind.Binding, catalog *watch.Catalog, ho
 		kind, err := catalog.Resolve(child.Kind)
 		switch {
 		case err != nil:
-			return faultf(ReasonUnknownKind, "spec.hook.updatePolicies[%d].kind: %v", i, err)
+			return problem.New(problem.ReasonUnknownKind, "spec.hook.updatePolicies[%d].kind: %v", i, err)
 		case !slices.Contains(binding.Needed, kind):
-			return faultf(ReasonInvalid, "spec.hook.updatePolicies[%d].kind: %s is not in spec.childKinds: add it there", i, kind)
+			return problem.New(problem.ReasonInvalid, "spec.hook.updatePolicies[%d].kind: %s is not in spec.childKinds: add it there", i, kind)
 		case binding.HookPolicies[kind] != "":
-			return faultf(ReasonInvalid, "spec.hook.updatePolicies[%d].kind: %s has a policy already: list it once", i, kind)
+			return problem.New(problem.ReasonInvalid, "spec.hook.updatePolicies[%d].kind: %s has a policy already: list it once", i, kind)
 		}
 		binding.HookPolicies[kind] = child.UpdatePolicy
 	}

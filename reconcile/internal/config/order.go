@@ -10,6 +10,7 @@ import (
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/problem"
 )
 
 // inOrder returns the objects from files, and then the cluster's from the oldest on.
@@ -45,7 +46,7 @@ func newcomer(obj metav1.Object) int {
 	case *v1alpha1.HealthRule:
 		conditions = obj.Status.Conditions
 	}
-	if ready := meta.FindStatusCondition(conditions, v1alpha1.ConditionReady); ready != nil && ready.Reason != ReasonConflict {
+	if ready := meta.FindStatusCondition(conditions, v1alpha1.ConditionReady); ready != nil && ready.Reason != problem.ReasonConflict {
 		return 0
 	}
 	return 1

@@ -6,6 +6,7 @@ import (
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/healthrule"
+	"brood.dev/brood/reconcile/internal/problem"
 )
 
 type rule struct {
@@ -21,7 +22,7 @@ func (r *Resolver) resolveRules(s *Setup, sources []*v1alpha1.HealthRule) map[sc
 		revision := revision(source, i)
 		judge, invalid := r.rules.get(revision, func() (health.Rule, error) { return healthrule.Compile(source) })
 		kind, unknown := s.Catalog.Resolve(source.Spec.Kind)
-		var fault *Fault
+		var fault *problem.Problem
 		winner, taken := rules[kind]
 		if invalid != nil {
 			judge = healthrule.Broken(source.Name, invalid)
@@ -31,11 +32,11 @@ func (r *Resolver) resolveRules(s *Setup, sources []*v1alpha1.HealthRule) map[sc
 		}
 		switch {
 		case invalid != nil:
-			fault = faultf(ReasonInvalid, "%v", invalid)
+			fault = problem.New(problem.ReasonInvalid, "%v", invalid)
 		case unknown != nil:
-			fault = faultf(ReasonUnknownKind, "spec.kind: %v", unknown)
+			fault = problem.New(problem.ReasonUnknownKind, "spec.kind: %v", unknown)
 		case taken:
-			fault = faultf(ReasonConflict, "the older HealthRule %s already judges %s: merge the two", winner.name, kind)
+			fault = problem.New(problem.ReasonConflict, "the older HealthRule %s already judges %s: merge the two", winner.name, kind)
 		}
 		s.Entries = append(s.Entries, entryOf(HealthRules, source, fault))
 	}

@@ -9,6 +9,7 @@ import (
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/reconcile/internal/problem"
 	"brood.dev/brood/watch"
 )
 
@@ -58,9 +59,9 @@ func (p *watchPlan) cost(kind *parentkind.Kind) int {
 	return cost
 }
 
-func (p *watchPlan) check(kind *parentkind.Kind) *Fault {
+func (p *watchPlan) check(kind *parentkind.Kind) *problem.Problem {
 	if cost := p.cost(kind); p.count+cost > maxWatches {
-		return faultf(ReasonTooManyWatches, "its %d watches, beside the %d in use, would pass the limit of %d: list the kinds that it needs in spec.childKinds",
+		return problem.New(problem.ReasonTooManyWatches, "its %d watches, beside the %d in use, would pass the limit of %d: list the kinds that it needs in spec.childKinds",
 			cost, p.count, maxWatches)
 	}
 	return nil

@@ -1,9 +1,9 @@
-// Package debounce decides when a parent gets its next turn.
+// Package debounce decides when a parent gets its next sync.
 //
 // A change to a quiet key is served at once. Changes that follow are gathered
-// until they pause, or for the maximum wait. A key whose turn failed waits out
+// until they pause, or for the maximum wait. A key whose sync failed waits out
 // its delay, whatever else happens to it; no other wake-up is late. No change is
-// ever dropped, no key is in two turns at once, and keys are served in the order
+// ever dropped, no key is in two syncs at once, and keys are served in the order
 // in which they fell due.
 package debounce
 
@@ -27,11 +27,11 @@ type Queue[K comparable] struct {
 
 	mu      sync.Mutex
 	entries map[K]*entry
-	// busy counts the entries that are owed a turn or are in one.
+	// busy counts the entries that are owed a sync or are in one.
 	busy int
 }
 
-// stage is how far a key is on the way to its next turn.
+// stage is how far a key is on the way to its next sync.
 type stage uint8
 
 const (
@@ -42,34 +42,34 @@ const (
 )
 
 type entry struct {
-	stage  stage
-	inTurn bool
+	stage   stage
+	syncing bool
 	// hurried is true of a queued key whose changes are still being gathered.
 	hurried bool
 	timer   *time.Timer
 	retry   backoff.BackOff
-	// oldest is the first change that no turn has seen; latest is the last of all.
+	// oldest is the first change that no sync has seen; latest is the last of all.
 	oldest, latest time.Time
-	// wake is when the last turn wanted the next at the latest, or zero.
+	// wake is when the last sync wanted the next at the latest, or zero.
 	wake time.Time
 }
 
-func (e *entry) busy() bool { return e.stage != idle || e.inTurn }
+func (e *entry) busy() bool { return e.stage != idle || e.syncing }
 
-// Turn is the right to work on one key.
-type Turn[K any] struct {
+// Item is the right to work on one key.
+type Item[K any] struct {
 	Key K
-	// Since is the time of the first change that the turn is for, if there is one.
+	// Since is the time of the first change that the sync is for, if there is one.
 	Since time.Time
-	// Early marks an extra turn. The changes so far still get theirs when it is due.
+	// Early marks an extra sync. The changes so far still get theirs when it is due.
 	Early bool
 }
 
-// Outcome says when a key wants its next turn.
+// Outcome says when a key wants its next sync.
 type Outcome struct {
 	// Failed asks for a retry, after a delay that grows and is at least After.
 	Failed bool
-	// After, if positive, asks for a turn then, unless one comes sooner.
+	// After, if positive, asks for a sync then, unless one comes sooner.
 	// It is an early one if changes are still being gathered.
 	After time.Duration
 	// Gone says that the key names nothing, and need not be remembered.
@@ -81,12 +81,12 @@ func New[K comparable](pause, maxWait time.Duration) *Queue[K] {
 	return &Queue[K]{pause: pause, maxWait: maxWait, due: workqueue.NewTyped[K](), entries: map[K]*entry{}}
 }
 
-// Changed asks for a debounced turn.
+// Changed asks for a debounced sync.
 func (q *Queue[K]) Changed(key K) {
 	q.update(key, func(e *entry) { q.change(key, e) })
 }
 
-// Hurry is Changed, with an early turn at once if the debounced one must wait.
+// Hurry is Changed, with an early sync at once if the debounced one must wait.
 func (q *Queue[K]) Hurry(key K) {
 	q.update(key, func(e *entry) {
 		if q.change(key, e); e.stage == gathering {
@@ -124,7 +124,7 @@ func (q *Queue[K]) gatheringLeft(e *entry) time.Duration {
 	return min(time.Until(e.latest.Add(q.pause)), time.Until(e.oldest.Add(q.maxWait)))
 }
 
-// Now asks for a turn with no debounce. It does not cut a retry's delay short.
+// Now asks for a sync with no debounce. It does not cut a retry's delay short.
 func (q *Queue[K]) Now(key K) {
 	q.update(key, func(e *entry) {
 		if e.stage != retrying {
@@ -143,43 +143,43 @@ func (q *Queue[K]) ResetBackoff(key K) {
 	})
 }
 
-// Next waits for a turn, which must be ended by Done. It is false after ShutDown.
-func (q *Queue[K]) Next() (Turn[K], bool) {
+// Next waits for a sync, which must be ended by Done. It is false after ShutDown.
+func (q *Queue[K]) Next() (Item[K], bool) {
 	for {
 		key, shutDown := q.due.Get()
 		if shutDown || q.due.ShuttingDown() {
-			return Turn[K]{}, false
+			return Item[K]{}, false
 		}
-		turn, begun := Turn[K]{Key: key}, false
+		item, begun := Item[K]{Key: key}, false
 		q.update(key, func(e *entry) {
-			// The key may have been queued during a turn that then failed.
+			// The key may have been queued during a sync that then failed.
 			if begun = e.stage == queued; !begun {
 				return
 			}
-			turn.Since, e.inTurn, e.wake = e.oldest, true, time.Time{}
-			if turn.Early = e.hurried && q.gatheringLeft(e) > 0; turn.Early {
+			item.Since, e.syncing, e.wake = e.oldest, true, time.Time{}
+			if item.Early = e.hurried && q.gatheringLeft(e) > 0; item.Early {
 				q.gather(key, e)
 			} else {
 				e.stage, e.oldest = idle, time.Time{}
 			}
 		})
 		if begun {
-			return turn, true
+			return item, true
 		}
 		q.due.Done(key)
 	}
 }
 
-// Done ends a turn.
-func (q *Queue[K]) Done(turn Turn[K], outcome Outcome) {
-	defer q.due.Done(turn.Key)
-	q.update(turn.Key, func(e *entry) {
-		e.inTurn = false
+// Done ends a sync.
+func (q *Queue[K]) Done(item Item[K], outcome Outcome) {
+	defer q.due.Done(item.Key)
+	q.update(item.Key, func(e *entry) {
+		e.syncing = false
 		if outcome.Failed {
-			if !turn.Since.IsZero() {
-				e.oldest = turn.Since
+			if !item.Since.IsZero() {
+				e.oldest = item.Since
 			}
-			q.schedule(turn.Key, e, retrying, max(e.nextDelay(), outcome.After), q.enqueue)
+			q.schedule(item.Key, e, retrying, max(e.nextDelay(), outcome.After), q.enqueue)
 			return
 		}
 		e.retry = nil
@@ -188,12 +188,12 @@ func (q *Queue[K]) Done(turn Turn[K], outcome Outcome) {
 		}
 		switch {
 		case e.stage == gathering:
-			q.gather(turn.Key, e)
+			q.gather(item.Key, e)
 		case e.stage != idle:
 		case outcome.After > 0:
-			q.schedule(turn.Key, e, idle, outcome.After, q.enqueue)
+			q.schedule(item.Key, e, idle, outcome.After, q.enqueue)
 		case outcome.Gone:
-			delete(q.entries, turn.Key)
+			delete(q.entries, item.Key)
 		}
 	})
 }
@@ -210,7 +210,7 @@ func (e *entry) nextDelay() time.Duration {
 	return e.retry.NextBackOff()
 }
 
-// Len returns the number of keys that are owed a turn or are in one.
+// Len returns the number of keys that are owed a sync or are in one.
 func (q *Queue[K]) Len() int {
 	q.mu.Lock()
 	defer q.mu.Unlock()

@@ -1,13 +1,13 @@
 // Package engine runs the controller. It joins the watches to the index, the
-// index to a queue for each kind of parent, and the queues to the writer.
+// index to a queue for each kind of parent, and the queues to the sync in sync.go.
 //
 // Invariants:
 //   - An event is committed to the index before any parent is queued for it, and
 //     does nothing else.
-//   - One goroutine, in Run, starts and stops watches and runners.
-//   - No parent has a turn before the index is filled for its kind, or before
+//   - One goroutine, in Run, starts and stops watches and controllers.
+//   - No parent has a sync before the index is filled for its kind, or before
 //     the process leads.
-//   - What a runner remembers only saves requests. Losing it changes no result.
+//   - What a controller remembers only saves requests. Losing it changes no result.
 package engine
 
 import (
@@ -24,7 +24,9 @@ import (
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/apply"
 	"brood.dev/brood/reconcile/internal/config"
+	"brood.dev/brood/reconcile/internal/decide"
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/journal"
 	"brood.dev/brood/reconcile/internal/kube"
@@ -40,7 +42,7 @@ type Options struct {
 	Workers int
 	QPS     float32
 	// Function, if set, decides every status.
-	Function Function
+	Function decide.Function
 	// AwaitServer makes a start wait for a server that cannot be reached.
 	AwaitServer bool
 
@@ -54,15 +56,16 @@ type Engine struct {
 	options    Options
 	server     string
 	reader     *watch.Client
-	writer     *kube.Client
+	kube       *kube.Client
 	index      *index.Index
 	metrics    *metrics.Metrics
 	expansions *family.Expansions
 
 	// Set by Run before anything that uses them starts.
-	log      klog.Logger
-	events   *kube.Recorder
-	journal  *journal.Writer
+	log     klog.Logger
+	events  *kube.Recorder
+	journal *journal.Writer
+
 	reporter *reporter
 
 	catalog atomic.Pointer[watch.Catalog]
@@ -79,8 +82,8 @@ type Engine struct {
 // current is what is running. It is replaced whole.
 type current struct {
 	*config.Setup
-	// runners has one for each kind whose index is filled.
-	runners []*runner
+	// controllers has one for each kind whose index is filled.
+	controllers []*controller
 }
 
 // New returns an engine that has sent no request yet.
@@ -97,7 +100,7 @@ func New(cluster *rest.Config, options Options) (*Engine, error) {
 	if e.reader, err = watch.NewClient(cluster); err != nil {
 		return nil, fmt.Errorf("the kubeconfig cannot be used: %w", err)
 	}
-	if e.writer, err = kube.New(cluster, options.QPS); err != nil {
+	if e.kube, err = kube.New(cluster, options.QPS); err != nil {
 		return nil, fmt.Errorf("the kubeconfig cannot be used: %w", err)
 	}
 	return e, nil
@@ -135,7 +138,7 @@ func (e *Engine) Run(ctx context.Context) error {
 		}
 		defer e.journal.Close()
 	}
-	e.events = e.writer.NewRecorder(ctx)
+	e.events = e.kube.NewRecorder(ctx)
 	defer e.events.Stop()
 
 	var background sync.WaitGroup
@@ -150,6 +153,20 @@ func (e *Engine) Run(ctx context.Context) error {
 	background.Go(func() { e.sweep(ctx) })
 	newSupervisor(e).run(ctx)
 	return nil
+}
+
+// services is valid once Run has begun.
+func (e *Engine) services() services {
+	return services{
+		kube: e.kube, events: e.events, metrics: e.metrics, log: e.log, world: e.world,
+		executor: apply.Executor{Server: e.kube, Record: func(event index.Event) { e.commit(event) }},
+	}
+}
+
+// world takes a snapshot. The kinds are read first: the supervisor has put the
+// gaps of a kind in the index by the time that anyone can learn of the kind.
+func (e *Engine) world() family.World {
+	return family.World{Kinds: e.current.Load().Kinds, Catalog: e.catalog.Load(), Snapshot: e.index.Snapshot(), Now: time.Now(), Expansions: e.expansions}
 }
 
 func (e *Engine) reconfigure() {
@@ -186,11 +203,13 @@ func (e *Engine) awaitLead(ctx context.Context) bool {
 func (e *Engine) reading() metrics.Reading {
 	reading := metrics.Reading{Parents: map[v1alpha1.State]int{}, Faults: e.reporter.faults()}
 	now := e.current.Load()
-	for _, r := range now.runners {
-		reading.QueueDepth += r.queue.Len()
-		r.tally.addPhases(reading.Parents)
+	for _, c := range now.controllers {
+		reading.QueueDepth += c.queue.Len()
+		for phase, n := range c.parents.summary().phases {
+			reading.Parents[phase] += n
+		}
 	}
-	// Read last, since a turn that ends may leave the reporter one.
+	// Read last, since a sync that ends may leave the reporter one.
 	reading.QueueDepth += e.reporter.queue.Len()
 	unreadable := map[schema.GroupKind]bool{}
 	for gap := range e.index.Snapshot().AllGaps() {

@@ -74,8 +74,8 @@ func (e *Engine) checkInstalled(catalog *watch.Catalog) error {
 		return nil
 	}
 	for _, entry := range config.NewResolver(e.options.Options).Resolve(e.index.Snapshot(), catalog).Entries {
-		if entry.Fault != nil {
-			return fmt.Errorf("%s %s: %s", entry.Kind.Kind, entry.Name, entry.Fault.Message)
+		if entry.Problem != nil {
+			return fmt.Errorf("%s %s: %s", entry.Kind.Kind, entry.Name, entry.Problem.Message)
 		}
 	}
 	return nil

@@ -16,6 +16,7 @@ import (
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/config"
 	"brood.dev/brood/reconcile/internal/debounce"
+	"brood.dev/brood/reconcile/internal/problem"
 )
 
 // reporter keeps the status of every ParentKind and HealthRule. They are few, so
@@ -24,8 +25,8 @@ type reporter struct {
 	*Engine
 	queue    *debounce.Queue[struct{}]
 	notReady atomic.Int64
-	// told is the last verdict that was delivered for each.
-	told map[entryID]verdict
+	// told is the last readiness that was delivered for each.
+	told map[entryID]readiness
 }
 
 type entryID struct {
@@ -38,7 +39,7 @@ func newReporter(e *Engine) *reporter {
 	return &reporter{Engine: e, queue: debounce.New[struct{}](e.options.Debounce, e.options.MaxWait)}
 }
 
-// review asks for a turn, unless the process is a standby: taking over brings one.
+// review asks for a sync, unless the process is a standby: taking over brings one.
 func (r *reporter) review() {
 	if r.leads() {
 		r.queue.Changed(struct{}{})
@@ -54,25 +55,25 @@ func (r *reporter) run(ctx context.Context) {
 	}
 	r.review()
 	failing := false
-	for turn, ok := r.queue.Next(); ok; turn, ok = r.queue.Next() {
+	for item, ok := r.queue.Next(); ok; item, ok = r.queue.Next() {
 		err := r.reportAll(ctx)
 		if err != nil && !failing && !apierrors.IsConflict(err) && ctx.Err() == nil {
 			r.log.Error(err, "Cannot write the status of a ParentKind or HealthRule")
 		}
 		failing = err != nil
-		r.queue.Done(turn, debounce.Outcome{Failed: failing})
+		r.queue.Done(item, debounce.Outcome{Failed: failing})
 	}
 }
 
 func (r *reporter) reportAll(ctx context.Context) error {
 	now := r.current.Load()
-	told := make(map[entryID]verdict, len(now.Entries))
+	told := make(map[entryID]readiness, len(now.Entries))
 	var errs error
 	notReady := int64(0)
 	for _, entry := range now.Entries {
 		id := entryID{entry.Kind.Kind, entry.Name, entry.UID, entry.Generation}
 		v := r.judge(now, entry)
-		if v.fault != nil {
+		if v.problem != nil {
 			notReady++
 		}
 		last, known := r.told[id]
@@ -80,8 +81,8 @@ func (r *reporter) reportAll(ctx context.Context) error {
 		if errs = errors.Join(errs, err); delivered {
 			told[id] = v
 		}
-		if entry.UID == "" && v.fault != nil && !reflect.DeepEqual(last.fault, v.fault) {
-			r.log.Error(errors.New(v.fault.Message), "Part of the configuration does not work", "kind", entry.Kind.Kind, "name", entry.Name, "reason", v.fault.Reason)
+		if entry.UID == "" && v.problem != nil && !reflect.DeepEqual(last.problem, v.problem) {
+			r.log.Error(errors.New(v.problem.Message), "Part of the configuration does not work", "kind", entry.Kind.Kind, "name", entry.Name, "reason", v.problem.Reason)
 		}
 	}
 	r.told = told
@@ -89,8 +90,8 @@ func (r *reporter) reportAll(ctx context.Context) error {
 	return errs
 }
 
-// deliver puts a verdict in its object's status, and reports whether it is there.
-func (r *reporter) deliver(ctx context.Context, now *current, entry config.Entry, v verdict, news bool) (bool, error) {
+// deliver puts a readiness in its object's status, and reports whether it is there.
+func (r *reporter) deliver(ctx context.Context, now *current, entry config.Entry, v readiness, news bool) (bool, error) {
 	// Processes that each watch some namespaces see different things. So that
 	// they do not fight, each says only what is news to itself, and forgets no kind.
 	shared := len(r.options.Namespaces) > 0
@@ -112,13 +113,13 @@ func (r *reporter) deliver(ctx context.Context, now *current, entry config.Entry
 	if reflect.DeepEqual(desired, observed.Status) {
 		return sure, nil
 	}
-	_, err := r.writer.Status(ctx, resource, obj, desired)
+	_, err := r.kube.Status(ctx, resource, obj, desired)
 	return err == nil && sure, err
 }
 
-// status applies a verdict to the status that is there. It is false if some of
+// status applies a readiness to the status that is there. It is false if some of
 // that status had to stand for want of knowledge.
-func (v verdict) status(observed v1alpha1.ParentKindStatus, generation int64, shared bool) (v1alpha1.ParentKindStatus, bool) {
+func (v readiness) status(observed v1alpha1.ParentKindStatus, generation int64, shared bool) (v1alpha1.ParentKindStatus, bool) {
 	status := *observed.DeepCopy()
 	kinds := map[string]bool{}
 	for _, kind := range v.kinds {
@@ -131,15 +132,15 @@ func (v verdict) status(observed v1alpha1.ParentKindStatus, generation int64, sh
 	status.Kinds = slices.Sorted(maps.Keys(kinds))
 
 	// After a restart, good news waits until every parent has been seen again.
-	if v.fault == nil && (v.starting || !v.visited && observed.ObservedGeneration == generation) {
+	if v.problem == nil && (v.starting || !v.visited && observed.ObservedGeneration == generation) {
 		return status, false
 	}
 	ready := metav1.Condition{
 		Type: v1alpha1.ConditionReady, Status: metav1.ConditionTrue,
-		Reason: config.ReasonAccepted, Message: v.message, ObservedGeneration: generation,
+		Reason: problem.ReasonAccepted, Message: v.message, ObservedGeneration: generation,
 	}
-	if v.fault != nil {
-		ready.Status, ready.Reason, ready.Message = metav1.ConditionFalse, v.fault.Reason, clip(v.fault.Message)
+	if v.problem != nil {
+		ready.Status, ready.Reason, ready.Message = metav1.ConditionFalse, v.problem.Reason, v.problem.Clipped().Message
 	}
 	meta.SetStatusCondition(&status.Conditions, ready)
 	status.ObservedGeneration = generation

@@ -10,13 +10,17 @@ import (
 
 	"github.com/cenkalti/backoff/v4"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
-	"brood.dev/brood/reconcile/internal/config"
+	"brood.dev/brood/reconcile/internal/decide"
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/kube"
 	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/reconcile/internal/problem"
+	"brood.dev/brood/watch"
 )
 
 // refusedInterval paces new attempts at a status that the server called invalid.
@@ -24,94 +28,123 @@ import (
 // for an admission policy that is lifted.
 const refusedInterval = 5 * time.Minute
 
-// writeStatus sends a status if it differs from the one that the parent has, and
-// reports whether the parent has changed.
-func (t *turn) writeStatus(ctx context.Context, parent *parentkind.Parent, status map[string]any) (bool, error) {
+// writeStatus sends a decision's status, if it differs from the one that the parent has.
+func (c *controller) writeStatus(ctx context.Context, item workItem, state *parentState, parent *parentkind.Parent, d *decide.Decision, out *outcome) error {
+	if d.Status == nil {
+		return nil
+	}
 	observed, _ := parent.Observed()
-	if t.tally.droppedFields().Same(status, observed) || len(status) == 0 && observed == nil {
-		t.metrics.Skipped.Inc()
-		return false, nil
+	if c.parents.droppedFields().Same(d.Status, observed) || len(d.Status) == 0 && observed == nil {
+		c.metrics.Skipped.Inc()
+		return nil
 	}
 	resource := parent.Kind.Resource
-	stored, err := t.changeParent(parent.Object, func() (*index.Object, error) {
-		result, err := t.writer.Status(ctx, resource, parent.Object, status)
-		if err != nil {
-			return nil, err
+	stored, err := c.writeParent(state, parent.Object, func() (*unstructured.Unstructured, error) {
+		result, err := c.kube.Status(ctx, resource, parent.Object, d.Status)
+		if err == nil {
+			kept, _ := result.Object["status"].(map[string]any)
+			c.parents.learnDropped(d.Status, kept)
 		}
-		kept, _ := result.Object["status"].(map[string]any)
-		t.tally.learnDropped(status, kept)
-		return index.NewObject(result), nil
+		return result, err
 	})
 	if apierrors.IsConflict(err) {
-		t.metrics.Conflict.Inc()
-		return false, err
+		c.metrics.Conflict.Inc()
+		return err
+	} else if err != nil {
+		c.metrics.Failed.Inc()
+		return statusFailed(resource, err, out)
 	}
-	if err != nil {
-		t.metrics.Failed.Inc()
-		return false, t.statusFailed(parent, err)
+	c.metrics.Sent.Inc()
+	if !item.Since.IsZero() {
+		c.metrics.EventToWrite.Observe(time.Since(item.Since).Seconds())
 	}
-	t.metrics.Sent.Inc()
-	if !t.Since.IsZero() {
-		t.metrics.EventToWrite.Observe(time.Since(t.Since).Seconds())
+	if stored.ResourceVersion == parent.ResourceVersion {
+		return nil
 	}
-	return stored.ResourceVersion != parent.ResourceVersion, nil
+	if d.Announcement != nil {
+		c.recordEvents(parent.Object, *d.Announcement)
+	}
+	// With no status subresource each write raises the generation, so a status
+	// that quotes it would be decided again for ever.
+	if d.ReadsStatus && resource.HasStatus {
+		c.queue.Changed(item.Key)
+	}
+	return nil
 }
 
-// changeParent makes one write to the parent, whose echo then costs no turn.
-func (t *turn) changeParent(base *index.Object, send func() (*index.Object, error)) (stored *index.Object, err error) {
-	t.own.begin(t.Key)
-	defer func() {
-		t.own.end(t.Key, stored)
-		// Others' changes during the write were taken for its echo.
-		known := cmp.Or(stored, base)
-		if seen := t.index.Snapshot().Object(base.Kind, t.Key); seen != nil && seen.NewerThan(known.ResourceVersion) {
-			t.queue.Changed(t.Key)
-		}
-	}()
-	return send()
-}
-
-func (t *turn) statusFailed(parent *parentkind.Parent, err error) error {
+func statusFailed(resource watch.Resource, err error, out *outcome) error {
 	switch {
 	case apierrors.IsForbidden(err) && strings.Contains(err.Error(), "cannot patch resource"):
-		return t.fail(config.ReasonForbidden, errors.New(kube.StatusPermission(parent.Kind.Resource)))
+		return problem.Wrap(problem.ReasonForbidden, errors.New(kube.StatusPermission(resource)))
 	case apierrors.IsForbidden(err), apierrors.IsBadRequest(err):
-		return t.fail(config.ReasonStatusRefused, err)
+		return problem.Wrap(problem.ReasonStatusRefused, err)
 	case apierrors.IsInvalid(err), apierrors.IsRequestEntityTooLargeError(err):
-		t.note(config.ReasonStatusRefused, fmt.Errorf("%w: make the status fit the schema of %s", err, parent.Kind.Resource.GroupKind()))
-		t.wakeIn(refusedInterval)
+		out.note(problem.New(problem.ReasonStatusRefused, "%v: make the status fit the schema of %s", err, resource.GroupKind()))
+		out.wake = family.Earliest(out.wake, time.Now().Add(refusedInterval))
 		return nil
 	}
 	return fmt.Errorf("writing the status: %w", err)
 }
 
-// announce records an Event if the status just written has a new phase.
-func (t *turn) announce(view *family.View, report parentkind.Report) {
-	previous := cmp.Or(view.PreviousPhase(), t.tally.phaseOf(t.Key, t.object.UID))
-	if report.Phase == previous || t.options.Function != nil {
-		return
+// setFinalizer gives a parent the hook's finalizer, or takes it away.
+func (c *controller) setFinalizer(ctx context.Context, state *parentState, parent *index.Object, present bool) error {
+	var metadata metav1.PartialObjectMetadata
+	if err := parent.Decode(&metadata); err != nil {
+		return err
 	}
-	warning := report.Phase == v1alpha1.StateDegraded || report.Phase == v1alpha1.StateFailed || report.Phase == v1alpha1.StateUnknown
-	t.events.Record(view.Parent.Kind.Resource, t.object, warning, string(report.Phase), report.Message)
+	resource := c.kind.Load().Resource
+	stored, err := c.writeParent(state, parent, func() (*unstructured.Unstructured, error) {
+		return c.kube.SetHookFinalizer(ctx, resource, &metadata, present)
+	})
+	switch {
+	case apierrors.IsForbidden(err):
+		return problem.Wrap(problem.ReasonForbidden, fmt.Errorf("a finalize hook needs patch on %s: %w", resource.GroupResource(), err))
+	case err != nil:
+		return fmt.Errorf("changing the finalizer %s: %w", v1alpha1.FinalizerHook, err)
+	case present && stored.ResourceVersion == parent.ResourceVersion:
+		return problem.Wrap(problem.ReasonHookFailed,
+			fmt.Errorf("the server drops the finalizer %s or the label %s: let admission allow them", v1alpha1.FinalizerHook, v1alpha1.LabelHeldByHook))
+	}
+	// The sync that was due has only set the finalizer, unless it has just finalized the parent.
+	if present || !parent.Deleting {
+		c.queue.Now(state.name)
+	}
+	return nil
+}
+
+// writeParent makes one write to the parent, whose echo then costs no sync.
+func (c *controller) writeParent(state *parentState, base *index.Object, send func() (*unstructured.Unstructured, error)) (stored *index.Object, err error) {
+	c.parents.setWriting(state, true, nil)
+	result, err := send()
+	if err == nil {
+		stored = index.NewObject(result)
+	}
+	c.parents.setWriting(state, false, stored)
+	// Others' changes during the write were taken for its echo.
+	if seen := c.world().Object(base.Kind, state.name); seen != nil && seen.NewerThan(cmp.Or(stored, base).ResourceVersion) {
+		c.queue.Changed(state.name)
+	}
+	return stored, err
 }
 
 // checkPermission tells a ParentKind that has no parents yet what their first
 // write would: that Brood may not make it.
-func (r *runner) checkPermission(ctx context.Context) {
-	resource, namespace := r.kind.Load().Resource, ""
-	if resource.Namespaced && len(r.options.Namespaces) > 0 {
-		namespace = r.options.Namespaces[0]
+func (c *controller) checkPermission(ctx context.Context) {
+	kind := c.kind.Load()
+	resource, namespace := kind.Resource, ""
+	if resource.Namespaced && len(kind.Namespaces) > 0 {
+		namespace = kind.Namespaces[0]
 	}
 	denied := errors.New(kube.StatusPermission(resource))
 	delays := backoff.NewExponentialBackOff(backoff.WithMaxInterval(10*time.Second), backoff.WithMaxElapsedTime(0))
 	_ = backoff.Retry(func() error { // ends when allowed, or with ctx
-		allowed, err := r.writer.MayWriteStatus(ctx, resource, namespace)
+		allowed, err := c.kube.MayWriteStatus(ctx, resource, namespace)
 		switch {
 		case err == nil && !allowed:
-			r.tally.setDenied(denied)
+			c.parents.setDenied(denied)
 			return denied
 		case err == nil, apierrors.IsForbidden(err):
-			r.tally.setDenied(nil)
+			c.parents.setDenied(nil)
 			return nil
 		}
 		return err

@@ -2,24 +2,22 @@ package engine
 
 import (
 	"context"
-	"reflect"
 	"slices"
 	"time"
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/internal/config"
 	"brood.dev/brood/reconcile/internal/family"
-	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/watch"
 )
 
-// supervisor reconciles the watches and the runners themselves, against
+// supervisor reconciles the watches and the controllers themselves, against
 // discovery and the ParentKinds and HealthRules. Start-up is its first pass.
 type supervisor struct {
 	*Engine
-	resolver *config.Resolver
-	watches  *watch.Set[index.Row]
-	runners  []*runner
+	resolver    *config.Resolver
+	watches     *watch.Set[index.Row]
+	controllers []*controller
 	// last is nil before the first pass.
 	last *config.Setup
 	// configuredBy is when last no longer waits for the lists of the configuration.
@@ -44,8 +42,8 @@ func (s *supervisor) run(ctx context.Context) {
 		case <-patienceEnds:
 		}
 	}
-	for _, r := range s.runners {
-		r.stop()
+	for _, c := range s.controllers {
+		c.stop()
 	}
 }
 
@@ -67,48 +65,45 @@ func (s *supervisor) converge(ctx context.Context) (wait time.Duration) {
 	return wait
 }
 
-// resolve makes the watches and runners those that the configuration asks for.
+// resolve makes the watches and controllers those that the configuration asks for.
 //
-// The order keeps every turn from taking a kind that it cannot see for one with
-// no children: a runner stops before its watches do, and a kind is a gap in the
-// index before it is known to a runner or ceases to be in doubt.
+// The order keeps every sync from taking a kind that it cannot see for one with
+// no children: a controller stops before its watches do, and a kind is a gap in the
+// index before it is known to a controller or ceases to be in doubt.
 func (s *supervisor) resolve(ctx context.Context) {
 	world := family.World{Snapshot: s.index.Snapshot(), Now: time.Now()}
 	next := s.resolver.Resolve(world.Snapshot, s.catalog.Load())
 
-	s.runners = slices.DeleteFunc(s.runners, func(r *runner) bool {
-		retired := !slices.ContainsFunc(next.Kinds, r.serves)
+	s.controllers = slices.DeleteFunc(s.controllers, func(c *controller) bool {
+		retired := !slices.ContainsFunc(next.Kinds, c.serves)
 		if retired {
-			r.stop()
+			c.stop()
 		}
 		return retired
 	})
 	s.watches.Update(ctx, next.Watches)
 	s.metrics.Watches.Set(float64(len(next.Watches)))
-	s.adopt(next)
+	s.bind(next)
 	s.recordDoubts(next.Catalog)
 	s.logUnknownKinds(next)
 	s.last, s.configuredBy = next, world.Now.Add(world.Unconfigured(isConfig))
 }
 
-// adopt gives each kind a runner, or its present runner the kind's new binding.
-func (s *supervisor) adopt(next *config.Setup) {
+// bind gives each kind a controller, or its present controller the kind's new binding.
+func (s *supervisor) bind(next *config.Setup) {
 	changed := s.last == nil || len(s.last.Kinds) != len(next.Kinds)
 	for _, kind := range next.Kinds {
-		at := slices.IndexFunc(s.runners, func(r *runner) bool { return r.serves(kind) })
+		at := slices.IndexFunc(s.controllers, func(c *controller) bool { return c.serves(kind) })
 		if at < 0 {
-			s.runners, changed = append(s.runners, newRunner(s.Engine, kind)), true
+			s.controllers, changed = append(s.controllers, newController(s.services(), s.options, kind, s.reporter.review)), true
 			continue
 		}
-		r := s.runners[at]
-		if old := r.kind.Swap(kind); !reflect.DeepEqual(old.Binding, kind.Binding) {
-			changed = true
-			r.queueAllSoon()
-		}
+		c := s.controllers[at]
+		changed = c.rebind(kind) || changed
 		// The first definition that is known may be later than the one that was written to.
 		before := s.last.Catalog.Definition(kind.Resource)
-		if before != next.Catalog.Definition(kind.Resource) && (before != "" || r.tally.metSchema()) {
-			r.schemaChanged()
+		if before != next.Catalog.Definition(kind.Resource) && (before != "" || c.parents.summary().refused) {
+			c.retryStatuses()
 		}
 	}
 	if changed && s.journal != nil {
@@ -116,25 +111,25 @@ func (s *supervisor) adopt(next *config.Setup) {
 	}
 }
 
-// open starts the runners whose part of the index is filled.
+// open starts the controllers whose part of the index is filled.
 func (s *supervisor) open(ctx context.Context) (wait time.Duration) {
 	world := family.World{Snapshot: s.index.Snapshot(), Now: time.Now()}
-	var opened []*runner
-	for _, r := range s.runners {
-		if r.open {
+	var opened []*controller
+	for _, c := range s.controllers {
+		if c.started {
 			continue
 		}
-		if left := world.Unfilled(r.kind.Load()); left == 0 {
-			r.open, opened = true, append(opened, r)
+		if left := world.Unfilled(c.kind.Load()); left == 0 {
+			c.started, opened = true, append(opened, c)
 		} else if wait == 0 || left < wait {
 			wait = left
 		}
 	}
-	// Published first, so that no event falls between a runner's first look at
+	// Published first, so that no event falls between a controller's first look at
 	// the index and the first that it is told of.
 	s.publish()
-	for _, r := range opened {
-		r.start(ctx)
+	for _, c := range opened {
+		c.start(ctx, s.leading)
 	}
 	// A process that can read no parents must not replace one that can.
 	blind := len(s.last.Kinds) > 0 && !slices.ContainsFunc(s.last.Kinds, world.SeesParents)
@@ -146,8 +141,8 @@ func (s *supervisor) open(ctx context.Context) (wait time.Duration) {
 }
 
 func (s *supervisor) publish() {
-	open := slices.DeleteFunc(slices.Clone(s.runners), func(r *runner) bool { return !r.open })
-	s.current.Store(&current{Setup: s.last, runners: open})
+	open := slices.DeleteFunc(slices.Clone(s.controllers), func(c *controller) bool { return !c.started })
+	s.current.Store(&current{Setup: s.last, controllers: open})
 	s.reporter.review()
 }
 
@@ -166,10 +161,4 @@ func (s *supervisor) logUnknownKinds(next *config.Setup) {
 			s.log.Error(err, "One of the child kinds is not watched until it appears")
 		}
 	}
-}
-
-// serves reports whether the runner can go on with a kind as it is now.
-func (r *runner) serves(kind *parentkind.Kind) bool {
-	old := r.kind.Load()
-	return old.Program == kind.Program && old.Resource == kind.Resource
 }

@@ -18,7 +18,7 @@ import (
 
 var errConfigUnread = errors.New("the ParentKinds cannot be read")
 
-// sweep releases the tries that no watch will bring to a turn: those of a
+// sweep releases the tries that no watch will bring to a sync: those of a
 // ParentKind that is gone, and those whose parent went while Brood was down. It
 // also releases the parents that such a ParentKind's finalize hook held. It
 // runs once the process leads, and again whenever a ParentKind is removed.
@@ -62,13 +62,10 @@ func (e *Engine) sweepKind(ctx context.Context, resource watch.Resource) bool {
 	if len(namespaces) == 0 || !resource.Namespaced {
 		namespaces = []string{""}
 	}
-	releaser := apply.Releaser{Writer: e.writer, Kinds: e.current.Load().Kinds, Snapshot: e.index.Snapshot(), Unserved: e.unserved}
+	sweeper := apply.Sweeper{Client: e.kube, World: e.world(), Unserved: e.unserved}
 	var err error
 	for _, namespace := range namespaces {
-		if resource.Namespaced {
-			err = errors.Join(err, releaser.Sweep(ctx, resource, namespace))
-		}
-		err = errors.Join(err, releaser.SweepParents(ctx, resource, namespace))
+		err = errors.Join(err, sweeper.Sweep(ctx, resource, namespace))
 	}
 	if err != nil && ctx.Err() == nil {
 		e.log.V(1).Info("A sweep of abandoned tries will be retried", "kind", resource.GroupKind().String(), "err", err)

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
@@ -29,8 +28,8 @@ type Blindness struct {
 	Lookup bool
 }
 
-// unknownAt is when the parent's phase becomes Unknown.
-func (b *Blindness) unknownAt() time.Time {
+// UnknownAt is when the parent's phase becomes Unknown.
+func (b *Blindness) UnknownAt() time.Time {
 	return b.Since.Add(blindGrace)
 }
 
@@ -39,7 +38,7 @@ func (b *Blindness) Err() error {
 	return fmt.Errorf("cannot read %s: %s", b.What, b.Cause)
 }
 
-// doubt is the source under which the index holds a group whose discovery fails.
+// doubt returns the source whose gap says that the discovery of an API group fails.
 func doubt(group string) watch.Source {
 	return watch.Source{Kind: schema.GroupKind{Group: group}}
 }
@@ -65,23 +64,22 @@ func (v *View) blindness() *Blindness {
 			return &Blindness{What: "namespace " + namespace, Cause: "add it to Brood's --namespaces"}
 		}
 	}
-	for gap := range v.world.Gaps("") {
+	for gap := range v.World.Gaps("") {
 		history := gap.Kind == HistoryKind.GroupKind() && v.Declared != nil && (gap.Namespace == "" || gap.Namespace == v.Parent.Namespace)
 		if history || gap.Kind == healthRules && v.needsRules() {
 			return blindTo(gap.Kind, gap)
 		}
 	}
-	scope := v.world.scope(v.Parent)
-	return cmp.Or(v.world.Blindness(kind, scope.Admits, v.Needed), v.unreadController(scope.Lookups))
+	return cmp.Or(v.unreadKind(), v.unreadController())
 }
 
 // unreadController returns the longest-standing failure to read a child's
 // controller, without which it is not known whether that child counts.
-func (v *View) unreadController(lookups map[types.UID]index.Lookup) *Blindness {
+func (v *View) unreadController() *Blindness {
 	var unread []*Blindness
-	for uid, stranger := range v.UnindexedOwners {
-		if found := lookups[uid]; found.Standing == index.Unread {
-			unread = append(unread, &Blindness{What: stranger.GroupKind().String(), Cause: found.Cause, Since: time.Unix(found.Since, 0), Lookup: true})
+	for uid, owner := range v.UnindexedOwners {
+		if found := v.World.Lookups(v.Parent.UID)[uid]; found.Standing == index.Unread {
+			unread = append(unread, &Blindness{What: owner.GroupKind().String(), Cause: found.Cause, Since: time.Unix(found.Since, 0), Lookup: true})
 		}
 	}
 	if len(unread) == 0 {
@@ -92,10 +90,11 @@ func (v *View) unreadController(lookups map[types.UID]index.Lookup) *Blindness {
 
 var healthRules = v1alpha1.GroupVersion.WithKind("HealthRule").GroupKind()
 
-// needsRules spares only a Parent for which judging without the HealthRules can
-// neither undo a failure nor start or keep anything. Unknown may hide a failure.
+// needsRules reports whether the parent must wait while the HealthRules cannot be
+// read. Without them a child may look better than it is. That is tolerated only
+// for a plain Parent that starts nothing, keeps no result and shows no failure.
 func (v *View) needsRules() bool {
-	phase := v.previous.Phase
+	phase := v.Previous.Phase
 	return v.Parent.Kind.ReadsRules && (v.Parent.Kind.Source != nil || v.Declared != nil || v.Parent.KeepResult ||
 		phase == v1alpha1.StateFailed || phase == v1alpha1.StateUnknown)
 }
@@ -104,8 +103,8 @@ func blindTo(what schema.GroupKind, gap *index.Gap) *Blindness {
 	return &Blindness{What: what.String(), Cause: cmp.Or(gap.Cause, "its list has not finished"), Since: gap.Since}
 }
 
-// explainers are the kinds through which a workload can be Degraded though its
-// own status looks well. A status does not list them, as they do not count.
+// explainers maps a workload to the kinds of its descendants. One of those may be
+// why the workload is Degraded, and yet they are not in status.kinds.
 var explainers = func() map[schema.GroupKind][]schema.GroupKind {
 	pod, job := schema.GroupKind{Kind: "Pod"}, schema.GroupKind{Group: "batch", Kind: "Job"}
 	replicaSet := schema.GroupKind{Group: "apps", Kind: "ReplicaSet"}
@@ -132,9 +131,9 @@ func Remembered(report parentkind.Report) []string {
 // Needed returns the kinds that are listed, and those that the parent had or has children of.
 func (v *View) Needed() []schema.GroupKind {
 	needed := slices.Clone(v.Parent.Kind.Needed)
-	for _, name := range v.previous.Kinds {
+	for _, name := range v.Previous.Kinds {
 		kind := schema.ParseGroupKind(name)
-		if needed = append(needed, kind); v.previous.Counts.Degraded > 0 {
+		if needed = append(needed, kind); v.Previous.Counts.Degraded > 0 {
 			needed = append(needed, explainers[kind]...)
 		}
 	}
@@ -149,10 +148,10 @@ func (v *View) Needed() []schema.GroupKind {
 	return needed
 }
 
-// Blindness returns the longest-standing gap among the needed kinds, in the
-// namespaces admitted, or nil. It asks for the kinds only if there is a gap.
-func (w World) Blindness(kind *parentkind.Kind, admits func(namespace string) bool, needs func() []schema.GroupKind) *Blindness {
-	needed := sync.OnceValue(needs)
+// unreadKind returns the longest-standing gap among the kinds that the parent needs, or nil.
+func (v *View) unreadKind() *Blindness {
+	w, kind, admits := v.World, v.Parent.Kind, v.World.scope(v.Parent).Admits
+	needed := sync.OnceValue(v.Needed)
 	var worst *Blindness
 	note := func(what schema.GroupKind, gap *index.Gap) {
 		if worst == nil || gap.Since.Before(worst.Since) {
@@ -175,17 +174,4 @@ func (w World) Blindness(kind *parentkind.Kind, admits func(namespace string) bo
 		}
 	}
 	return worst
-}
-
-// blindReport keeps the figures of the last status, since the index may never
-// have seen the children that they count.
-func (v *View) blindReport(report parentkind.Report) parentkind.Report {
-	if v.hasPrevious {
-		kinds := slices.Concat(v.previous.Kinds, report.Kinds)
-		slices.Sort(kinds)
-		report.Summary = v.previous.Summary
-		report.Kinds = slices.Compact(kinds)
-	}
-	report.Uncounted = true
-	return unknown(report, v.Blind.Err().Error())
 }

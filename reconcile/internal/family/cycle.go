@@ -9,10 +9,10 @@ import (
 	"brood.dev/brood/reconcile/internal/parentkind"
 )
 
-// cycle returns the way from a parent, up through its own parents, back to
+// Cycle returns the way from a parent, up through its own parents, back to
 // itself, or nil. It walks up because a parent has one parent for each label,
 // and any number of children.
-func (w World) cycle(start *parentkind.Parent) []string {
+func (w World) Cycle(start *parentkind.Parent) []string {
 	visited := map[types.UID]bool{}
 	var climb func(obj *index.Object, path []string) []string
 	climb = func(obj *index.Object, path []string) []string {
@@ -38,11 +38,11 @@ func (w World) cycle(start *parentkind.Parent) []string {
 
 // countedBy returns the parent of the given kind that obj is a child of, or nil.
 func (w World) countedBy(kind *parentkind.Kind, obj *index.Object) *index.Object {
-	family := index.ParentRefOf(obj.Namespace, obj.Labels, kind.Label)
-	if family.Value == "" || !kind.Watched[obj.Kind] {
+	ref := index.ParentRefOf(obj.Namespace, obj.Labels, kind.Label)
+	if ref.Value == "" || !kind.Watched[obj.Kind] {
 		return nil
 	}
-	above := w.ParentOf(kind, family)
+	above := w.ParentOf(kind, ref)
 	// Other kinds often carry the label of their own children, and mean nothing by it.
 	if above == nil || above.UID == obj.UID && kind.Source != nil {
 		return nil
@@ -53,12 +53,4 @@ func (w World) countedBy(kind *parentkind.Kind, obj *index.Object) *index.Object
 		}
 	}
 	return above
-}
-
-// ParentOf returns the parent of the given kind that a family names, or nil.
-func (w World) ParentOf(kind *parentkind.Kind, family index.ParentRef) *index.Object {
-	if !kind.Resource.Namespaced {
-		family.Namespace = ""
-	}
-	return w.Parent(kind.Resource.GroupKind(), family.Namespace, family.Value)
 }

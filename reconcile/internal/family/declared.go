@@ -1,10 +1,11 @@
 package family
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -13,114 +14,95 @@ import (
 	"brood.dev/brood/reconcile/internal/declare"
 	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/reconcile/internal/plan"
-	"brood.dev/brood/reconcile/internal/rollup"
 )
-
-// HistoryKind is the kind RunHistory.
-var HistoryKind = v1alpha1.GroupVersion.WithKind("RunHistory")
 
 // Declared is the part of a view that concerns declared children and the history.
 type Declared struct {
-	// Input is what the snapshot gives the planner.
+	// Input is what the planner gets.
 	Input plan.Input
 	// History is nil until the parent has one.
 	History *v1alpha1.RunHistory
-	// Fault says why nothing can be started.
-	Fault error
-	// Unreadable is true if the fault is the history's, which must be left as it is.
+	// Err says why nothing can be started.
+	Err error
+	// Unreadable is true if the history cannot be read, and so must be left as it is.
 	Unreadable bool
-
-	plan *plan.Plan
+	// NextStore is the earliest time for storing the history again.
+	NextStore time.Time
+	// Expires is when an expectation or a backoff in Input ends, or zero.
+	Expires time.Time
 }
 
-// Plan returns the plan that the status is made from.
-func (d *Declared) Plan() *plan.Plan {
-	if d.plan == nil {
-		d.plan = new(plan.Make(d.Input))
-	}
-	return d.plan
-}
-
-// Replan plans from more than the snapshot shows.
-func (d *Declared) Replan(in plan.Input) *plan.Plan {
-	d.Input, d.plan = in, nil
-	return d.Plan()
-}
-
-// Refuse sets a fault, after which nothing is created, changed or deleted.
-func (d *Declared) Refuse(fault error) {
-	d.Fault, d.Input.Declared, d.plan = fault, nil, nil
-}
-
-// HistoryName returns where a parent's RunHistory is.
-func HistoryName(parent *index.Object) types.NamespacedName {
-	return types.NamespacedName{Namespace: parent.Namespace, Name: declare.HistoryName(parent.Name, parent.UID)}
-}
-
-// NewHistory returns the empty RunHistory of a parent.
-func NewHistory(parent *parentkind.Parent) *v1alpha1.RunHistory {
-	name, resource := HistoryName(parent.Object), parent.Kind.Resource
-	return &v1alpha1.RunHistory{
-		TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: HistoryKind.Kind},
-		ObjectMeta: metav1.ObjectMeta{
-			Namespace: name.Namespace, Name: name.Name,
-			Labels: map[string]string{v1alpha1.LabelHistoryOf: string(parent.UID)},
-			OwnerReferences: []metav1.OwnerReference{{
-				APIVersion: resource.APIVersion(), Kind: resource.Kind, Name: parent.Name, UID: parent.UID, Controller: new(true),
-			}},
-		},
-		FormatVersion: v1alpha1.HistoryFormatVersion,
-	}
-}
-
-// ReadHistory decodes a RunHistory of the format that this release knows.
-func ReadHistory(row *index.Object) (*v1alpha1.RunHistory, error) {
-	history := &v1alpha1.RunHistory{}
-	err := row.Decode(history)
-	if history.FormatVersion != v1alpha1.HistoryFormatVersion {
-		err = fmt.Errorf("its formatVersion is %d, and this release of Brood knows only %d", history.FormatVersion, v1alpha1.HistoryFormatVersion)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("RunHistory %s cannot be read, so nothing is started: %w", row.Name, err)
-	}
-	return history, nil
-}
-
-func (v *View) declared() *Declared {
+// declared returns nil for a parent that has nothing to do with declared children.
+func (v *View) declared(expected *Expectations) *Declared {
 	parent := v.Parent
-	if parent.Namespace == "" {
-		return nil
-	}
-	stored := v.world.Object(HistoryKind.GroupKind(), HistoryName(parent.Object))
+	stored := v.World.Object(HistoryKind.GroupKind(), HistoryName(parent.Object))
 	left := func(row *index.Child) bool {
 		return row.Declared != nil && (row.Declared.Held || row.Declared.Instance != "")
 	}
-	if len(parent.Declaration.Children) == 0 && stored == nil && !parent.Kind.KeepsResultInHistory() && !slices.ContainsFunc(v.Rows, left) {
+	if parent.Namespace == "" ||
+		len(parent.Declaration.Children) == 0 && stored == nil && !parent.Kind.KeepsResultInHistory() && !slices.ContainsFunc(v.Rows, left) {
 		return nil
 	}
-
-	d := &Declared{Input: plan.Input{Parent: parent.UID, Now: v.world.Now}}
-	for _, row := range v.Rows {
-		if row.Namespace == parent.Namespace {
-			d.Input.Objects = append(d.Input.Objects, row)
-		}
-	}
+	d := &Declared{NextStore: expected.NextStore, Input: plan.Input{Parent: parent.UID, Now: v.World.Now, Findings: expected.Findings}}
+	d.Input.Objects, d.Expires = expected.overlay(InNamespace(v.Rows, parent.Namespace), v.World.Now)
 	for _, m := range v.Members {
 		d.Input.Counted = append(d.Input.Counted, m.Row)
 	}
-	if d.Fault = parent.Invalid; d.Fault == nil {
-		d.Input.Declared, d.Fault = v.world.Expansions.expand(parent)
-	}
-	if stored != nil {
-		var err error
-		if d.History, err = ReadHistory(stored); err != nil {
-			d.Refuse(err)
-			d.Unreadable = true
-		} else {
-			d.Input.Ledger = d.History.Ledger
-		}
+	d.expand(v)
+	d.addBackoffs(v.Backoffs)
+	var err error
+	if d.History, err = expected.history(stored); err != nil {
+		d.Err, d.Unreadable, d.Input.Declared = err, true, nil
+	} else if d.History != nil {
+		d.Input.Ledger = d.History.Ledger
 	}
 	return d
+}
+
+func (d *Declared) expand(v *View) {
+	if d.Err = v.Parent.Invalid; d.Err != nil {
+		return
+	}
+	expansion, err := v.World.Expansions.expand(v.Parent)
+	if err == nil {
+		err = checkKinds(expansion, v.Parent.Kind)
+	}
+	if d.Err = err; err == nil {
+		d.Input.Declared = expansion
+	}
+}
+
+func checkKinds(expansion *declare.Expansion, binding *parentkind.Kind) error {
+	for _, gvk := range expansion.Kinds {
+		switch kind := gvk.GroupKind(); {
+		case binding.ClusterScoped[kind]:
+			return fmt.Errorf("spec.children: %s is cluster-scoped, and children are made in the parent's namespace only", kind)
+		case !index.CanBeChild(kind):
+			return fmt.Errorf("spec.children: %s is never counted as a child, so it cannot be declared", kind)
+		case binding.Unwatched[kind]:
+			return fmt.Errorf("spec.children: %s is not watched: add it to the ParentKind's childKinds, or to Brood's --child-kinds", kind)
+		}
+	}
+	return nil
+}
+
+func (d *Declared) addBackoffs(rows map[index.Subject]*index.Backoff) {
+	if len(rows) == 0 {
+		return
+	}
+	d.Input.Backoffs, d.Input.CleanupBackoffs = map[declare.Key]plan.Backoff{}, map[types.UID]plan.Backoff{}
+	for subject, row := range rows {
+		d.Expires = Earliest(d.Expires, row.Expiry())
+		delay := plan.Backoff{Until: row.Until, Reason: row.Reason, Message: row.Message, Digest: row.Digest, Invalid: row.Invalid}
+		switch {
+		case subject.Child != "":
+			d.Input.Backoffs[declare.Key{Child: subject.Child, Item: subject.Item}] = delay
+		case subject.Object != "":
+			d.Input.CleanupBackoffs[subject.Object] = delay
+		case d.Err == nil:
+			d.Err = errors.New(row.Message)
+		}
+	}
 }
 
 // kinds returns the kinds that are declared, or that a try under way has.
@@ -137,40 +119,4 @@ func (d *Declared) kinds() []schema.GroupKind {
 		}
 	}
 	return kinds
-}
-
-// Counted returns the children that the status counts: each declared instance
-// once, whether or not it has an object, and every other member.
-func (v *View) Counted() []rollup.Member {
-	if v.Declared == nil {
-		return v.Members
-	}
-	planned := v.Declared.Plan()
-	counted := make([]rollup.Member, 0, len(planned.Members))
-	// These count otherwise than their rows say: by a descendant, or on probation.
-	explained := map[types.UID]rollup.Member{}
-	for _, m := range v.Members {
-		if !planned.Represented[m.Row.UID] {
-			counted = append(counted, m)
-		} else if m.State != m.Row.State {
-			explained[m.Row.UID] = m
-		}
-	}
-	for _, instance := range planned.Members {
-		m := rollup.Member{
-			Kind: instance.Ref.Kind, Namespace: v.Parent.Namespace, Name: instance.Ref.Name,
-			State: instance.State, Reason: instance.Reason, Message: instance.Message, Nature: instance.Nature, Row: instance.Object,
-		}
-		if m.Row != nil {
-			if cause, ok := explained[m.Row.UID]; ok {
-				m.State, m.Reason, m.Message, m.Via = cause.State, cause.Reason, cause.Message, cause.Via
-			}
-		}
-		counted = append(counted, m)
-	}
-	return counted
-}
-
-func (d *Declared) annotate(summary v1alpha1.Summary) string {
-	return d.Plan().Annotate(summary.Message, summary.Phase == v1alpha1.StateReady || summary.Phase == v1alpha1.StateRunning)
 }

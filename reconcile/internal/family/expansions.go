@@ -19,7 +19,7 @@ const (
 )
 
 // Expansions saves rendering every child of a large parent on each of its
-// turns. It changes no result, and is safe for concurrent use.
+// syncs. It changes no result, and is safe for concurrent use.
 type Expansions struct {
 	byParent *lru.Cache
 

@@ -1,6 +1,8 @@
 package family
 
-import "testing"
+import (
+	"testing"
+)
 
 func TestKeptExpansionsAreBoundedInBytes(t *testing.T) {
 	c := NewExpansions()

@@ -60,12 +60,12 @@ func (c *Client) Close() {
 // Error is a call that failed. Its text is for whoever reads the parent's
 // Events, and so leaves out the URL, which may hold a password.
 type Error struct {
-	message string
+	Message string
 	// NotBefore is set if the hook has asked not to be called until then.
 	NotBefore time.Time
 }
 
-func (e *Error) Error() string { return e.message }
+func (e *Error) Error() string { return e.Message }
 
 // Call posts a request to the sync hook, or to the finalize hook if it is finalizing.
 func (c *Client) Call(ctx context.Context, request Request) (*Reply, *Error) {
@@ -74,7 +74,7 @@ func (c *Client) Call(ctx context.Context, request Request) (*Reply, *Error) {
 		name, endpoint = "finalize", c.spec.Finalize
 	}
 	failf := func(format string, args ...any) *Error {
-		return &Error{message: "the " + name + " hook " + fmt.Sprintf(format, args...)}
+		return &Error{Message: "the " + name + " hook " + fmt.Sprintf(format, args...)}
 	}
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()

@@ -17,37 +17,12 @@ import (
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/declare"
 	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/reconcile/internal/plan"
 	"brood.dev/brood/watch"
 )
 
-// Verb is what is to be done to a child. Actions are sent in this order.
-type Verb int
-
-// The verbs.
-const (
-	Create Verb = iota
-	// Update applies what the hook has changed.
-	Update
-	Delete
-	// Repair applies a child that looks as if someone else has changed it. The
-	// server may only have respelt a value, so one is not sure to change anything.
-	Repair
-)
-
-func (v Verb) String() string { return [...]string{"create", "update", "delete", "update"}[v] }
-
-// Action is one request about one child.
-type Action struct {
-	Verb     Verb
-	Resource watch.Resource
-	Name     string
-	// UID is that of the object that exists, and Object is what to send.
-	UID    types.UID
-	Object *unstructured.Unstructured
-}
-
-// Family is a parent and all that has its label.
-type Family struct {
+// Input is a parent, and the rows that it admits.
+type Input struct {
 	Parent *parentkind.Parent
 	Rows   []*index.Child
 	// Served finds a kind at one version.
@@ -69,23 +44,23 @@ func Created(row *index.Child, parent types.UID) bool {
 
 // Plan returns the actions that lead from a family to the desired children. If
 // any of those is refused, there are none.
-func Plan(f Family, desired []map[string]any) ([]Action, error) {
-	left := make(map[childID]*index.Child, len(f.Rows))
-	for _, row := range f.Rows {
+func Plan(in Input, desired []map[string]any) ([]plan.Action, error) {
+	left := make(map[childID]*index.Child, len(in.Rows))
+	for _, row := range in.Rows {
 		left[childID{row.Resource.GroupKind(), row.Namespace, row.Name}] = row
 	}
-	var actions []Action
+	var actions []plan.Action
 	listed := make(map[childID]int, len(desired))
 	for i, content := range desired {
 		if content == nil {
 			continue
 		}
 		object := &unstructured.Unstructured{Object: content}
-		id := childID{object.GroupVersionKind().GroupKind(), cmp.Or(object.GetNamespace(), f.Parent.Namespace), object.GetName()}
+		id := childID{object.GroupVersionKind().GroupKind(), cmp.Or(object.GetNamespace(), in.Parent.Namespace), object.GetName()}
 		if first, repeated := listed[id]; repeated {
 			return nil, fmt.Errorf("children[%d] and children[%d] are both %s/%.64s: list it once", first, i, id.kind.Kind, id.name)
 		}
-		action, err := f.step(object, left[id])
+		action, err := in.step(object, left[id])
 		if err != nil {
 			return nil, fmt.Errorf("children[%d]: %w", i, err)
 		}
@@ -95,64 +70,80 @@ func Plan(f Family, desired []map[string]any) ([]Action, error) {
 		listed[id] = i
 		delete(left, id)
 	}
-	for _, row := range f.Rows {
-		if left[childID{row.Resource.GroupKind(), row.Namespace, row.Name}] != nil && f.owns(row) {
-			actions = append(actions, deletion(row))
+	for _, row := range in.Rows {
+		if left[childID{row.Resource.GroupKind(), row.Namespace, row.Name}] != nil && in.owns(row) {
+			actions = append(actions, *newAction(plan.Delete, plan.RefOf(row), row))
 		}
 	}
-	slices.SortStableFunc(actions, func(a, b Action) int { return cmp.Compare(a.Verb, b.Verb) })
+	slices.SortStableFunc(actions, func(a, b plan.Action) int { return cmp.Compare(urgency(a), urgency(b)) })
 	return actions, nil
 }
 
-func (f Family) owns(row *index.Child) bool {
-	return !row.Deleting && row.Namespace == f.Parent.Namespace && Created(row, f.Parent.UID)
+// urgency orders actions: creates, updates, deletes, and last what may change nothing.
+func urgency(a plan.Action) int {
+	switch {
+	case a.Object == nil:
+		return 0
+	case a.Verb == plan.Delete:
+		return 2
+	case a.Optional:
+		return 3
+	}
+	return 1
 }
 
-func deletion(row *index.Child) Action {
-	return Action{Verb: Delete, Resource: *row.Resource, Name: row.Name, UID: row.UID}
+// Describe returns the verb by which users know an action of a hook's.
+func Describe(a plan.Action) string {
+	return [...]string{"create", "update", "delete", "update"}[urgency(a)]
+}
+
+func newAction(verb plan.Verb, ref plan.Ref, row *index.Child) *plan.Action {
+	return &plan.Action{Verb: verb, Ref: ref, Key: declare.Key{Child: "hook", Item: ref.Kind.String() + "/" + ref.Name}, Object: row}
+}
+
+func (in Input) owns(row *index.Child) bool {
+	return !row.Deleting && row.Namespace == in.Parent.Namespace && Created(row, in.Parent.UID)
 }
 
 // step returns what one desired child calls for, if anything. row is nil if it does not exist.
-func (f Family) step(desired *unstructured.Unstructured, row *index.Child) (*Action, error) {
+func (in Input) step(desired *unstructured.Unstructured, row *index.Child) (*plan.Action, error) {
 	var observed map[string]any
-	if row != nil && (!f.owns(row) || utiljson.Unmarshal(row.JSON, &observed) != nil || isEcho(desired, row, observed)) {
+	if row != nil && (!in.owns(row) || utiljson.Unmarshal(row.JSON, &observed) != nil || isEcho(desired, row, observed)) {
 		return nil, nil //nolint:nilerr,nilnil // It is left alone.
 	}
-	object, err := declare.FromHook(&unstructured.Unstructured{Object: f.Parent.Content}, f.Parent.Kind.Label, desired)
+	object, err := declare.FromHook(&unstructured.Unstructured{Object: in.Parent.Content}, in.Parent.Kind.Label, desired)
 	if err != nil {
 		return nil, err
 	}
-	action := &Action{Verb: Create, Name: object.GetName(), Object: object}
-	if action.Resource, err = f.resource(object.GroupVersionKind()); row == nil || err != nil {
+	action := newAction(plan.Apply, plan.Ref{Kind: object.GroupVersionKind().GroupKind(), Name: object.GetName()}, row)
+	action.Desired = object
+	if err := in.checkKind(object.GroupVersionKind()); row == nil || err != nil {
 		return action, err
 	}
-
-	action.UID = row.UID
 	outdated := row.Declared.Applied != object.GetLabels()[v1alpha1.LabelApplied]
-	switch policy := f.Parent.Kind.HookPolicies[row.Resource.GroupKind()]; {
+	switch policy := in.Parent.Kind.HookPolicies[row.Resource.GroupKind()]; {
 	case policy == v1alpha1.UpdateRecreate && outdated:
-		*action = deletion(row)
+		action = newAction(plan.Delete, action.Ref, row)
 	case policy == v1alpha1.UpdateApply && outdated:
-		action.Verb = Update
-	case policy == v1alpha1.UpdateApply && !isSecret(row) && !holds(observed, object.Object):
-		action.Verb = Repair
+	case policy == v1alpha1.UpdateApply && !isSecret(row) && !contains(observed, object.Object):
+		// It looks as if someone has changed it, but the server may only have respelt a value.
+		action.Optional = true
 	default:
 		action = nil
 	}
 	return action, nil
 }
 
-func (f Family) resource(gvk schema.GroupVersionKind) (watch.Resource, error) {
-	resource, served := f.Served(gvk)
-	switch {
+func (in Input) checkKind(gvk schema.GroupVersionKind) error {
+	switch resource, served := in.Served(gvk); {
 	case !served:
-		return resource, fmt.Errorf("the server has no kind %.64s in %.64s", gvk.Kind, gvk.GroupVersion())
-	case !f.Parent.Kind.Watched[gvk.GroupKind()]:
-		return resource, fmt.Errorf("%s is not among the ParentKind's childKinds: add it", gvk.GroupKind())
+		return fmt.Errorf("the server has no kind %.64s in %.64s", gvk.Kind, gvk.GroupVersion())
+	case !in.Parent.Kind.Watched[gvk.GroupKind()]:
+		return fmt.Errorf("%s is not among the ParentKind's childKinds: add it", gvk.GroupKind())
 	case !resource.Namespaced:
-		return resource, fmt.Errorf("%s is cluster-scoped, and children are made in the parent's namespace only", gvk.GroupKind())
+		return fmt.Errorf("%s is cluster-scoped, and children are made in the parent's namespace only", gvk.GroupKind())
 	}
-	return resource, nil
+	return nil
 }
 
 // isEcho reports whether the hook has sent a child back as it got it, which is
@@ -172,16 +163,16 @@ func isSecret(row *index.Child) bool {
 	return row.Resource.GroupKind() == schema.GroupKind{Kind: "Secret"}
 }
 
-// holds reports whether an observed value has all that is desired, beside what
+// contains reports whether an observed value has all that is desired, beside what
 // the server and others have added.
-func holds(observed, desired any) bool {
+func contains(observed, desired any) bool {
 	switch desired := desired.(type) {
 	case nil:
 		return true
 	case map[string]any:
 		fields, _ := observed.(map[string]any)
 		for name, value := range desired {
-			if !holds(fields[name], value) && !holdsQuantities(name, fields[name], value) {
+			if !contains(fields[name], value) && !containsQuantities(name, fields[name], value) {
 				return false
 			}
 		}
@@ -189,14 +180,14 @@ func holds(observed, desired any) bool {
 	case []any:
 		items, _ := observed.([]any)
 		return !slices.ContainsFunc(desired, func(want any) bool {
-			return !slices.ContainsFunc(items, func(item any) bool { return holds(item, want) })
+			return !slices.ContainsFunc(items, func(item any) bool { return contains(item, want) })
 		})
 	}
 	return observed == desired || observed == nil && reflect.ValueOf(desired).IsZero()
 }
 
-// holdsQuantities is holds for a map of quantities, which the server respells.
-func holdsQuantities(field string, observed, desired any) bool {
+// containsQuantities is contains for a map of quantities, which the server respells.
+func containsQuantities(field string, observed, desired any) bool {
 	amounts, ok := desired.(map[string]any)
 	if !ok || field != "requests" && field != "limits" && field != "hard" {
 		return false
@@ -210,7 +201,7 @@ func holdsQuantities(field string, observed, desired any) bool {
 			}
 		}
 	}
-	return holds(observed, stored)
+	return contains(observed, stored)
 }
 
 // plainQuantity has no exponent, which could make parsing take any time.

@@ -35,13 +35,13 @@ func parse[T any](t *testing.T, text string) (value T) {
 	return value
 }
 
-func newFamily(t *testing.T, policy v1alpha1.UpdatePolicy) Family {
+func newFamily(t *testing.T, policy v1alpha1.UpdatePolicy) Input {
 	content := parse[map[string]any](t, `{apiVersion: example.com/v1, kind: Widget, metadata: {name: w, namespace: ns, uid: parent}}`)
 	kind := &parentkind.Kind{Binding: parentkind.Binding{
 		Label: label, Watched: parentkind.KindSet{configMaps.GroupKind(): true, {Kind: "Node"}: true},
 		HookPolicies: map[schema.GroupKind]v1alpha1.UpdatePolicy{configMaps.GroupKind(): policy},
 	}}
-	return Family{
+	return Input{
 		Parent: &parentkind.Parent{Object: index.NewObject(&unstructured.Unstructured{Object: content}), Kind: kind, Content: content},
 		Served: func(gvk schema.GroupVersionKind) (watch.Resource, bool) {
 			return watch.Resource{Version: gvk.Version, Kind: gvk.Kind, Namespaced: gvk.Kind != "Node"}, gvk.Version == "v1"
@@ -54,12 +54,12 @@ func child(name, rest string) string {
 }
 
 // created returns the row of a child as the server would store it, after an edit.
-func created(t *testing.T, f Family, desired string, edit func(*unstructured.Unstructured)) *index.Child {
-	actions, err := Plan(Family{Parent: f.Parent, Served: f.Served}, parse[[]map[string]any](t, "["+desired+"]"))
+func created(t *testing.T, f Input, desired string, edit func(*unstructured.Unstructured)) *index.Child {
+	actions, err := Plan(Input{Parent: f.Parent, Served: f.Served}, parse[[]map[string]any](t, "["+desired+"]"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	object := actions[0].Object
+	object := actions[0].Desired
 	object.SetUID(types.UID("uid-" + object.GetName()))
 	object.SetResourceVersion("7")
 	object.SetManagedFields([]metav1.ManagedFieldsEntry{{Manager: "brood"}})
@@ -79,21 +79,21 @@ func TestPlan(t *testing.T) {
 		edit   func(object)
 		// In desired, ECHO is the child as it was observed, and EDITED that with a change.
 		desired string
-		want    []Verb
+		want    []string
 	}{
 		"unchanged":              {apply, nil, same, nil},
-		"left out":               {never, nil, `null`, []Verb{Delete}},
-		"creates come first":     {never, nil, child("b", ""), []Verb{Create, Delete}},
+		"left out":               {never, nil, `null`, []string{"delete"}},
+		"creates come first":     {never, nil, child("b", ""), []string{"create", "delete"}},
 		"changed with no policy": {"", nil, changed, nil},
-		"changed, Apply":         {apply, nil, changed, []Verb{Update}},
-		"changed, Recreate":      {recreate, nil, changed, []Verb{Delete}},
-		"drifted, Apply":         {apply, drift, same, []Verb{Repair}},
+		"changed, Apply":         {apply, nil, changed, []string{"update"}},
+		"changed, Recreate":      {recreate, nil, changed, []string{"delete"}},
+		"drifted, Apply":         {apply, drift, same, []string{"repair"}},
 		"drifted, Recreate":      {recreate, drift, same, nil},
 		"added to by others": {apply, func(o object) {
 			o.Object["list"] = []any{map[string]any{"b": true}, map[string]any{"a": int64(1), "default": "x"}}
 		}, same, nil},
 		"sent back":              {recreate, drift, "ECHO", nil},
-		"sent back with an edit": {apply, nil, "EDITED", []Verb{Update}},
+		"sent back with an edit": {apply, nil, "EDITED", []string{"update"}},
 		"being deleted":          {recreate, func(o object) { o.SetDeletionTimestamp(new(metav1.Now())) }, changed, nil},
 		"a copy by hand":         {apply, func(o object) { o.SetManagedFields(nil) }, changed, nil},
 		"orphaned":               {never, func(o object) { o.SetOwnerReferences(nil) }, ``, nil},
@@ -106,10 +106,14 @@ func TestPlan(t *testing.T) {
 			f.Rows = []*index.Child{row}
 			desired := strings.NewReplacer("ECHO", string(row.JSON), "EDITED", strings.Replace(string(row.JSON), "one", "two", 1)).Replace(c.desired)
 			actions, err := Plan(f, parse[[]map[string]any](t, "["+desired+"]"))
-			var got []Verb
+			var got []string
 			for _, action := range actions {
-				if got = append(got, action.Verb); action.Verb != Create && action.UID != row.UID {
-					t.Errorf("%s has the UID %q", action.Verb, action.UID)
+				verb := Describe(action)
+				if action.Optional {
+					verb = "repair"
+				}
+				if got = append(got, verb); verb != "create" && action.Object != row {
+					t.Errorf("%s is for %+v", verb, action.Object)
 				}
 			}
 			if diff := cmp.Diff(c.want, got); diff != "" || err != nil {
@@ -170,7 +174,7 @@ func TestRespeltQuantityIsNoDrift(t *testing.T) {
 		{"data", "500m", "0.5", false},
 	} {
 		in := func(amount any) any { return map[string]any{c.field: map[string]any{"x": amount}} }
-		if got := holds(in(c.observed), in(c.desired)); got != c.want {
+		if got := contains(in(c.observed), in(c.desired)); got != c.want {
 			t.Errorf("%+v: got %t", c, got)
 		}
 	}

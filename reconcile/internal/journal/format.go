@@ -50,6 +50,7 @@ type row struct {
 	Child       *index.Child       `json:",omitempty"`
 	Object      *index.Object      `json:",omitempty"`
 	Controllers *index.Controllers `json:",omitempty"`
+	Backoff     *index.Backoff     `json:",omitempty"`
 }
 
 func wrap(r index.Row) (wrapped row) {
@@ -60,6 +61,8 @@ func wrap(r index.Row) (wrapped row) {
 		wrapped.Object = r
 	case *index.Controllers:
 		wrapped.Controllers = r
+	case *index.Backoff:
+		wrapped.Backoff = r
 	}
 	return wrapped
 }
@@ -73,6 +76,8 @@ func (r row) unwrap() index.Row {
 		return r.Object
 	case r.Controllers != nil:
 		return r.Controllers
+	case r.Backoff != nil:
+		return r.Backoff
 	}
 	return nil
 }

@@ -75,7 +75,7 @@ func (f *fold) apply(l line) error {
 	case l.Start != nil && l.Start.FormatVersion != formatVersion:
 		return fmt.Errorf("the journal has format %d, and this Brood reads %d: use the Brood that wrote it", l.Start.FormatVersion, formatVersion)
 	case l.Start != nil:
-		*f = fold{index: index.New(), world: family.World{Now: l.Time}}
+		*f = fold{index: index.New(), world: family.World{Now: l.Time, Catalog: &watch.Catalog{}}}
 	case f.index == nil:
 		return errNoJournal
 	case l.Kinds != nil:
@@ -107,7 +107,7 @@ func (f *fold) applyEvent(l line) error {
 		event.Changes = append(event.Changes, watch.Change[index.Row]{New: r.unwrap()})
 	}
 	if slices.Contains(event.Changes, watch.Change[index.Row]{}) {
-		return errors.New("an event has a row of no known sort")
+		return errors.New("an event has a row of no known sort: use the Brood that wrote the journal")
 	}
 	f.index.Apply(event)
 	return nil

@@ -12,12 +12,14 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 	authorizationv1 "k8s.io/client-go/kubernetes/typed/authorization/v1"
 	corev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/flowcontrol"
 
 	"brood.dev/brood/watch"
 )
@@ -26,6 +28,7 @@ const (
 	// fieldManager is Brood's name in managedFields.
 	fieldManager   = "brood"
 	requestTimeout = 15 * time.Second
+	acceptMetadata = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json"
 )
 
 // Client is safe for concurrent use.
@@ -33,9 +36,11 @@ type Client struct {
 	status dynamic.Interface
 	// children is for every request that concerns a child, or guards one that does.
 	children dynamic.Interface
-	metadata metadata.Interface
-	reviews  authorizationv1.SelfSubjectAccessReviewInterface
-	events   corev1.EventInterface
+	// metadata and metadataPatches share its rate limit, and receive no more than metadata.
+	metadata        metadata.Interface
+	metadataPatches dynamic.Interface
+	reviews         authorizationv1.SelfSubjectAccessReviewInterface
+	events          corev1.EventInterface
 }
 
 // New returns a Client that sends up to qps requests a second of each sort.
@@ -50,13 +55,18 @@ func New(config *rest.Config, qps float32) (*Client, error) {
 	}
 
 	c := &Client{}
-	if c.status, err = newDynamic(config, httpClient); err != nil {
+	if c.status, err = newDynamic(config, httpClient, runtime.ContentTypeJSON); err != nil {
 		return nil, err
 	}
-	if c.children, err = newDynamic(config, httpClient); err != nil {
+	shared := rest.CopyConfig(config)
+	shared.RateLimiter = flowcontrol.NewTokenBucketRateLimiter(config.QPS, config.Burst)
+	if c.children, err = newDynamic(shared, httpClient, runtime.ContentTypeJSON); err != nil {
 		return nil, err
 	}
-	if c.metadata, err = metadata.NewForConfigAndClient(config, httpClient); err != nil {
+	if c.metadataPatches, err = newDynamic(shared, httpClient, acceptMetadata); err != nil {
+		return nil, err
+	}
+	if c.metadata, err = metadata.NewForConfigAndClient(shared, httpClient); err != nil {
 		return nil, err
 	}
 	authorization, err := authorizationv1.NewForConfigAndClient(config, httpClient)
@@ -79,9 +89,11 @@ func (c *Client) Metadata(ctx context.Context, resource watch.Resource, name typ
 	return c.metadata.Resource(resource.GroupVersionResource()).Namespace(name.Namespace).Get(ctx, name.Name, metav1.GetOptions{})
 }
 
-// newDynamic returns a dynamic client with a rate limit of its own.
-func newDynamic(config *rest.Config, httpClient *http.Client) (dynamic.Interface, error) {
-	client, err := rest.UnversionedRESTClientForConfigAndClient(dynamic.ConfigFor(config), httpClient)
+// newDynamic returns a dynamic client that sends each request once.
+func newDynamic(config *rest.Config, httpClient *http.Client, accept string) (dynamic.Interface, error) {
+	config = dynamic.ConfigFor(config)
+	config.AcceptContentTypes = accept
+	client, err := rest.UnversionedRESTClientForConfigAndClient(config, httpClient)
 	if err != nil {
 		return nil, err
 	}

@@ -1,47 +1,95 @@
-// Package lookup settles the controllers that the index does not hold, for the
-// controller and the kubectl plugin alike. It only reads.
+// Package lookup reads the controllers that the index does not hold, for the
+// controller and the kubectl plugin alike. What it reads becomes a row, which
+// stays for as long as some child names that controller.
 package lookup
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
 	"brood.dev/brood/index"
-	"brood.dev/brood/reconcile/internal/kube"
-	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/index/health"
+	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/rollup"
 	"brood.dev/brood/watch"
 )
 
-// Controller reads a controller live, and says where it stands to a parent's family.
-func Controller(ctx context.Context, reader *kube.Client, catalog *watch.Catalog, parent *parentkind.Parent, stranger rollup.UnindexedOwner) (index.Lookup, error) {
+const (
+	// readsAtOnce keeps a family with many unindexed owners from holding a worker.
+	readsAtOnce = 32
+	// arrivalTime is how long to wait for a labelled controller's own event,
+	// which never comes if the controller loses its label first.
+	arrivalTime = 10 * time.Second
+	// A forbidden read is tried again, ever less often, since the right may be granted.
+	firstRecheck, longestRecheck = 2 * time.Second, time.Minute
+)
+
+// Reader is the part of [kube.Client] that a lookup uses.
+type Reader interface {
+	Metadata(context.Context, watch.Resource, types.NamespacedName) (*metav1.PartialObjectMetadata, error)
+}
+
+// Owners reads those of a view's unindexed owners that are due. It returns the
+// row to put in the index, or nil if the one there is right. It stops at the
+// first failure, which the row records too.
+func Owners(ctx context.Context, reader Reader, view *family.View) (_ *index.Controllers, err error) {
+	known, now, reads := view.World.Lookups(view.Parent.UID), view.World.Now, 0
+	lookups := make(map[types.UID]index.Lookup, len(view.UnindexedOwners))
+	for uid, owner := range view.UnindexedOwners {
+		found, ok := known[uid]
+		due := !ok || found.Standing == index.Unread || found.Expires > 0 && found.Expires <= now.Unix()
+		if due && err == nil && reads < readsAtOnce {
+			found, err = read(ctx, reader, view, owner, found)
+			ok, reads = true, reads+1
+		}
+		if ok {
+			lookups[uid] = found
+		}
+	}
+	if maps.Equal(lookups, known) {
+		return nil, err
+	}
+	return &index.Controllers{Parent: view.Parent.UID, Lookups: lookups}, err
+}
+
+func read(ctx context.Context, reader Reader, view *family.View, owner rollup.UnindexedOwner, last index.Lookup) (index.Lookup, error) {
 	// A controller that Brood has no way to see cannot count in its child's stead.
-	resource, served := catalog.Preferred(stranger.GroupKind())
-	if !served || len(rest.IsValidPathSegmentName(stranger.Name)) > 0 || resource.Namespaced && stranger.Namespace == "" {
+	resource, served := view.World.Catalog.Preferred(owner.GroupKind())
+	if !served || len(rest.IsValidPathSegmentName(owner.Name)) > 0 || resource.Namespaced && owner.Namespace == "" {
 		return index.Lookup{Standing: index.Outside}, nil
 	}
-	controller, err := reader.Metadata(ctx, resource, types.NamespacedName{Namespace: stranger.Namespace, Name: stranger.Name})
+	now := view.World.Now
+	live, err := reader.Metadata(ctx, resource, types.NamespacedName{Namespace: owner.Namespace, Name: owner.Name})
 	switch {
-	case apierrors.IsNotFound(err), err == nil && controller.UID != stranger.UID:
+	case apierrors.IsNotFound(err), err == nil && live.UID != owner.UID:
 		return index.Lookup{Standing: index.Gone}, nil
-	case apierrors.IsForbidden(err), apierrors.IsMethodNotSupported(err):
+	case apierrors.IsForbidden(err):
+		since := cmp.Or(last.Since, now.Unix())
+		delay := min(max(now.Sub(time.Unix(since, 0))/2, firstRecheck), longestRecheck)
+		return index.Lookup{Standing: index.Outside, Since: since, Expires: now.Add(delay).Unix()}, nil
+	case apierrors.IsMethodNotSupported(err), err == nil && !family.Includes(view.Parent, live):
 		return index.Lookup{Standing: index.Outside}, nil
 	case err != nil:
-		return index.Lookup{}, fmt.Errorf("reading the controller %s/%s: %w", stranger.Kind, stranger.Name, err)
+		err = fmt.Errorf("reading the controller %s/%s: %w", owner.Kind, owner.Name, err)
+		if last.Standing == index.Unread {
+			return last, err // the grace is counted from the first failure
+		}
+		return index.Lookup{Standing: index.Unread, Cause: health.Clip(err.Error()), Since: now.Unix()}, err
 	}
-
-	family := index.ParentRefOf(controller.Namespace, controller.Labels, parent.Kind.Label)
-	named := family.Value == parent.Name || family.Value == string(parent.UID)
-	if !named || parent.Kind.Resource.Namespaced && family.Namespace != parent.Namespace {
-		return index.Lookup{Standing: index.Outside}, nil
+	found := index.Lookup{Standing: index.Inside}
+	if owners := index.OwnersOf(live); len(owners) > 0 && owners[0].Controller {
+		found.Controller = owners[0]
 	}
-	lookup := index.Lookup{Standing: index.Inside}
-	if owners := index.OwnersOf(controller); len(owners) > 0 && owners[0].Controller {
-		lookup.Controller = owners[0]
+	if view.Parent.Kind.Watched[owner.GroupKind()] {
+		found.Expires = now.Add(arrivalTime).Unix()
 	}
-	return lookup, nil
+	return found, nil
 }

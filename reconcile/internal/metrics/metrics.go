@@ -76,7 +76,7 @@ func (m *Metrics) Collect(series chan<- prometheus.Metric) {
 }
 
 var (
-	queueDepth = prometheus.NewDesc("brood_queue_depth", "Parents that are gathering changes, queued, in a turn or awaiting a retry, and one more while the statuses of ParentKinds and HealthRules are.", nil, nil)
+	queueDepth = prometheus.NewDesc("brood_queue_depth", "Parents that are gathering changes, queued, being synced or awaiting a retry, and one more while the statuses of ParentKinds and HealthRules are.", nil, nil)
 	unreadable = prometheus.NewDesc("brood_unreadable_kinds", "Kinds that cannot be listed or watched.", nil, nil)
 	faults     = prometheus.NewDesc("brood_config_faults", "ParentKinds and HealthRules that are not Ready.", nil, nil)
 	parents    = prometheus.NewDesc("brood_parents", "Parents that this process has rebuilt, by phase.", []string{"phase"}, nil)

@@ -54,6 +54,8 @@ type Binding struct {
 	Label    string
 	// Watched holds the kinds whose objects can be children.
 	Watched KindSet
+	// ClusterScoped and Unwatched hold the server's kinds that cannot be declared.
+	ClusterScoped, Unwatched KindSet `json:",omitempty"`
 	// Needed are the kinds that every parent needs: those that the ParentKind
 	// lists, and those that it remembers children of.
 	Needed []schema.GroupKind

@@ -15,13 +15,13 @@ import (
 // defaultField is where a ParentKind with no template keeps its status.
 const defaultField = "brood"
 
-// Parent is one parent, read for one rebuild.
+// Parent is one parent, read for one sync.
 type Parent struct {
 	*index.Object
 	Kind *Kind
 	// Content is the whole object. Nobody changes it.
 	Content map[string]any
-	// Budget is shared by all the expressions of this rebuild.
+	// Budget is shared by all the expressions of this sync.
 	Budget *expr.Budget
 
 	// Selected is false if the ParentKind's `when` leaves this object alone.

@@ -60,6 +60,8 @@ func (s Scope) Admits(namespace string) bool {
 
 // Family is every object that has a parent's label, sorted by role.
 type Family struct {
+	// Rows are the objects that the parent admits. No others may bear on it.
+	Rows    []*index.Child
 	Members []Member
 	Others  []Other
 	// UnindexedOwners are the controllers that were met and that the index does not
@@ -86,9 +88,10 @@ type UnindexedOwner struct {
 
 // Select sorts the rows that have a parent's label into those that count and
 // those that do not, and lets the trouble of descendants explain their ancestors.
-func Select(rows []*index.Child, scope Scope) Family {
+func Select(labelled []*index.Child, scope Scope) Family {
+	family := scope.admit(labelled)
+	rows := family.Rows
 	s := selection{Scope: scope, controllers: controllersAmong(rows, scope.Lookups), newest: newestFinishedJobs(rows)}
-	family := Family{Members: make([]Member, 0, len(rows))}
 	for _, row := range rows {
 		if until := row.At(scope.Now).Probation.Until; until > 0 && (family.Expires.IsZero() || until < family.Expires.Unix()) {
 			family.Expires = time.Unix(until, 0)
@@ -101,6 +104,23 @@ func Select(rows []*index.Child, scope Scope) Family {
 	}
 	family.UnindexedOwners = s.unindexed
 	s.explain(&family)
+	return family
+}
+
+// admit sets aside the rows of other kinds and namespaces than the parent's.
+// Anyone can write such a row, so nothing after this point reads one.
+func (s Scope) admit(labelled []*index.Child) Family {
+	family := Family{Rows: make([]*index.Child, 0, len(labelled)), Members: make([]Member, 0, len(labelled))}
+	for _, row := range labelled {
+		switch {
+		case !s.Watched[row.Resource.GroupKind()]:
+			family.Others = append(family.Others, Other{Row: row, Role: Unlisted})
+		case !s.Admits(row.Namespace):
+			family.Others = append(family.Others, Other{Row: row, Role: Foreign})
+		default:
+			family.Rows = append(family.Rows, row)
+		}
+	}
 	return family
 }
 
@@ -133,10 +153,6 @@ func controllersAmong(rows []*index.Child, lookups map[types.UID]index.Lookup) m
 
 func (s *selection) place(row *index.Child) (Role, *index.Child) {
 	switch {
-	case !s.Watched[row.Resource.GroupKind()]:
-		return Unlisted, nil
-	case !s.Admits(row.Namespace):
-		return Foreign, nil
 	case row.UID == s.Parent.UID:
 		return Itself, nil
 	case slices.ContainsFunc(row.Owners, s.isPredecessor):
@@ -165,7 +181,7 @@ func (s *selection) ancestry(row *index.Child) (Role, *index.Child) {
 		if owner.UID == "" || owner.UID == s.Parent.UID {
 			break
 		}
-		if above := s.controllers[owner.UID]; above != nil && s.Watched[above.Resource.GroupKind()] {
+		if above := s.controllers[owner.UID]; above != nil {
 			return Descendant, above
 		}
 		if s.unindexed == nil {

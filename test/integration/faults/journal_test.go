@@ -3,6 +3,7 @@ package faults_test
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -130,4 +131,22 @@ func TestTornJournalIsReplayedAndContinued(t *testing.T) {
 	r.Broods[0].Start()
 	r.WaitRight()
 	waitSame(r.Env, journal)
+}
+
+func TestReplayKnowsWhatTheServerRefused(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t)
+	journal := filepath.Join(t.TempDir(), "journal")
+	e.Create(harness.NewObject("v1", "ResourceQuota", "none").With(`spec: {hard: {pods: "0"}}`))
+	e.WaitField("resourcequotas/none", "status.hard.pods", "0")
+	b := e.StartBrood("--journal="+journal, "--child-kinds=Pod")
+	const pod = `spec: {children: [{name: a, template: {apiVersion: v1, kind: Pod, spec: {restartPolicy: Never, containers: [{name: main, image: app}]}}}]}`
+	e.Create(harness.Parent("quota").With(pod), harness.Parent("unwatched").With(`spec: {children: [{name: a, template: {apiVersion: v1, kind: Service}}]}`))
+	e.WaitPhase("quota", "Degraded")
+	e.WaitPhase("unwatched", "Unknown")
+
+	b.Proxy.Fail(proxy.And(proxy.Verb("create"), proxy.Resource("runhistories")), http.StatusForbidden)
+	e.Create(harness.Parent("history").With(pod))
+	e.WaitPhase("history", "Unknown")
+	waitSame(e, journal)
 }

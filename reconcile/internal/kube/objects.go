@@ -3,14 +3,14 @@ package kube
 import (
 	"context"
 	"encoding/json"
-	"fmt"
-	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/tools/pager"
 
 	"brood.dev/brood/watch"
 )
@@ -24,6 +24,11 @@ type Target struct {
 	Resource watch.Resource
 	types.NamespacedName
 	UID types.UID
+}
+
+// TargetOf names an object of a resource.
+func TargetOf(resource watch.Resource, obj metav1.Object) Target {
+	return Target{Resource: resource, NamespacedName: types.NamespacedName{Namespace: obj.GetNamespace(), Name: obj.GetName()}, UID: obj.GetUID()}
 }
 
 func (c *Client) client(resource watch.Resource, namespace string) dynamic.ResourceInterface {
@@ -69,45 +74,16 @@ func (c *Client) Delete(ctx context.Context, target Target) error {
 }
 
 // Label sets labels on an object, and returns its metadata.
-func (c *Client) Label(ctx context.Context, target Target, labels map[string]string) (*metav1.PartialObjectMetadata, error) {
-	return c.patchMetadata(ctx, target, types.MergePatchType, map[string]any{"metadata": map[string]any{"uid": target.UID, "labels": labels}})
+func (c *Client) Label(ctx context.Context, target Target, labels map[string]string) (metav1.Object, error) {
+	return send(ctx, c.metadataPatches, target, types.MergePatchType, map[string]any{"metadata": map[string]any{"uid": target.UID, "labels": labels}})
 }
 
-// RemoveFinalizer leaves the object's other finalizers as they are. It is no
-// error if the finalizer or the object is gone already.
-func (c *Client) RemoveFinalizer(ctx context.Context, target Target, finalizer string) error {
-	// It is nearly always the only one, which saves reading the object.
-	err := c.removeFinalizerAt(ctx, target, finalizer, 0)
-	if apierrors.IsInvalid(err) {
-		var live *metav1.PartialObjectMetadata
-		if live, err = c.Metadata(ctx, target.Resource, target.NamespacedName); err == nil && live.UID == target.UID {
-			if at := slices.Index(live.Finalizers, finalizer); at >= 0 {
-				err = c.removeFinalizerAt(ctx, target, finalizer, at)
-			}
-		}
-	}
-	if apierrors.IsNotFound(err) {
-		return nil
-	}
-	return err
-}
-
-func (c *Client) removeFinalizerAt(ctx context.Context, target Target, finalizer string, at int) error {
-	path := fmt.Sprint("/metadata/finalizers/", at)
-	_, err := c.patchMetadata(ctx, target, types.JSONPatchType, []operation{
-		{Op: "test", Path: "/metadata/uid", Value: target.UID},
-		{Op: "test", Path: path, Value: finalizer},
-		{Op: "remove", Path: path},
-	})
-	return err
-}
-
-func (c *Client) patchMetadata(ctx context.Context, target Target, patchType types.PatchType, patch any) (*metav1.PartialObjectMetadata, error) {
+func send(ctx context.Context, client dynamic.Interface, target Target, patchType types.PatchType, patch any) (*unstructured.Unstructured, error) {
 	body, err := json.Marshal(patch)
 	if err != nil {
 		return nil, err
 	}
-	return c.metadata.Resource(target.Resource.GroupVersionResource()).Namespace(target.Namespace).
+	return client.Resource(target.Resource.GroupVersionResource()).Namespace(target.Namespace).
 		Patch(ctx, target.Name, patchType, body, metav1.PatchOptions{FieldManager: fieldManager})
 }
 
@@ -120,17 +96,11 @@ func (c *Client) Exists(ctx context.Context, resource watch.Resource, namespace,
 
 // Each visits the metadata of every object that has a label, a page at a time.
 func (c *Client) Each(ctx context.Context, resource watch.Resource, namespace, label string, visit func(*metav1.PartialObjectMetadata)) error {
-	options := metav1.ListOptions{LabelSelector: label, Limit: 500}
-	for {
-		page, err := c.metadata.Resource(resource.GroupVersionResource()).Namespace(namespace).List(ctx, options)
-		if err != nil {
-			return err
-		}
-		for i := range page.Items {
-			visit(&page.Items[i])
-		}
-		if options.Continue = page.Continue; options.Continue == "" {
-			return nil
-		}
-	}
+	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+		return c.metadata.Resource(resource.GroupVersionResource()).Namespace(namespace).List(ctx, options)
+	})
+	return pages.EachListItem(ctx, metav1.ListOptions{LabelSelector: label}, func(item runtime.Object) error {
+		visit(item.(*metav1.PartialObjectMetadata))
+		return nil
+	})
 }

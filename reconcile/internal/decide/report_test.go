@@ -1,4 +1,4 @@
-package family
+package decide
 
 import (
 	"fmt"
@@ -14,6 +14,7 @@ import (
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/declare"
+	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/watch"
 )
@@ -66,8 +67,8 @@ func (f fixture) gap(source watch.Source, state watch.State) {
 	f.Apply(index.Event{Source: source, State: state, Cause: "no way", Time: epoch})
 }
 
-func (f fixture) world(after time.Duration) World {
-	return World{Snapshot: f.Snapshot(), Kinds: []*parentkind.Kind{f.kind}, Now: epoch.Add(after)}
+func (f fixture) world(after time.Duration) family.World {
+	return family.World{Snapshot: f.Snapshot(), Kinds: []*parentkind.Kind{f.kind}, Now: epoch.Add(after)}
 }
 
 func (f fixture) report(obj *index.Object, after time.Duration) string {
@@ -75,12 +76,16 @@ func (f fixture) report(obj *index.Object, after time.Duration) string {
 	if err != nil {
 		f.t.Fatal(err)
 	}
-	report, writable := f.world(after).Look(parent).Report()
+	view := f.world(after).View(parent, nil)
+	report, writable := Report(view, Plan(view))
 	if !writable {
 		return "held"
 	}
 	return fmt.Sprint(report.Phase, " ", report.Progress, " ", report.Message)
 }
+
+// doubt is the source of an API group whose discovery fails.
+func doubt(group string) watch.Source { return watch.Source{Kind: schema.GroupKind{Group: group}} }
 
 func children(kind schema.GroupKind, namespace string) watch.Source {
 	return watch.Source{Kind: kind, Label: v1alpha1.LabelParent, Namespace: namespace}

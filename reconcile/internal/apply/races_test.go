@@ -1,0 +1,118 @@
+package apply
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"testing"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/family"
+	"brood.dev/brood/reconcile/internal/plan"
+	"brood.dev/brood/reconcile/internal/problem"
+)
+
+const onePod = `{name: a, template: {apiVersion: v1, kind: Pod, spec: {restartPolicy: Never, containers: [{name: main, image: app}]}}}`
+
+var overQuota = apierrors.NewForbidden(pods.GroupResource(), "", errors.New("exceeded quota"))
+
+func TestTryIsClaimedBeforeItIsCreatedAndOnceWhileTheWatchesLag(t *testing.T) {
+	f := newFixture(t, onePod)
+	f.sync(Done, "get Parent", "create RunHistory", "create Pod")
+	f.sync(Done, "update RunHistory")
+	f.sync(Done)
+}
+
+func TestStaleParentStartsNothing(t *testing.T) {
+	f := newFixture(t, onePod)
+	f.declare("")
+	f.sync(Stale, "get Parent")
+}
+
+func TestCreateWhoseAnswerIsLostIsFoundAfterARestart(t *testing.T) {
+	f := newFixture(t, onePod)
+	f.lost["create Pod"] = context.DeadlineExceeded
+	f.sync(Incomplete, "get Parent", "create RunHistory", "create Pod")
+	clear(f.lost)
+
+	// The new process has seen neither the history nor the Pod.
+	f.index, f.expected = index.New(), family.Expectations{}
+	f.deliver(parents)
+	f.sync(Outdated, "get Parent", "create RunHistory", "get RunHistory")
+	f.sync(Done, "get Parent", "get RunHistory", "create Pod", "get Pod")
+	f.sync(Done, "update RunHistory")
+	f.sync(Done)
+}
+
+func TestHistoryThatChangedUnseenVoidsTheActions(t *testing.T) {
+	f := newFixture(t, onePod)
+	f.failures["create Pod"] = context.DeadlineExceeded
+	f.sync(Incomplete, "get Parent", "create RunHistory", "create Pod")
+	f.deliver(histories)
+
+	// Another leader has run the try to its end meanwhile.
+	done := []any{map[string]any{"child": "a", "tries": int64(1), "lastSuccess": "2020-01-01T00:00:00Z"}}
+	f.objects["RunHistory"].Object["runs"] = done
+	f.put(f.objects["RunHistory"])
+	f.ahead = 2 * time.Second
+	f.sync(Outdated, "get Parent", "get RunHistory")
+	f.sync(Done)
+}
+
+func TestDeletedHistoryIsMadeAgainBeforeItsWatchTells(t *testing.T) {
+	f := newFixture(t, onePod)
+	f.sync(Done, "get Parent", "create RunHistory", "create Pod")
+	f.deliver(histories)
+	delete(f.objects, "RunHistory")
+	f.sync(Outdated, "update RunHistory", "get RunHistory")
+	f.sync(Done, "get Parent", "create RunHistory")
+}
+
+func TestRefusalIsARowAndOutdatesTheFirstStatusOnly(t *testing.T) {
+	f := newFixture(t, onePod)
+	f.failures["create Pod"] = overQuota
+	f.sync(Outdated, "get Parent", "create RunHistory", "create Pod", "get Pod")
+	f.sync(Done, "update RunHistory")
+	f.sync(Done)
+	f.deliver(histories)
+	f.expectStatus(v1alpha1.StateDegraded, "exceeded quota")
+
+	f.ahead = time.Second
+	f.sync(Incomplete, "get Parent", "update RunHistory", "create Pod", "get Pod")
+	f.ahead = 0
+	f.sync(Done, "update RunHistory")
+	clear(f.failures)
+	f.ahead = 5 * time.Second
+	f.sync(Incomplete, "get Parent", "update RunHistory", "create Pod")
+	if rows := f.index.Snapshot().Learnt("p"); len(rows) > 0 {
+		t.Errorf("the index keeps %+v", rows[0])
+	}
+}
+
+func TestRefusedHistoryIsARowUntilItIsStored(t *testing.T) {
+	f := newFixture(t, onePod)
+	f.failures["create RunHistory"] = overQuota
+	f.sync(Outdated, "get Parent", "create RunHistory")
+	f.expectStatus(v1alpha1.StateUnknown, "nothing is started")
+	f.sync(Incomplete, "get Parent", "create RunHistory")
+	clear(f.failures)
+	f.sync(Done, "get Parent", "create RunHistory", "create Pod")
+	f.expectStatus(v1alpha1.StatePending, "")
+}
+
+func TestTwoFailuresOfOneInstanceInOneSyncLeaveOneRow(t *testing.T) {
+	f := newFixture(t, onePod)
+	f.failures["create Pod"], f.failures["get Pod"] = overQuota, context.DeadlineExceeded
+	view, d := f.decide()
+	inspect := d.Actions[0]
+	inspect.Verb = plan.Inspect
+	d.Actions = []plan.Action{inspect, d.Actions[0]}
+	Executor{Server: f, Record: func(event index.Event) { f.index.Apply(event) }}.Apply(t.Context(), view, d, &f.expected)
+	if rows := slices.Collect(f.index.Snapshot().Backoffs("p")); len(rows) != 1 || rows[0].Reason != problem.ReasonForbidden {
+		t.Errorf("rows: %+v", rows)
+	}
+}

@@ -1,0 +1,175 @@
+// Package decide turns a view into a decision: the history to store, the actions
+// to take and the status to write. It never calls the API server, and is pure but
+// for the call to a user's hook or function.
+package decide
+
+import (
+	"context"
+	"time"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/family"
+	"brood.dev/brood/reconcile/internal/hook"
+	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/reconcile/internal/plan"
+	"brood.dev/brood/reconcile/internal/problem"
+)
+
+// Decision is all that one sync is to do, in the order in which it must.
+type Decision struct {
+	// History, if set, is stored first. Events are recorded once it is.
+	History *v1alpha1.RunHistory
+	Events  []plan.Event
+	Actions []plan.Action
+	// Abandoned are held tries that this parent does not await. Their own may.
+	Abandoned []*index.Child
+	// Status, if set, is written. Announcement is recorded if that changes the parent.
+	Status       map[string]any
+	Announcement *plan.Event
+	// Finalizer, if set, is whether the parent is to have the hook's finalizer
+	// once all the above is done.
+	Finalizer *bool
+
+	// KeepsResult says that History holds the result that Status reports. Whoever
+	// sees a final status may delete the children, so Status must wait for History.
+	KeepsResult bool
+	// ReadsStatus says that any change of the parent outdates the decision, even
+	// that of its status. Otherwise only a change to what it declares does.
+	ReadsStatus bool
+
+	// Plan and Report are what it was made from, or nil.
+	Plan   *plan.Plan
+	Report *parentkind.Report
+	// Warnings are recorded as Events once, for as long as they stand.
+	Warnings []plan.Event
+	// Problem also shows on the parent's ParentKind.
+	Problem *problem.Problem
+	// Err asks for a retry, which comes no sooner than NotBefore.
+	Err       error
+	NotBefore time.Time
+	// Again asks for another sync at once, and Wake for one then at the latest.
+	Again bool
+	Wake  time.Time
+}
+
+// Input is what a decision is made from.
+type Input struct {
+	*family.View
+	// Early asks for no status, only for the next steps of a workflow.
+	Early bool
+	// Memory is the parent's own, and lasts from one sync to the next.
+	Memory *Memory
+}
+
+// Memory is what deciders remember of one parent. Losing it changes no status.
+type Memory struct {
+	// Phase is that of the last status written, which a template may not show.
+	Phase v1alpha1.State
+	// resync is when the hook has asked to be called again.
+	resync time.Time
+	// busy is the hook's last failure, if that named a time before which not to call.
+	busy *hook.Error
+}
+
+// An author adds the status to a decision whose Report is set. It is a template,
+// a hook or a Go function.
+type author interface {
+	decide(context.Context, Input, *Decision)
+}
+
+// Options say whose code takes part in decisions.
+type Options struct {
+	// Function, if set, gives every status, and children are then left alone:
+	// they are those of a Brood that serves the same kind.
+	Function Function
+	// Hook is used if the kind has one.
+	Hook Caller
+	// StatusOnly leaves finalizers out, for a caller that carries nothing out.
+	StatusOnly bool
+}
+
+// Decider decides for the parents of one kind. It is safe for concurrent use.
+type Decider struct {
+	author         author
+	manages, holds bool
+}
+
+// New returns the Decider for a kind.
+func New(kind *parentkind.Kind, options Options) Decider {
+	x := Decider{author: template{}, manages: options.Function == nil}
+	x.holds = x.manages && kind.Source != nil && !options.StatusOnly
+	if options.Function != nil {
+		x.author = options.Function
+	} else if kind.Hook() != nil {
+		x.author = hookAuthor{options.Hook}
+	}
+	return x
+}
+
+// Decide returns what is to be done about a view.
+func (x Decider) Decide(ctx context.Context, in Input) *Decision {
+	if finalizer := x.finalizer(in.Parent); finalizer != nil {
+		return &Decision{Finalizer: finalizer}
+	}
+	d := &Decision{Plan: Plan(in.View), Wake: in.Due()}
+	if x.manages && d.Plan != nil {
+		d.followPlan(in.View)
+	}
+	if in.Early {
+		return d
+	}
+	report, writable := Report(in.View, d.Plan)
+	if !writable {
+		return d
+	}
+	d.Report = &report
+	if x.manages && !d.keepResult(in.View) {
+		return d
+	}
+	if _, err := in.Parent.Observed(); err != nil {
+		d.Problem = problem.New(problem.ReasonStatusRefused, "%v", err)
+		return d
+	}
+	x.author.decide(ctx, in, d)
+	return d
+}
+
+// Abandon returns what is to be done about a parent that is gone, or is not
+// Brood's to keep, given the rows that name it. The parent may be nil.
+func (x Decider) Abandon(parent *parentkind.Parent, rows []*index.Child) *Decision {
+	d := &Decision{}
+	if x.manages {
+		d.Abandoned = held(rows)
+	}
+	if parent != nil {
+		d.Finalizer = x.finalizer(parent)
+	}
+	return d
+}
+
+// finalizer returns whether a parent is to have the hook's finalizer and its
+// label, or nil if they are as they should be.
+func (x Decider) finalizer(parent *parentkind.Parent) *bool {
+	if !x.holds {
+		return nil
+	}
+	spec := parent.Kind.Hook()
+	has, labelled := parent.HasFinalizer(v1alpha1.FinalizerHook), parent.Labels[v1alpha1.LabelHeldByHook] != ""
+	// No finalizer can be added to an object that is being deleted.
+	wanted := parent.Selected && spec != nil && spec.Finalize != nil && (has || !parent.Deleting)
+	if has == wanted && labelled == wanted {
+		return nil
+	}
+	return &wanted
+}
+
+// seesAll keeps users' code from a family that may be incomplete.
+func (d *Decision) seesAll(view *family.View) bool {
+	if view.Blind != nil {
+		d.Problem = problem.New(problem.ReasonUnreadable, "%v", view.Blind.Err())
+	}
+	return view.Blind == nil
+}
+
+func (d *Decision) wakeAt(when time.Time) { d.Wake = family.Earliest(d.Wake, when) }

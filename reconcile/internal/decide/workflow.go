@@ -1,0 +1,88 @@
+package decide
+
+import (
+	"slices"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/family"
+	"brood.dev/brood/reconcile/internal/plan"
+	"brood.dev/brood/reconcile/internal/problem"
+)
+
+// Plan returns the plan for a view's declared children, or nil if it has none.
+func Plan(view *family.View) *plan.Plan {
+	if view.Declared == nil {
+		return nil
+	}
+	return new(plan.Make(view.Declared.Input))
+}
+
+// followPlan takes the history and the actions from the plan.
+func (d *Decision) followPlan(view *family.View) {
+	declared, rows := view.Declared, held(family.InNamespace(view.Rows, view.Parent.Namespace))
+	if view.Parent.Deleting {
+		d.Abandoned = rows
+		return
+	}
+	if view.Blind != nil {
+		return
+	}
+	d.Abandoned = slices.DeleteFunc(rows, func(row *index.Child) bool {
+		controller, controlled := row.Controller()
+		return !controlled || controller.UID == view.Parent.UID
+	})
+	if declared.Unreadable {
+		return
+	}
+	d.wakeAt(d.Plan.Wake)
+	d.wakeAt(declared.Expires)
+	d.Warnings = warnings(view, d.Plan)
+	if d.Plan.Changed {
+		if !d.editHistory(view, func(history *v1alpha1.RunHistory) { history.Ledger = d.Plan.Ledger }) {
+			return
+		}
+		d.Events = d.Plan.Events
+	}
+	d.Actions, d.Again = d.Plan.Actions, len(d.Plan.Actions) > 0
+}
+
+// editHistory changes the history that is to be stored. It is false if the last
+// store was too recent, and then asks to be woken.
+func (d *Decision) editHistory(view *family.View, edit func(*v1alpha1.RunHistory)) bool {
+	if next := view.Declared.NextStore; next.After(view.World.Now) {
+		d.wakeAt(next)
+		return false
+	}
+	switch {
+	case d.History != nil:
+	case view.Declared.History != nil:
+		d.History = new(*view.Declared.History)
+	default:
+		d.History = family.NewHistory(view.Parent)
+	}
+	edit(d.History)
+	return true
+}
+
+// warnings has one for each reason, so that the refusal of a whole fan-out floods nothing.
+func warnings(view *family.View, planned *plan.Plan) (events []plan.Event) {
+	first := map[string]string{}
+	for _, refused := range view.Declared.Input.CleanupBackoffs {
+		if message, ok := first[refused.Reason]; refused.Reason != "" && (!ok || refused.Message < message) {
+			first[refused.Reason] = refused.Message
+		}
+	}
+	if len(planned.Strays) > 0 {
+		first[problem.ReasonStray] = plan.StrayNote(planned.Strays)
+	}
+	for reason, message := range first {
+		events = append(events, plan.Event{Warning: true, Reason: reason, Message: message})
+	}
+	return events
+}
+
+// held keeps, in place, the rows that have Brood's finalizer.
+func held(rows []*index.Child) []*index.Child {
+	return slices.DeleteFunc(rows, func(row *index.Child) bool { return row.Declared == nil || !row.Declared.Held })
+}

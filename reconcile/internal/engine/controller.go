@@ -1,0 +1,175 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/klog/v2"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/internal/apply"
+	"brood.dev/brood/reconcile/internal/debounce"
+	"brood.dev/brood/reconcile/internal/decide"
+	"brood.dev/brood/reconcile/internal/family"
+	"brood.dev/brood/reconcile/internal/hook"
+	"brood.dev/brood/reconcile/internal/kube"
+	"brood.dev/brood/reconcile/internal/metrics"
+	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/reconcile/internal/problem"
+)
+
+type workItem = debounce.Item[types.NamespacedName]
+
+// services are what the controllers of one process share.
+type services struct {
+	kube     *kube.Client
+	executor apply.Executor
+	events   *kube.Recorder
+	metrics  *metrics.Metrics
+	log      klog.Logger
+	// world takes a snapshot.
+	world func() family.World
+}
+
+// controller syncs the parents of one kind, under one spec of its ParentKind.
+type controller struct {
+	services
+	// kind changes when what the server offers does.
+	kind    atomic.Pointer[parentkind.Kind]
+	decider decide.Decider
+	queue   *debounce.Queue[types.NamespacedName]
+	parents *parentStates
+	workers int
+	// closeHook ends the connections to the kind's hook, if it has one.
+	closeHook func()
+
+	// These belong to the supervisor.
+	started bool
+	stop    func()
+}
+
+// newController takes the function to call when the kind's readiness may have changed.
+func newController(shared services, options Options, kind *parentkind.Kind, changed func()) *controller {
+	c := &controller{
+		services: shared, workers: options.Workers, parents: newParentStates(changed), closeHook: func() {},
+		queue: debounce.New[types.NamespacedName](options.Debounce, options.MaxWait),
+	}
+	code := decide.Options{Function: options.Function}
+	if spec := kind.Hook(); spec != nil {
+		client := hook.NewClient(spec, options.Workers)
+		code.Hook, c.closeHook = client, client.Close
+	}
+	c.decider, c.stop = decide.New(kind, code), c.queue.ShutDown
+	c.kind.Store(kind)
+	return c
+}
+
+// start runs the controller from when leading is closed until stop is called.
+func (c *controller) start(ctx context.Context, leading <-chan struct{}) {
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	c.stop = func() {
+		cancel()
+		running.Wait()
+	}
+	context.AfterFunc(ctx, c.queue.ShutDown)
+	running.Go(func() {
+		select {
+		case <-leading:
+			c.run(ctx)
+		case <-ctx.Done():
+		}
+	})
+}
+
+func (c *controller) run(ctx context.Context) {
+	defer c.closeHook()
+	var workers sync.WaitGroup
+	names := c.enqueueAll()
+	c.parents.expect(names)
+	if len(names) == 0 && c.kind.Load().Source != nil {
+		workers.Go(func() { c.checkPermission(ctx) })
+	}
+	for range c.workers {
+		workers.Go(func() {
+			for item, ok := c.queue.Next(); ok; item, ok = c.queue.Next() {
+				c.queue.Done(item, c.process(ctx, item))
+			}
+		})
+	}
+	workers.Wait()
+	c.forget(c.parents.uids()...)
+}
+
+// process syncs one key, and says when it wants its next sync.
+func (c *controller) process(ctx context.Context, item workItem) debounce.Outcome {
+	indexed := c.world().Object(c.kind.Load().Resource.GroupKind(), item.Key)
+	state, replaced := c.parents.begin(item.Key, indexed)
+	c.forget(replaced)
+
+	var out outcome
+	err := c.dispatch(ctx, item, state, indexed, &out)
+	if ctx.Err() != nil {
+		return debounce.Outcome{}
+	}
+	if state != nil && (!item.Early || err != nil) {
+		c.conclude(indexed, state, &out, err)
+	}
+	if out.again {
+		c.queue.Hurry(item.Key)
+	}
+	if err != nil {
+		seconds, _ := apierrors.SuggestsClientDelay(err)
+		return debounce.Outcome{Failed: true, After: max(time.Duration(seconds)*time.Second, time.Until(out.notBefore))}
+	}
+	if out.wake.IsZero() {
+		return debounce.Outcome{Gone: state == nil}
+	}
+	return debounce.Outcome{After: max(time.Until(out.wake), time.Millisecond)}
+}
+
+// dispatch syncs a parent that is Brood's to keep, and abandons any other. A
+// panic, as in a user's function, fails that one parent.
+func (c *controller) dispatch(ctx context.Context, item workItem, state *parentState, indexed *index.Object, out *outcome) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			c.log.Error(nil, "A rebuild panicked", "parent", item.Key.String(), "panic", fmt.Sprint(cause), "stack", string(debug.Stack()))
+			err = problem.Wrap(problem.ReasonPanicked, fmt.Errorf("panic: %v", cause))
+		}
+	}()
+	var parent *parentkind.Parent
+	if state != nil {
+		if parent, err = c.kind.Load().Read(c.parents.newest(state, indexed)); err != nil {
+			out.note(problem.New(problem.ReasonExpression, "%v", err))
+		}
+	}
+	if parent == nil || !parent.Selected {
+		return c.abandon(ctx, item, state, parent, out)
+	}
+	out.partial = true // until there is a view
+	return c.sync(ctx, item, state, parent, out)
+}
+
+// forget removes from the index what was learnt for parents that are no longer synced here.
+func (c *controller) forget(uids ...types.UID) {
+	for _, uid := range uids {
+		if uid == "" {
+			continue
+		}
+		for _, row := range c.world().Learnt(uid) {
+			c.executor.Record(index.Delete(row))
+		}
+	}
+}
+
+// serves reports whether the controller can go on with a kind as it is now.
+func (c *controller) serves(kind *parentkind.Kind) bool {
+	old := c.kind.Load()
+	return old.Program == kind.Program && old.Resource == kind.Resource
+}

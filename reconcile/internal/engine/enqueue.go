@@ -1,0 +1,127 @@
+package engine
+
+import (
+	"cmp"
+	"maps"
+	"reflect"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/index/health"
+	"brood.dev/brood/reconcile/internal/family"
+	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/watch"
+)
+
+// onChange queues the parents of this kind that a change bears on.
+func (c *controller) onChange(world family.World, change watch.Change[index.Row]) {
+	kind := c.kind.Load()
+	oldChild, _ := change.Old.(*index.Child)
+	child, _ := change.New.(*index.Child)
+	touched := world.Touched(kind, change.New)
+	for _, name := range world.Touched(kind, change.Old) {
+		if !slices.Contains(touched, name) {
+			touched = append(touched, name)
+		}
+	}
+	for _, name := range touched {
+		if unblocks(oldChild, cmp.Or(child, oldChild)) {
+			c.queue.Hurry(name)
+		} else {
+			c.queue.Changed(name)
+		}
+	}
+	// A try whose parent is gone is released by a sync under the name that it gives.
+	if len(touched) == 0 && isHeld(child) && child.Parent.Label == kind.Label && child.Parent.Value != "" && child.Namespace == child.Parent.Namespace {
+		c.queue.Changed(types.NamespacedName{Namespace: child.Namespace, Name: child.Parent.Value})
+	}
+	oldObject, _ := change.Old.(*index.Object)
+	object, _ := change.New.(*index.Object)
+	if oldObject != nil || object != nil {
+		c.onObject(world, oldObject, object)
+	}
+}
+
+func (c *controller) onObject(world family.World, old, obj *index.Object) {
+	kind := c.kind.Load()
+	// A parent that is also a child arrives by two watches, and cycles are found
+	// from this one. So its old parent looks again, in case this is the later.
+	if old != nil && obj != nil && !maps.Equal(old.Labels, obj.Labels) {
+		if above := world.ParentOf(kind, index.ParentRefOf(old.Namespace, old.Labels, kind.Label)); above != nil {
+			c.queue.Changed(above.NamespacedName)
+		}
+	}
+	switch latest := cmp.Or(obj, old); {
+	case latest.Kind != kind.Resource.GroupKind():
+	case old == nil || obj == nil || old.UID != obj.UID:
+		c.queue.ResetBackoff(latest.NamespacedName)
+		c.queue.Changed(latest.NamespacedName)
+		// Tries that name the old parent by its UID are found only under that.
+		if old != nil && slices.ContainsFunc(world.Candidates(kind, types.NamespacedName{Namespace: old.Namespace}, old.UID), isHeld) {
+			c.queue.Changed(types.NamespacedName{Namespace: old.Namespace, Name: string(old.UID)})
+		}
+	case !c.parents.isEcho(obj):
+		if old.Generation != obj.Generation && kind.Resource.HasStatus {
+			c.queue.ResetBackoff(obj.NamespacedName)
+		}
+		c.queue.Changed(obj.NamespacedName)
+	}
+}
+
+func isHeld(row *index.Child) bool { return row != nil && row.Declared != nil && row.Declared.Held }
+
+// unblocks reports whether a change may let another step start, which should
+// not wait for the debounce.
+func unblocks(old, row *index.Child) bool {
+	if row == nil || row.Declared == nil || !row.Declared.Authored {
+		return false
+	}
+	met := row.State == health.Succeeded || row.State == health.Failed || row.State == health.Ready
+	// An update can leave the state as it was, and still be what a step waits for.
+	updated := old != nil && old.Declared != nil && old.Declared.Applied != row.Declared.Applied
+	return updated || met && (old == nil || old.State != row.State)
+}
+
+// onSource queues the parents for which a watch that starts, fails or recovers matters.
+func (c *controller) onSource(source watch.Source) {
+	kind := c.kind.Load()
+	c.enqueue(c.parents.concerned(func(dependsOn []schema.GroupKind) bool { return family.Concerns(source, kind, dependsOn) }))
+}
+
+// rebind gives the controller its kind as the server now has it, and reports
+// whether anything changed.
+func (c *controller) rebind(kind *parentkind.Kind) bool {
+	old := c.kind.Swap(kind)
+	if reflect.DeepEqual(old.Binding, kind.Binding) {
+		return false
+	}
+	c.enqueue(c.parents.concerned(func(dependsOn []schema.GroupKind) bool {
+		return !slices.Equal(old.Needed, kind.Needed) || slices.ContainsFunc(dependsOn, func(k schema.GroupKind) bool {
+			return old.Watched[k] != kind.Watched[k] || old.Unwatched[k] != kind.Unwatched[k] || old.ClusterScoped[k] != kind.ClusterScoped[k]
+		})
+	}))
+	return true
+}
+
+// retryStatuses tries again what the kind's old schema dropped or refused.
+func (c *controller) retryStatuses() {
+	c.parents.forgetSchema()
+	c.enqueue(c.parents.concerned(func([]schema.GroupKind) bool { return true }))
+}
+
+func (c *controller) enqueueAll() (names []types.NamespacedName) {
+	for parent := range c.world().Objects(c.kind.Load().Resource.GroupKind()) {
+		names = append(names, parent.NamespacedName)
+	}
+	c.enqueue(names)
+	return names
+}
+
+func (c *controller) enqueue(names []types.NamespacedName) {
+	for _, name := range names {
+		c.queue.Now(name)
+	}
+}

@@ -1,0 +1,86 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/internal/apply"
+	"brood.dev/brood/reconcile/internal/decide"
+	"brood.dev/brood/reconcile/internal/family"
+	"brood.dev/brood/reconcile/internal/lookup"
+	"brood.dev/brood/reconcile/internal/parentkind"
+)
+
+// sync brings one parent and its children up to date. Workflows, hooks and Go
+// functions all take this path, and differ only in what they decide.
+func (c *controller) sync(ctx context.Context, item workItem, state *parentState, parent *parentkind.Parent, out *outcome) error {
+	// View: the parent and its family, from one snapshot.
+	view, viewErr := c.view(ctx, parent, state)
+	if view == nil {
+		out.again = true
+		return viewErr
+	}
+
+	// Decide: the history, the actions and the status.
+	decision := c.decider.Decide(ctx, decide.Input{View: view, Early: item.Early, Memory: &state.memory})
+	out.adopt(view, decision)
+	state.warned = c.warnOnce(parent.Object, decision.Warnings, state.warned)
+
+	// Store the history, and only then act, so that no crash can repeat a try.
+	progress, storeErr := c.executor.StoreHistory(ctx, view, decision, &state.expected)
+	if progress == apply.Done {
+		c.recordEvents(parent.Object, decision.Events...)
+		progress = c.executor.Apply(ctx, view, decision, &state.expected)
+	}
+	released, releaseErr := c.executor.ReleaseAbandoned(ctx, view.World, decision.Abandoned)
+	out.again = storeErr == nil && progress != apply.Stale && (decision.Again || max(progress, released) != apply.Done)
+
+	// Write the status. Trouble with the children is no reason to let it go stale.
+	var writeErr error
+	if progress <= apply.Incomplete {
+		writeErr = c.writeStatus(ctx, item, state, parent, decision, out)
+	}
+	if progress == apply.Done && decision.Finalizer != nil {
+		writeErr = c.setFinalizer(ctx, state, c.parents.newest(state, parent.Object), *decision.Finalizer)
+	}
+	return cmp.Or(decision.Err, writeErr, storeErr, viewErr, releaseErr)
+}
+
+// view returns a parent's family, after reading the controllers that the index
+// does not hold. It is nil while more of those must be read. If a read fails,
+// the view is blind and the error asks for a retry.
+func (c *controller) view(ctx context.Context, parent *parentkind.Parent, state *parentState) (*family.View, error) {
+	view := c.world().View(parent, &state.expected)
+	if view.Blind != nil && !view.Blind.Lookup {
+		return view, nil // while a watch fails, an owner may only seem to be unindexed
+	}
+	owners, err := lookup.Owners(ctx, c.kube, view)
+	if owners != nil {
+		c.executor.Record(index.Put(owners))
+		view = c.world().View(parent, &state.expected)
+	}
+	if view.Unsettled() && (view.Blind == nil || view.Blind.Lookup && err == nil) {
+		return nil, err
+	}
+	return view, err
+}
+
+// abandon lets go of what a parent holds once it is gone, or is not Brood's to
+// keep. The parent is nil if it cannot be read, and its state too if it is gone.
+func (c *controller) abandon(ctx context.Context, item workItem, state *parentState, parent *parentkind.Parent, out *outcome) error {
+	var uid types.UID
+	if state != nil {
+		uid, state.expected = state.uid, family.Expectations{}
+	}
+	world := c.world()
+	decision := c.decider.Abandon(parent, family.InNamespace(world.Candidates(c.kind.Load(), item.Key, uid), item.Key.Namespace))
+	progress, err := c.executor.ReleaseAbandoned(ctx, world, decision.Abandoned)
+	out.again = err == nil && progress != apply.Done
+	if decision.Finalizer != nil {
+		return cmp.Or(c.setFinalizer(ctx, state, parent.Object, *decision.Finalizer), err)
+	}
+	return err
+}
