@@ -10,8 +10,8 @@ import (
 )
 
 // Annotation sets a Pod's [Behaviour]: an action, then optionally a duration
-// and the word "linger", as in "succeed 2s" or "run linger". It can be changed
-// while the Pod lives. On a claim, "hold" keeps it Pending.
+// and the words "linger" and "graceful", as in "succeed 2s" or "run linger". It can
+// be changed while the Pod lives. On a claim, "hold" keeps it Pending.
 const Annotation = "node.brood.dev/behaviour"
 
 // An Action is what becomes of a Pod.
@@ -24,6 +24,7 @@ const (
 	Fail      Action = "fail"       // Ends with status 1.
 	CrashLoop Action = "crash-loop" // Running, in CrashLoopBackOff.
 	PullError Action = "pull-error" // Pending, in ImagePullBackOff.
+	Restart   Action = "restart"    // Running again, after one exit with status 1.
 	Hold      Action = "hold"       // Left as it is, so the test may set its status.
 )
 
@@ -35,6 +36,8 @@ type Behaviour struct {
 	After time.Duration
 	// Linger keeps the Pod terminating once it is deleted.
 	Linger bool
+	// Graceful makes work exit with 0 when it is deleted, as a server does.
+	Graceful bool
 }
 
 // A Script gives the behaviour of Pods that lack the annotation. It is called
@@ -57,7 +60,7 @@ func behaviourOf(pod *corev1.Pod, script Script) (b Behaviour, err error) {
 }
 
 func parseBehaviour(text string) (Behaviour, error) {
-	actions := []Action{Run, Succeed, Fail, CrashLoop, PullError, Hold}
+	actions := []Action{Run, Succeed, Fail, CrashLoop, PullError, Restart, Hold}
 	var b Behaviour
 	for word := range strings.FieldsSeq(text) {
 		switch after, err := time.ParseDuration(word); {
@@ -65,10 +68,12 @@ func parseBehaviour(text string) (Behaviour, error) {
 			b.After = after
 		case word == "linger":
 			b.Linger = true
+		case word == "graceful":
+			b.Graceful = true
 		case slices.Contains(actions, Action(word)):
 			b.Action = Action(word)
 		default:
-			return Behaviour{}, fmt.Errorf("annotation %s: %q is not a duration, linger or one of %v", Annotation, word, actions)
+			return Behaviour{}, fmt.Errorf("annotation %s: %q is not a duration, linger, graceful or one of %v", Annotation, word, actions)
 		}
 	}
 	return b, nil

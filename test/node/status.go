@@ -17,8 +17,9 @@ func Status(pod *corev1.Pod, action Action) corev1.PodStatus {
 	if status.StartTime == nil {
 		status.StartTime = new(metav1.Now().Rfc3339Copy())
 	}
+	status.ObservedGeneration = pod.Generation
 	status.Phase = map[Action]corev1.PodPhase{
-		Run: corev1.PodRunning, CrashLoop: corev1.PodRunning, PullError: corev1.PodPending,
+		Run: corev1.PodRunning, Restart: corev1.PodRunning, CrashLoop: corev1.PodRunning, PullError: corev1.PodPending,
 		Succeed: corev1.PodSucceeded, Fail: corev1.PodFailed,
 	}[action]
 
@@ -38,7 +39,8 @@ func Status(pod *corev1.Pod, action Action) corev1.PodStatus {
 }
 
 func containerStatus(c corev1.Container, action Action, started metav1.Time) corev1.ContainerStatus {
-	s := corev1.ContainerStatus{Name: c.Name, Image: c.Image, Ready: action == Run, Started: new(action == Run)}
+	running := action == Run || action == Restart
+	s := corev1.ContainerStatus{Name: c.Name, Image: c.Image, Ready: running, Started: new(running)}
 	switch action {
 	case Succeed:
 		s.State.Terminated = &corev1.ContainerStateTerminated{Reason: "Completed", StartedAt: started, FinishedAt: metav1.Now()}
@@ -47,6 +49,10 @@ func containerStatus(c corev1.Container, action Action, started metav1.Time) cor
 	case CrashLoop:
 		s.RestartCount = 3
 		s.State.Waiting = &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff", Message: "back-off 40s restarting failed container=" + c.Name}
+		s.LastTerminationState.Terminated = &corev1.ContainerStateTerminated{Reason: "Error", ExitCode: 1, StartedAt: started, FinishedAt: started}
+	case Restart:
+		s.RestartCount = 1
+		s.State.Running = &corev1.ContainerStateRunning{StartedAt: started}
 		s.LastTerminationState.Terminated = &corev1.ContainerStateTerminated{Reason: "Error", ExitCode: 1, StartedAt: started, FinishedAt: started}
 	case PullError:
 		s.State.Waiting = &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff", Message: fmt.Sprintf("Back-off pulling image %q", c.Image)}

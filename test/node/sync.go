@@ -19,7 +19,7 @@ func (s *simulator) syncPod(ctx context.Context, pod *corev1.Pod) (again time.Du
 	}
 	switch {
 	case pod.DeletionTimestamp != nil && !b.Linger:
-		return 0, s.terminate(ctx, pod)
+		return 0, s.terminate(ctx, pod, b)
 	case pod.DeletionTimestamp != nil || finished(pod) || b.Action == Hold:
 		return 0, nil
 	case pod.Spec.NodeName == "":
@@ -72,9 +72,11 @@ func (s *simulator) schedule(ctx context.Context, pod *corev1.Pod) error {
 	}, metav1.CreateOptions{})
 }
 
-// terminate does as a kubelet does: it gives the Pod a final phase before it
-// lets it go. A server shuts down cleanly; work that is cut short has failed.
-func (s *simulator) terminate(ctx context.Context, pod *corev1.Pod) error {
+// terminate does as a kubelet does. It reports a final phase, by the exit codes
+// alone and for the generation that the deletion made. Then it deletes the Pod
+// with a grace of 0, which moves deletionTimestamp to after the exit. The status
+// of a Pod that had ended before stays as it is.
+func (s *simulator) terminate(ctx context.Context, pod *corev1.Pod, b Behaviour) error {
 	switch {
 	case pod.Spec.NodeName == "":
 		return nil
@@ -83,7 +85,7 @@ func (s *simulator) terminate(ctx context.Context, pod *corev1.Pod) error {
 			GracePeriodSeconds: new(int64(0)),
 			Preconditions:      metav1.NewUIDPreconditions(string(pod.UID)),
 		})
-	case pod.Spec.RestartPolicy == corev1.RestartPolicyAlways && pod.Status.Phase == corev1.PodRunning:
+	case (b.Graceful || pod.Spec.RestartPolicy == corev1.RestartPolicyAlways) && pod.Status.Phase == corev1.PodRunning:
 		return s.report(ctx, pod, Succeed)
 	}
 	return s.report(ctx, pod, Fail)
