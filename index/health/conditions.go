@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 )
 
 type condition struct {
@@ -12,6 +13,30 @@ type condition struct {
 	severe                bool // marked as an error, by its severity or in place of its status
 	generation            int64
 	changed               string // RFC 3339, which sorts as text
+}
+
+// since returns the time of the condition's last transition, or 0.
+func (c condition) since() int64 {
+	at, _ := time.Parse(time.RFC3339, c.changed)
+	return max(at.Unix(), 0)
+}
+
+func (c condition) verdict(state State, reason, message string) Verdict {
+	return Verdict{State: state, Reason: reason, Message: message, Since: c.since()}
+}
+
+// sinceByConditions dates a verdict that a phase or a rule gave, by a condition
+// that says the same.
+func sinceByConditions(conditions []condition, v Verdict) (since int64) {
+	for _, c := range conditions {
+		if c.reason != "" && c.reason == v.Reason || c.status == isTrue && (c.kind == v.Reason || c.kind == string(v.State)) {
+			return c.since()
+		}
+		if c.kind == "Ready" && c.status != isTrue && (v.State == Pending || v.State == Degraded) {
+			since = c.since()
+		}
+	}
+	return since
 }
 
 // conditionsOf reads a list of conditions, or a map of them by type.
@@ -114,7 +139,10 @@ func (e *evidence) readConditions(conditions []condition) {
 				}
 				continue
 			}
-			e.readCondition(c, "condition "+Clip(c.kind)+" is "+c.status.String())
+			before := e.rank
+			if e.readCondition(c, "condition "+Clip(c.kind)+" is "+c.status.String()); e.rank != before {
+				e.Since = c.since()
+			}
 		}
 	}
 }
@@ -130,9 +158,9 @@ func (e *evidence) readCondition(c condition, plain string) {
 		name, c.kind, c.status = []string{"ready"}, "Ready", isFalse
 	}
 	reason, message := cmp.Or(c.reason, c.kind), cmp.Or(c.message, plain)
-	cause := toneOf(words(c.reason))
-	if c.severe {
-		cause = broken
+	cause := c.cause()
+	if len(name) == 1 && outcomes[name[0]] && c.status == isFalse {
+		e.denial = c.verdict(Degraded, cmp.Or(c.reason, "Not"+Clip(c.kind)), message)
 	}
 
 	switch t := toneOfType(name); {
@@ -148,6 +176,21 @@ func (e *evidence) readCondition(c condition, plain string) {
 	}
 }
 
+// cause is the tone of a condition's reason. What is missing is no fault while
+// the message says that it is being made or awaited.
+func (c condition) cause() tone {
+	cause := toneOf(words(c.reason))
+	if c.severe {
+		return broken
+	}
+	if cause == missing && !reportsFault(c.message) {
+		if prose := words(c.message); len(prose) > 0 && wordTones[prose[0]] == busy {
+			return busy
+		}
+	}
+	return cause
+}
+
 // readAdverse weighs a condition that is bad news when true: Degraded, Paused, Reconciling.
 func (e *evidence) readAdverse(c condition, name []string, cause tone, reason, message string) {
 	switch t := toneOfType(name); {
@@ -158,6 +201,8 @@ func (e *evidence) readAdverse(c condition, name []string, cause tone, reason, m
 	case c.status == isFalse && t == broken && !e.work:
 		e.add(nothingWrong, Ready, "NoFaultReported", "no condition reports a fault")
 	case c.status != isTrue:
+	case t == broken && c.kind == "Degraded" && cause == busy && firstSteps[lastOf(words(c.reason))]:
+		e.add(underWay, Pending, reason, message)
 	case t == broken:
 		e.add(faulty, Degraded, reason, message)
 	case t == missing:
@@ -179,15 +224,17 @@ func (e *evidence) readAdverse(c condition, name []string, cause tone, reason, m
 // readMet weighs a true condition that names no trouble.
 func (e *evidence) readMet(name []string, cause tone, reason, plain string) {
 	switch t := toneOfType(name); {
-	case t == done && len(name) == 1 && cause == broken:
+	case t == done && e.isOwnCondition(name) && cause == broken:
 		e.add(faulty, Degraded, reason, plain)
-	case t == done && len(name) == 1:
+	case t == done && e.isOwnCondition(name):
 		// Complete is a Job's word. Completed is also said of a rollout.
 		e.add(pick(e.work || name[0] == "complete", finished, detailReady), Succeeded, reason, plain)
 	case e.work && e.rank != summaryReady && lastOf(name) == "running":
 		e.add(underWay, Running, reason, plain)
 	case summaries[strings.Join(name, "")]:
 		e.add(summaryReady, Ready, reason, plain)
+		e.saysReady = e.saysReady || e.meansReady(name)
+	case anyIn(name, milestones):
 	case t >= good, t == neutral && (cause == good || cause == done):
 		e.add(detailReady, Ready, reason, plain)
 	}
@@ -207,7 +254,7 @@ func (e *evidence) readUnmet(c condition, name []string, cause tone, message str
 		e.add(detailUnmet, Suspended, reason, message)
 	case cause == paused && (denied || !summaries[lastOf(name)]):
 		// A feature that is switched off is not missed.
-	case denied && cause == broken && (t != neutral || reportsFault(c.reason)):
+	case denied && cause == broken && (t != neutral || reportsFault(c.reason) || wordTones[lastOf(words(c.reason))] == broken):
 		e.add(faulty, Degraded, reason, message)
 	case t == neutral:
 		if cause == busy {

@@ -1,8 +1,10 @@
 package health
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"time"
 )
 
 // rank orders the signs that a status can give. The highest decides, and of
@@ -39,16 +41,39 @@ type evidence struct {
 	sign
 	// work says that the object is work that ends, whose "running" is no steady state.
 	work bool
-	// noun is the last word of the object's kind.
-	noun       string
+	// kind is the object's, squashed, and noun its last word.
+	kind, noun string
 	generation int64
+
+	// saysReady is set if the object itself says Ready, and active if it says that
+	// its work goes on. Both hold whichever sign is the weightiest.
+	saysReady, active bool
+	// denial is set if it says that it did not succeed, though it may have ended.
+	denial Verdict
+}
+
+// meansReady reports whether a condition, flag or state of this name says that the
+// object is ready. Work may be healthy or available long before it is done.
+func (e *evidence) meansReady(name []string) bool {
+	word := strings.Join(name, "")
+	return summaries[word] && (!e.work || word != "healthy")
+}
+
+// isOwnCondition reports whether a type is about the whole, as Completed is, and
+// BackupCompleted in a kind of backup.
+func (e *evidence) isOwnCondition(name []string) bool {
+	return len(name) == 1 || e.work && len(name) == 2 && name[0] == e.noun
 }
 
 // isOwnState reports whether a field holds the state of the whole, as phase does, and
 // jobStatus in a kind of job. A stage may be one of many.
 func (e *evidence) isOwnState(key string) bool {
 	name := words(key)
-	return lastOf(name) != "stage" && (stateFields[key] || len(name) == 2 && name[0] == e.noun && stateFields[name[1]])
+	if last := lastOf(name); !stateFields[last] || last == "stage" {
+		return false
+	}
+	subject := strings.Join(name[:len(name)-1], "")
+	return subject == "" || subject == e.noun || subject == e.kind || wholes[subject]
 }
 
 func (e *evidence) add(r rank, state State, reason, message string) {
@@ -67,7 +92,10 @@ func pick(first bool, a, b rank) rank {
 // custom judges a kind that has no rule of its own.
 func custom(kind string, obj fields, hasStatus bool) Verdict {
 	if obj["status"] == nil && !hasStatus {
-		return exists
+		// An operator may yet write one, as many do without the subresource.
+		v := exists
+		v.Guessed = true
+		return v
 	}
 	if v, ok := customParent(obj); ok {
 		return v
@@ -87,8 +115,11 @@ func byConventions(kind string, obj fields) Verdict {
 		return noStatus
 	}
 	name := words(kind)
-	e := evidence{noun: lastOf(name)}
-	e.work = !anyIn(name, schedules) && (works[e.noun] || anyIn(status.keys(), workFields))
+	if n := len(name); n > 1 && name[n-1] == "set" && works[name[n-2]] {
+		name = name[:n-1] // a set of jobs ends too
+	}
+	e := evidence{kind: squash(kind), noun: lastOf(name)}
+	e.work = !anyIn(name, schedules) && (works[e.noun] || anyIn(status.keys(), workFields) || countsWork(status))
 	e.generation, _ = obj.child("metadata").number("generation")
 	conditions := withoutSettled(conditionsOf(status))
 	if e.outdated(status, conditions) {
@@ -101,11 +132,44 @@ func byConventions(kind string, obj fields) Verdict {
 		return unobserved
 	}
 	e.read(obj.child("spec"), status, conditions)
-	e.readParts(status, len(conditions) == 0)
-	if e.rank == noSign {
-		return e.byMessage(status.text("message"))
+	e.readParts(obj.child("spec"), status, len(conditions) == 0)
+	v := e.conclude(status)
+	v.Since = cmp.Or(v.Since, sinceByConditions(conditions, v))
+	if deleted, err := time.Parse(time.RFC3339, obj.child("metadata").text("deletionTimestamp")); err == nil && v.State == Succeeded && v.Since > deleted.Unix() {
+		// What ended after its deletion was stopped by it.
+		return terminating
 	}
-	return e.Verdict
+	return v
+}
+
+// conclude holds the weightiest sign against what else the status said.
+func (e *evidence) conclude(status fields) Verdict {
+	v := e.Verdict
+	switch {
+	case e.work && e.active && (e.rank == noSign || v.State == Ready && !e.saysReady):
+		return verdict(Running, "Active", "")
+	case e.rank == noSign:
+		v = e.byMessage(status.text("message"))
+	case v.State == Succeeded && e.denial.State != "":
+		return e.denial
+	case v.State == Ready && e.work && !e.saysReady && e.rank < stateReady:
+		v.State, v.Message = Pending, strings.TrimPrefix(v.Message+", but nothing says that its work has ended", ", but ")
+	}
+	v.Guessed = v.State == Ready && (!e.saysReady || e.work && e.active)
+	return v
+}
+
+// countsWork reports whether a status lists Jobs by their counts, as a JobSet's does.
+func countsWork(status fields) bool {
+	for _, value := range status {
+		if list, _ := value.([]any); len(list) > 0 {
+			_, active := asFields(list[0]).number("active")
+			if _, succeeded := asFields(list[0]).number("succeeded"); active && succeeded {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // byMessage is the last resort. Prose is trusted to tell of a fault, but only a
@@ -127,7 +191,13 @@ func (e *evidence) read(spec, status fields, conditions []condition) {
 	e.readFields(status)
 	e.readReplicas(spec, status)
 	e.readSchedule(status)
+	if addresses, _ := status.child("loadBalancer")["ingress"].([]any); len(addresses) > 0 {
+		e.add(partReady, Ready, "AddressAssigned", "")
+	}
 	e.readErrors(status)
+	if active, _ := status.number("active"); active > 0 {
+		e.active = true
+	}
 }
 
 // outdated reports whether the status, its Ready condition, or every condition

@@ -78,6 +78,13 @@ func TestCustomConditions(t *testing.T) {
 		{"with a fault after a success", with(since("SyncError", 2), since("SyncSuccess", 1)), "Degraded SyncError"},
 		{"with a fault of unknown age", with(is("SyncError", "True", ""), since("SyncSuccess", 2)), "Degraded SyncError"},
 		{"with a fault and a success at something else", with(since("SyncError", 1), since("LoginSuccess", 2)), "Degraded SyncError"},
+		{"past its first steps", with(is("Launched", "True", "Success"), is("Registered", "True", ""), is("InitCompleted", "True", "")), "Pending StatusNotRecognized"},
+		{"ready with a side matter failing", with(isReady, is("Shipping", "False", "ShippingFailing")), "Degraded ShippingFailing"},
+		{"ready with a peer out of reach", with(isReady, is("Mirror", "False", "PeerUnreachable")), "Degraded PeerUnreachable"},
+		{"that says it makes what is missing", with(is("Ready", "False", "KeyNotFound") + `, message: Generating a key`), "Pending KeyNotFound"},
+		{"that fails to make what is missing", with(is("Ready", "False", "KeyNotFound") + `, message: Generating a key failed`), "Degraded KeyNotFound"},
+		{"degraded only by being new", with(is("Degraded", "True", "Provisioning")), "Pending Provisioning"},
+		{"degraded while it recovers", with(is("Degraded", "True", "Rebuilding")), "Degraded Rebuilding"},
 		{"that keeps a log", with(is("ready", "True", ""), is("error", "True", ""), is("ready", "True", "")), "Ready ready"},
 	})
 }
@@ -113,6 +120,19 @@ func TestCustomFields(t *testing.T) {
 		{"with old replicas", `status: {replicas: 3, readyReplicas: 3, updatedReplicas: 1}`, "Pending RollingOut"},
 		{"with all replicas", `status: {ready: 2/2}`, "Ready ReplicasAvailable"},
 		{"with no ready count", `spec: {replicas: 3}, status: {replicas: 3}`, "Pending StatusNotRecognized"},
+		{"with only unavailable ones counted", `status: {phase: Running, unavailableReplicas: 1}`, "Pending ReplicasUnavailable"},
+		{"short of other things", `status: {phase: Running, readyShards: 1, totalShards: 4}`, "Pending ReplicasUnavailable: 1 of 4 replicas are ready"},
+		{"held by a partition", `spec: {replicas: 3, updateStrategy: {partition: 2}}, status: {readyReplicas: 3, updatedReplicas: 1}`, "Suspended Partitioned"},
+		{"short of its partition", `spec: {replicas: 3, updateStrategy: {partition: 1}}, status: {readyReplicas: 3, updatedReplicas: 1}`, "Pending RollingOut"},
+		{"up", `status: {phase: Up}`, "Ready Up"},
+		{"setting up", `status: {phase: SettingUp}`, "Pending SettingUp"},
+		{"rolled back", `status: {state: ROLLBACK_COMPLETE}`, "Degraded ROLLBACK_COMPLETE"},
+		{"with a longer ready flag", `status: {isReady: true}`, "Ready Ready"},
+		{"not ready for a reason", `status: {ready: false, reason: InvalidSpec}`, "Degraded InvalidSpec"},
+		{"not ready after an error", `status: {ready: false, lastError: no route}`, "Degraded ErrorReported: no route"},
+		{"running after an error", `status: {phase: Running, lastError: no route}`, "Ready Running"},
+		{"whose last operation failed", `status: {lastOperation: {state: Failed}}`, "Degraded Failed"},
+		{"with an address", `status: {loadBalancer: {ingress: [{ip: 192.0.2.1}]}}`, "Ready AddressAssigned"},
 		{"at zero", `spec: {replicas: 0}, status: {replicas: 0}`, "Ready ReplicasAvailable"},
 		{"on a schedule", `status: {lastScheduleTime: noon}`, "Ready Scheduled"},
 		{"suspended", `spec: {suspend: true}`, "Suspended PausedBySpec: spec.suspend is true"},
@@ -131,7 +151,15 @@ func TestCustomFields(t *testing.T) {
 		{"ended badly", with(is("Succeeded", "False", "Purple")), "Degraded Purple"},
 		{"done, in a field named after it", `status: {jobStatus: SUCCEEDED}`, "Succeeded SUCCEEDED"},
 		{"done, in a map named after it", `status: {jobState: {state: Completed}}`, "Succeeded Completed"},
-		{"with only a side matter done", `status: {upload: {state: Completed}}`, "Ready Completed"},
+		{"with only a side matter done", `status: {upload: {state: Completed}}`, "Pending Completed"},
+		{"done, in a map named after its kind", `status: {imageJobResult: {status: successful}}`, "Succeeded Successful"},
+		{"done, by a condition named after it", with(is("JobCompleted", "True", "")), "Succeeded JobCompleted"},
+		{"past a milestone", with(is("UploadCompleted", "True", "")), "Pending UploadCompleted"},
+		{"active past a milestone", `status: {active: 1, ` + list(is("UploadCompleted", "True", "")) + `}`, "Running Active"},
+		{"only let in", `status: {phase: Accepted}`, "Pending Accepted"},
+		{"ended, but not well", `status: {phase: Finished, ` + list(is("Succeeded", "False", "Purple")) + `}`, "Degraded Purple"},
+		{"ended without passing", `status: {state: Completed, passed: false}`, "Degraded NotPassed"},
+		{"ended by its deletion", `metadata: {` + deleted + `}, ` + with(is("Complete", "True", "")+`, lastTransitionTime: "2026-01-01T00:10:02Z"`), "Pending Terminating"},
 		{"done and stopped", with(is("Running", "False", "Stopped"), is("Succeeded", "True", "")), "Succeeded Succeeded"},
 		{"running, with a stage done", `status: {phase: Running, stage: Completed}`, "Running Running"},
 		{"with only a word of a start", `status: {message: Accepted}`, "Pending StatusNotRecognized"},
@@ -139,6 +167,16 @@ func TestCustomFields(t *testing.T) {
 		{"done despite a step", `status: {phase: Succeeded, steps: [{phase: Failed}]}`, "Succeeded Succeeded"},
 		{"done and being deleted", `metadata: {` + deleted + `}, status: {phase: Succeeded}`, "Succeeded Succeeded"},
 	})
+	for _, kind := range []string{"JobSet.example.io", widget} {
+		counts := func(active int, condition string) string {
+			return fmt.Sprintf(`status: {groups: [{active: %d, succeeded: 1}], %s}`, active, list(is(condition, "True", "")))
+		}
+		check(t, kind, []example{
+			{"whose Jobs run", counts(1, "WarmupCompleted"), "Running Active"},
+			{"between its Jobs", counts(0, "WarmupCompleted"), "Pending WarmupCompleted"},
+			{"whose Jobs are done", counts(0, "Completed"), "Succeeded Completed"},
+		})
+	}
 	check(t, "ImageScan.example.io", []example{{"running", `status: {phase: Running}`, "Running Running"}})
 }
 
@@ -152,6 +190,24 @@ func TestCustomComponents(t *testing.T) {
 		{"with a zone short", `status: {zones: {a: {size: 2, ready: 2}, b: {size: 2, ready: 1}}}`, "Pending ReplicasUnavailable: zones.b: 1 of 2 replicas are ready"},
 		{"ready while a part is busy", `status: {cache: {state: Loading}, ` + list(isReady) + `}`, "Ready Ready"},
 		{"ready while a part is broken", `status: {cache: {state: Error}, ` + list(isReady) + `}`, "Degraded Error: cache: state is Error"},
+		{"ready with a fault deep down", `status: {pipes: [{workers: [{state: Running}, {state: Failed}]}], ` + list(isReady) + `}`, "Degraded Failed: pipes.workers: state is Failed"},
+		{"ready with an old fault deep down", `status: {pipes: [{history: [{state: Failed}]}], ` + list(isReady) + `}`, "Ready Ready"},
+	})
+}
+
+func TestAnEntryLeftBehindDoesNotCount(t *testing.T) {
+	entry := func(gateway, accepted string, generation int) string {
+		return fmt.Sprintf(`{parentRef: {name: %s}, conditions: [{%s, observedGeneration: %d}]}`, gateway, is("Accepted", accepted, ""), generation)
+	}
+	route := func(refs string, entries ...string) string {
+		return second + `spec: {parentRefs: [` + refs + `]}, status: {parents: [` + strings.Join(entries, ", ") + `]}`
+	}
+	check(t, widget, []example{
+		{"by a former gateway", route(`{name: b}`, entry("a", "False", 1), entry("b", "True", 2)), "Ready Accepted"},
+		{"by a former controller", route(`{name: b}`, entry("b", "False", 1), entry("b", "True", 2)), "Ready Accepted"},
+		{"beside a refusal", route(`{name: b}`, entry("a", "True", 1), entry("b", "False", 2)), "Degraded NotAccepted"},
+		{"unless its gateway is only slow", route(`{name: a}, {name: b}`, entry("a", "True", 1), entry("b", "True", 2)), "Pending GenerationNotObserved"},
+		{"unless it is all there is", route(`{name: b}`, entry("a", "True", 1)), "Pending GenerationNotObserved"},
 	})
 }
 
@@ -188,7 +244,7 @@ func TestOddStatuses(t *testing.T) {
 
 func TestAKindWithoutAStatusSubresource(t *testing.T) {
 	j := Judge{Kind: schema.ParseGroupKind(widget)}
-	if got := j.Verdict(object(t, ``)); got != exists {
+	if got := j.Verdict(object(t, ``)); got != (Verdict{State: Ready, Reason: "Exists", Guessed: true}) {
 		t.Errorf("with no status: %+v", got)
 	}
 	if got := j.Verdict(object(t, `status: {phase: Error}`)); got.State != Degraded || got.Nature != LongLived {

@@ -22,6 +22,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
 )
 
 // State is how an object is doing.
@@ -74,6 +75,17 @@ type Verdict struct {
 	// Replaced marks leftovers that are never counted: a Deployment's ReplicaSet
 	// at zero replicas, and a Failed Pod whose controller makes another.
 	Replaced bool
+	// Guessed marks a Ready that the conventions took from a side sign, such as
+	// Synced=True or phase: Running. It does not show that any work is done.
+	Guessed bool `json:",omitempty"`
+	// Killed marks a Pod that exited with 0 because it was told to stop, which its
+	// Job would take for a success. Uncounted adds that the Job has yet to count it.
+	Killed    bool `json:",omitempty"`
+	Uncounted bool `json:",omitempty"`
+	// Crashed marks a Pod that has not ended, and whose Message names a failed exit.
+	Crashed bool `json:",omitempty"`
+	// Since is when the state began, in Unix seconds; 0 if the object does not tell.
+	Since int64 `json:",omitempty"`
 	// Started and Ended are Unix seconds, for RunOnce objects; 0 when not known.
 	Started, Ended int64
 	// Probation is set on a Pod that looks well, but may only be between crashes,
@@ -85,7 +97,8 @@ type Verdict struct {
 // no readiness probe is ready whenever it runs, so only time tells its recovery
 // from its next short run.
 type Probation struct {
-	// Until is in Unix seconds.
+	// Since and Until are in Unix seconds. Since is that of the crash loop.
+	Since int64 `json:",omitempty"`
 	Until int64
 	// Message is that of the crash loop.
 	Message string
@@ -95,9 +108,22 @@ type Probation struct {
 // while that lasts.
 func (v Verdict) At(now time.Time) Verdict {
 	if v.Probation.Until > 0 && now.Unix() < v.Probation.Until {
-		v.State, v.Reason, v.Message = Degraded, crashLoopBackOff, v.Probation.Message
-	} else {
-		v.Probation = Probation{}
+		v.State, v.Reason, v.Message, v.Since = Degraded, crashLoopBackOff, v.Probation.Message, v.Probation.Since
+		return v
+	}
+	if v.State != Degraded {
+		v.Since = max(v.Since, v.Probation.Until)
+	}
+	v.Probation = Probation{}
+	return v
+}
+
+// AsTry returns the verdict on an object that is a try of a step. There Ready
+// means success, which is stored for ever, so a guess is not enough.
+func (v Verdict) AsTry() Verdict {
+	if v.State == Ready && v.Guessed {
+		v.State = Running
+		v.Message = "its status does not say Ready or Succeeded; a HealthRule can say when it is done"
 	}
 	return v
 }
@@ -128,10 +154,15 @@ func (j Judge) Verdict(obj runtime.Object) (v Verdict) {
 	v = j.builtIn(obj)
 	ruled := j.Rule != nil && j.override(&v, obj)
 
-	// A rule that reports trouble may be about the deletion itself.
-	keep := v.State.final() || ruled && v.State != Ready && v.State != Running
-	if meta, ok := obj.(metav1.Object); ok && !keep && meta.GetDeletionTimestamp() != nil {
-		v.State, v.Reason, v.Message = terminating.State, terminating.Reason, terminating.Message
+	if meta, ok := obj.(metav1.Object); ok {
+		// A rule that reports trouble may be about the deletion itself.
+		keep := v.State.final() || ruled && v.State != Ready && v.State != Running
+		if !keep && meta.GetDeletionTimestamp() != nil {
+			v.terminate(meta)
+		}
+		if v.Since == 0 && firstReasons[v.Reason] {
+			v.Since = unix(new(meta.GetCreationTimestamp()))
+		}
 	}
 	if ruled || v.State != Ready && v.State != Running && !v.inCrashLoop() {
 		v.Probation = Probation{}
@@ -143,19 +174,47 @@ func (j Judge) Verdict(obj runtime.Object) (v Verdict) {
 	return v
 }
 
+// firstReasons are those that an object has from its creation.
+var firstReasons = set(`Exists NoStatus Unscheduled Unbound NoAddress NotStarted`)
+
+// terminate keeps the words on a crash: a Job deletes the Pod that made it fail.
+func (v *Verdict) terminate(obj metav1.Object) {
+	v.State, v.Reason, v.Guessed, v.Since = terminating.State, terminating.Reason, false, deletedAt(obj)
+	if !v.Crashed {
+		v.Message = terminating.Message
+	}
+}
+
+// deletedAt returns when an object's deletion was asked for, or last hastened.
+func deletedAt(obj metav1.Object) int64 {
+	return unix(obj.GetDeletionTimestamp()) - ptr.Deref(obj.GetDeletionGracePeriodSeconds(), 0)
+}
+
+// noStatusExpected is the reason by which a rule says that a custom resource is
+// only configuration, and so passive.
+const noStatusExpected = "NoStatusExpected"
+
 // override applies the injected rule to v, and reports whether it matched.
 func (j Judge) override(v *Verdict, obj runtime.Object) bool {
 	var ruled Verdict
-	if u, err := j.unstructured(obj); err != nil {
+	u, err := j.unstructured(obj)
+	if err != nil {
 		ruled = malformed(err)
 	} else if match, ok := j.Rule(u); !ok {
 		return false
 	} else if ruled = match; !match.State.valid() {
 		ruled = verdict(Unknown, "InvalidState", fmt.Sprintf("a rule gave %q, which is not a state", match.State))
 	}
+	if err == nil && ruled.State != v.State {
+		v.Since = sinceByConditions(conditionsOf(fields(u.Object).child("status")), ruled)
+	}
 	v.State, v.Reason, v.Message = ruled.State, ruled.Reason, ruled.Message
-	if v.Nature == Passive && !builtInGroups[j.Kind.Group] {
+	v.Guessed, v.Killed, v.Uncounted, v.Crashed = false, false, false, false
+	if !builtInGroups[j.Kind.Group] {
 		v.Nature = LongLived
+		if v.State == Ready && v.Reason == noStatusExpected {
+			v.Nature = Passive
+		}
 	}
 	return true
 }
@@ -175,6 +234,19 @@ func (j Judge) unstructured(obj runtime.Object) (*unstructured.Unstructured, err
 
 func verdict(state State, reason, message string) Verdict {
 	return Verdict{State: state, Reason: reason, Message: message}
+}
+
+// since returns v with the time at which its state began.
+func (v Verdict) since(t metav1.Time) Verdict {
+	v.Since = unix(&t)
+	return v
+}
+
+func unix(t *metav1.Time) int64 {
+	if t.IsZero() {
+		return 0
+	}
+	return t.Unix()
 }
 
 // Verdicts that many kinds share.

@@ -3,6 +3,7 @@ package health
 import (
 	"strings"
 	"testing"
+	"time"
 	"unicode"
 	"unicode/utf8"
 	"unsafe"
@@ -113,8 +114,12 @@ func TestInjectedRule(t *testing.T) {
 		{"makes a passive custom resource long-lived", widget, ``, gives(Ready),
 			Verdict{State: Ready, Reason: "Mine", Message: "a b", Nature: LongLived}},
 		{"leaves a Service passive", "Service", ``, gives(Ready), Verdict{State: Ready, Reason: "Mine", Message: "a b"}},
-		{"with no match changes nothing", widget, ``, func(*unstructured.Unstructured) (Verdict, bool) { return Verdict{State: Failed}, false }, exists},
-		{"cannot make what is being deleted Ready", "Service", `metadata: {` + deleted + `}`, gives(Ready), terminating},
+		{"with no match changes nothing", widget, ``, func(*unstructured.Unstructured) (Verdict, bool) { return Verdict{State: Failed}, false },
+			Verdict{State: Ready, Reason: "Exists", Guessed: true}},
+		{"can say that a custom resource is passive", widget, `status: {}`, func(*unstructured.Unstructured) (Verdict, bool) {
+			return Verdict{State: Ready, Reason: "NoStatusExpected"}, true
+		}, Verdict{State: Ready, Reason: "NoStatusExpected"}},
+		{"cannot make what is being deleted Ready", "Service", `metadata: {` + deleted + `}`, gives(Ready), terminating.since(metav1.Date(2026, 1, 1, 0, 10, 0, 0, time.UTC))},
 		{"can report a stuck deletion", "Service", `metadata: {` + deleted + `}`, gives(Degraded), Verdict{State: Degraded, Reason: "Mine", Message: "a b"}},
 		{"that invents a state is Unknown", "Service", ``, gives("Fine"),
 			Verdict{State: Unknown, Reason: "InvalidState", Message: `a rule gave "Fine", which is not a state`}},
@@ -174,9 +179,9 @@ func TestNatureTimesAndLeftovers(t *testing.T) {
 		{"CronJob.batch", ``, Verdict{Nature: LongLived}},
 		{"Pod", `status: {startTime: ` + start + `}`, Verdict{Nature: LongLived}},
 		{"Pod", `spec: {restartPolicy: Never}, status: {phase: Succeeded, startTime: ` + start + `, containerStatuses: [{state: {terminated: {finishedAt: ` + end + `}}}]}`,
-			Verdict{Nature: RunOnce, Started: 60, Ended: 120}},
+			Verdict{Nature: RunOnce, Since: 120, Started: 60, Ended: 120}},
 		{"Job.batch", `status: {startTime: ` + start + `, conditions: [{type: Failed, status: "True", lastTransitionTime: ` + end + `}]}`,
-			Verdict{Nature: RunOnce, Started: 60, Ended: 120}},
+			Verdict{Nature: RunOnce, Since: 120, Started: 60, Ended: 120}},
 		{"Pod", owned("apps/v1", "StatefulSet") + `status: {phase: Failed}`, Verdict{Nature: LongLived, Replaced: true}},
 		{"Pod", owned("apps/v1", "StatefulSet") + `status: {phase: Running}`, Verdict{Nature: LongLived}},
 		{"Pod", owned("example.io/v1", "StatefulSet") + `status: {phase: Failed}`, Verdict{Nature: LongLived}},

@@ -6,6 +6,7 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 )
 
@@ -22,26 +23,46 @@ func job(j *batchv1.Job) Verdict {
 	} else {
 		v = unfinishedJob(j)
 	}
-	v.Nature, v.Started = RunOnce, unix(j.Status.StartTime)
+	if v.State == Succeeded && deletedBeforeEnd(j, v.Ended) {
+		v.State, v.Reason, v.Message = deletedFirst.State, deletedFirst.Reason, deletedFirst.Message
+	}
+	v.Nature, v.Started, v.Since = RunOnce, unix(j.Status.StartTime), cmp.Or(v.Ended, v.Since)
 	return v
+}
+
+// deletedBeforeEnd finds a Job that completed because the garbage collector
+// stopped its Pods. Unlike a Pod's, a Job's deletionTimestamp never moves.
+func deletedBeforeEnd(j *batchv1.Job, ended int64) bool {
+	if j.DeletionTimestamp == nil {
+		return false
+	}
+	// A TTL of 0 deletes at once, and the two times are from different clocks.
+	if ptr.Deref(j.Spec.TTLSecondsAfterFinished, 1) == 0 {
+		ended--
+	}
+	return deletedAt(j) < ended
 }
 
 func unfinishedJob(j *batchv1.Job) Verdict {
 	if c := jobCondition(j, batchv1.JobFailureTarget); c != nil {
-		return verdict(Degraded, cmp.Or(c.Reason, "FailureTarget"), c.Message)
+		return verdict(Degraded, cmp.Or(c.Reason, "FailureTarget"), c.Message).since(c.LastTransitionTime)
 	}
-	s := &j.Status
+	s, started := &j.Status, ptr.Deref(j.Status.StartTime, metav1.Time{})
 	// The controller takes a Pod out of active one write before it counts it.
 	uncounted := s.UncountedTerminatedPods != nil && len(s.UncountedTerminatedPods.Succeeded)+len(s.UncountedTerminatedPods.Failed) > 0
 	switch {
 	case ptr.Deref(j.Spec.Suspend, false):
-		return verdict(Suspended, "JobSuspended", "spec.suspend is true")
+		v := verdict(Suspended, "JobSuspended", "spec.suspend is true")
+		if c := jobCondition(j, batchv1.JobSuspended); c != nil {
+			return v.since(c.LastTransitionTime)
+		}
+		return v
 	case s.Active > 0, s.Succeeded > 0, uncounted, jobCondition(j, batchv1.JobSuccessCriteriaMet) != nil:
-		return verdict(Running, "Active", "")
+		return verdict(Running, "Active", "").since(started)
 	case s.Failed > 0:
 		return verdict(Degraded, "AwaitingRetry", fmt.Sprintf("no Pod is active, and %d failed", s.Failed))
 	}
-	return verdict(Pending, "NotStarted", "no Pod is active yet")
+	return verdict(Pending, "NotStarted", "no Pod is active yet").since(started)
 }
 
 // jobCondition returns the condition only if it is true.
@@ -60,5 +81,5 @@ func cronJob(c *batchv1.CronJob) Verdict {
 	if ptr.Deref(c.Spec.Suspend, false) {
 		return longLived(verdict(Suspended, "CronJobSuspended", "spec.suspend is true"))
 	}
-	return longLived(verdict(Ready, "Scheduled", ""))
+	return longLived(verdict(Ready, "Scheduled", "").since(c.CreationTimestamp))
 }

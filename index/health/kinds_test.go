@@ -110,6 +110,12 @@ func TestPassiveKinds(t *testing.T) {
 		"Ingress.networking.k8s.io": {{"with no address", ``, "Pending NoAddress"}, {"with an address", address, "Ready AddressAssigned"}},
 		"PersistentVolumeClaim": {
 			{"new", ``, "Pending Unbound"}, {"bound", `status: {phase: Bound}`, "Ready Bound"}, {"lost", `status: {phase: Lost}`, "Degraded ClaimLost"},
+			{"with no consumer", `spec: {storageClassName: late}`, "Pending Unbound: waiting for a Pod to use it, unless StorageClass late is missing or binds at once"},
+			{"with a provisioner", `metadata: {annotations: {volume.kubernetes.io/storage-provisioner: disks}}, spec: {storageClassName: late}`, "Pending Unbound: waiting for a volume"},
+			{"growing", `status: {phase: Bound, ` + list(is("Resizing", "True", "")) + `}`, "Ready Bound"},
+			{"that fails to grow", `status: {phase: Bound, ` + list(is("NodeResizeError", "True", "")) + `}`, "Degraded NodeResizeError"},
+			{"that cannot grow", `status: {phase: Bound, allocatedResourceStatuses: {storage: NodeResizeInfeasible}}`, "Degraded NodeResizeInfeasible"},
+			{"that cannot change class", `status: {phase: Bound, modifyVolumeStatus: {status: Infeasible}}`, "Degraded ModifyVolumeInfeasible"},
 		},
 		"PersistentVolume": {
 			{"free", `status: {phase: Available}`, "Ready Available"},
@@ -129,6 +135,8 @@ func TestPassiveKinds(t *testing.T) {
 			{"at its limit", with(is("AbleToScale", "True", ""), is("ScalingLimited", "True", "TooManyReplicas")), "Ready AbleToScale"},
 			{"with no metrics", with(is("ScalingActive", "False", "FailedGetResourceMetric")), "Degraded FailedGetResourceMetric"},
 			{"of a target at zero", with(is("ScalingActive", "False", "ScalingDisabled")), "Ready AbleToScale"},
+			{"edited to no target", second + `status: {observedGeneration: 1, ` + list(is("AbleToScale", "False", "FailedGetScale")) + `}`, "Degraded FailedGetScale"},
+			{"edited", second + `status: {observedGeneration: 1, ` + list(is("AbleToScale", "True", "")) + `}`, "Pending GenerationNotObserved"},
 			{"of version 1", `spec: {targetCPUUtilizationPercentage: 50}, status: {desiredReplicas: 2}`, "Ready AbleToScale"},
 		},
 		"PodDisruptionBudget.policy": {

@@ -46,7 +46,7 @@ func TestPods(t *testing.T) {
 		{"stopped by its deletion", exitAt("2026-01-01T00:09:35Z"), "Pending Terminating"},
 		{"that runs once, stopped by its deletion", `spec: {restartPolicy: Never}, ` + exitAt("2026-01-01T00:09:35Z"), "Failed Error"},
 		{"that runs once, and takes its deletion well", `spec: {restartPolicy: Never}, ` + cleanly.Replace(exitAt("2026-01-01T00:09:35Z")), "Failed Deleted"},
-		{"that succeeded before its deletion", `spec: {restartPolicy: Never}, ` + cleanly.Replace(exitAt("2026-01-01T00:09:30Z")), "Succeeded Completed"},
+		{"that succeeded before its deletion", `spec: {restartPolicy: Never}, ` + cleanly.Replace(exitAt("2026-01-01T00:09:29Z")), "Succeeded Completed"},
 		{"of the wrong shape", `status: {phase: [Running]}`, "Unknown Malformed: status.phase: found array, want v1.PodPhase"},
 	})
 }

@@ -24,6 +24,12 @@ func (e *evidence) readFields(status fields) {
 // longer names, most are settings, and only a pause or a lack of readiness counts.
 func (e *evidence) readFlag(key string, name []string, status fields) {
 	c := condition{kind: asReason(key), status: status.truth(key), message: status.text("message")}
+	if len(name) > 1 && name[0] == "is" {
+		name, c.kind = name[1:], asReason(strings.Join(name[1:], " "))
+	}
+	if reason := status.text("reason"); c.status == isFalse && !strings.Contains(reason, " ") {
+		c.reason = reason
+	}
 	switch last := lastOf(name); {
 	case summaries[strings.Join(name, "")], len(name) == 1 && wordTones[last] >= good,
 		pauseFlags[last], summaries[last] && c.status == isFalse && toneOf(name) == good:
@@ -40,6 +46,8 @@ func (e *evidence) readState(key string, status fields) {
 	// about one reconciliation.
 	whole := stateFields[key] && key != "stage"
 	main := whole || !status.hasAny([]string{"phase", "state"})
+	e.saysReady = e.saysReady || e.isOwnState(key) && e.meansReady(state)
+	e.active = e.active || main && lastOf(state) == "running" && toneOf(state) != unmet
 
 	switch t := toneOf(state); {
 	case t == broken || t == missing:
@@ -53,9 +61,11 @@ func (e *evidence) readState(key string, status fields) {
 	case t == done && (whole || e.work && e.isOwnState(key)) && len(state) == 1:
 		// A long-lived object may call its last reconciliation a success.
 		e.add(pick(e.work || e.rank != summaryReady && e.rank != underWay, finished, stateReady), Succeeded, reason, plain)
+	case t == good && e.work && admissions[lastOf(state)]:
+		e.add(detailUnmet, Pending, reason, message)
 	case t == good || t == done:
 		e.add(pick(main, stateReady, partReady), Ready, reason, plain)
-	case (t == begun || whole && squash(value) == "enabled") && !e.work:
+	case (t == begun || whole && steadyStates[squash(value)]) && !e.work:
 		e.add(partReady, Ready, reason, plain)
 	case t == unmet && main:
 		e.add(summaryUnmet, Pending, reason, message)
@@ -77,7 +87,8 @@ func asReason(state string) string {
 }
 
 // readErrors comes last. Some operators never clear such a field, so it yields to
-// a status that says outright that all is well.
+// a status that says outright that all is well. One with a longer name, such as
+// lastError, only explains a status that is not well.
 func (e *evidence) readErrors(status fields) {
 	if e.rank == summaryReady || e.rank == finished {
 		return
@@ -88,7 +99,12 @@ func (e *evidence) readErrors(status fields) {
 			value = list[0]
 		}
 		text, _ := value.(string)
-		if text = cmp.Or(text, asFields(value).text("message"), asFields(value).text("errorMessage")); text != "" && status.truth(key) == isUnknown && errorFields[squash(key)] {
+		text = cmp.Or(text, asFields(value).text("message"), asFields(value).text("errorMessage"))
+		if text == "" || status.truth(key) != isUnknown {
+			continue
+		}
+		unexplained := e.rank == noSign || e.State == Pending && e.rank != underWay
+		if name := words(key); errorFields[strings.Join(name, "")] || unexplained && errorFields[lastOf(name)] {
 			e.add(faulty, Degraded, "ErrorReported", text)
 		}
 	}
@@ -98,14 +114,27 @@ func (e *evidence) readReplicas(spec, status fields) {
 	ready, want, counted := readyOfWanted(spec, status)
 	updated, hasUpdated := status.firstNumber(updatedCounts)
 	present, _ := status.number("replicas")
+	unavailable, _ := status.number("unavailableReplicas")
 	switch {
+	case !counted && unavailable > 0:
+		e.add(summaryUnmet, Pending, "ReplicasUnavailable", fmt.Sprintf("unavailable replicas: %d", unavailable))
 	case counted && ready < want:
 		e.add(summaryUnmet, Pending, "ReplicasUnavailable", fmt.Sprintf("%d of %d replicas are ready", ready, want))
+	case hasUpdated && updated < want && updated >= want-partitionOf(spec):
+		e.add(summaryUnmet, Suspended, "Partitioned", fmt.Sprintf("%d of %d replicas are updated, and a partition holds the rest", updated, want))
 	case hasUpdated && updated < max(want, present):
 		e.add(summaryUnmet, Pending, "RollingOut", fmt.Sprintf("%d of %d replicas are updated", updated, max(want, present)))
 	case counted:
 		e.add(detailReady, available.State, available.Reason, available.Message)
 	}
+}
+
+// partitionOf returns how many replicas an update is told to leave as they are.
+func partitionOf(spec fields) int64 {
+	strategy := spec.child("updateStrategy")
+	outer, _ := strategy.number("partition")
+	inner, _ := strategy.child("rollingUpdate").number("partition")
+	return max(outer, inner)
 }
 
 // readyOfWanted finds the counts, and reports whether it found both.
@@ -117,11 +146,18 @@ func readyOfWanted(spec, status fields) (ready, want int64, counted bool) {
 	if !hasWant {
 		want, hasWant = status.firstNumber(wantedInStatus)
 	}
-	if ready, ok := status.firstNumber(readyCounts); ok {
-		return ready, want, hasWant
+	if ready, ok := status.firstNumber(readyCounts); ok && hasWant {
+		return ready, want, true
 	}
-	// As kubectl prints them: 2/3.
 	for _, key := range status.keys() {
+		// A pair, such as readyRunners and desiredRunners.
+		if things, named := strings.CutPrefix(key, "ready"); named && things != "" {
+			ready, isCount := status.number(key)
+			if all, ok := status.firstNumber([]string{"desired" + things, "expected" + things, "total" + things}); ok && isCount {
+				return ready, all, true
+			}
+		}
+		// As kubectl prints them: 2/3.
 		if a, b, ok := fraction(status.text(key)); ok && (summaries[key] || lastOf(words(key)) == "replicas") {
 			return a, b, true
 		}
@@ -142,64 +178,5 @@ func (e *evidence) readSchedule(status fields) {
 		e.add(detailUnmet, Running, "Active", "")
 	} else if status.hasAny([]string{"lastScheduleTime", "lastScheduledTime"}) {
 		e.add(partReady, Ready, "Scheduled", "")
-	}
-}
-
-// readParts reads the components that a status lists: a route's gateways, a
-// cluster's racks. They are the maps in it, and the maps in its maps and lists.
-// With alone, the status has no conditions but theirs, so they speak for it.
-func (e *evidence) readParts(status fields, alone bool) {
-	for _, key := range status.keys() {
-		if !holdsPart(key) {
-			continue
-		}
-		list, _ := status[key].([]any)
-		for _, item := range list {
-			e.readPart(key, asFields(item), alone)
-		}
-		part := status.child(key)
-		e.readPart(key, part, alone)
-		for _, name := range part.keys() {
-			if inner := part.child(name); inner != nil && holdsPart(name) {
-				e.readPart(key+"."+name, inner, alone)
-			}
-		}
-	}
-}
-
-func holdsPart(key string) bool { return key != "conditions" && !anyIn(words(key), notPresent) }
-
-func (e *evidence) readPart(path string, part fields, alone bool) {
-	if len(part) == 0 {
-		return
-	}
-	found, conditions := evidence{work: e.work}, conditionsOf(part)
-	// Beside conditions of the object's own, a part's are copied from another
-	// object, and so are their generations.
-	if alone && e.outdated(nil, conditions) {
-		e.add(detailUnmet, unobserved.State, unobserved.Reason, unobserved.Message)
-		return
-	}
-	found.read(nil, part, conditions)
-
-	var r rank
-	switch state := found.State; {
-	case state == Degraded:
-		r = partBroken
-	case state == Suspended && e.rank == underWay:
-		// The work in progress is held at this step.
-		r = partBroken
-	case found.rank == underWay && e.rank != summaryReady:
-		r = underWay
-	case state == Pending:
-		r = pick(found.rank > summaryReady, detailUnmet, partUnmet)
-	case state == Succeeded && e.work && e.isOwnState(path):
-		r = detailReady
-	case (state == Ready || state == Succeeded) && alone:
-		// That one part has ended does not end the whole.
-		r, found.State = partReady, Ready
-	}
-	if r > e.rank {
-		e.add(r, found.State, found.Reason, strings.TrimSuffix(Clip(path)+": "+strings.TrimPrefix(Clip(found.Message), "status."), ": "))
 	}
 }

@@ -23,12 +23,12 @@ const (
 var wordTones = index(map[tone]string{
 	broken: `abnormal abort aborted backoff bad blocked broken canceled cancelled cannot conflict conflicted conflicting
 		corrupt corrupted crash crashed crashing crashloop critical dead deadlock declined degraded denied
-		disconnected down err errored error errors evicted exceeded exception exhausted expired fail failed
+		disconnected disrupted down err errored error errors evicted exceeded exception exhausted expired fail failed
 		failing fails failure failures fallback fatal fault faulted faulty forbidden illegal impaired inaccessible
-		inadmissible incompatible inconsistent incorrect insufficient invalid killed lost malformed misconfiguration
-		misconfigured mismatch noncompliant offline oom panic problem problems recoverable red refused rejected revoked stalled
-		stuck terminal timedout timeout unable unauthenticated unauthorized unhealthy unreachable unrecoverable
-		unresolvable unschedulable unsuccessful unsupported violated violation violations warn warning warnings wrong`,
+		inadmissible incompatible inconsistent incorrect insufficient interrupted invalid killed lost malformed misconfiguration
+		misconfigured mismatch noncompliant offline oom orphaned panic problem problems recoverable red refused rejected
+		revoked rolledback stalled stuck terminal timedout timeout unable unauthenticated unauthorized unhealthy unreachable unrecoverable
+		unresolvable unresponsive unschedulable unsuccessful unsupported violated violation violations warn warning warnings wrong`,
 
 	paused: `disabled frozen halted hibernate hibernated hibernation hold ignored inactive pause paused shutdown shutoff
 		sleeping stopped suspend suspended`,
@@ -38,7 +38,7 @@ var wordTones = index(map[tone]string{
 	busy: `activating adding allocating applying attaching awaiting binding booting bootstrapping building checking
 		cleaning cloning configuring connecting converging creating deleting deploying deprovisioning destroying disrupting
 		detaching downloading draining enqueued executing expanding fetching finalizing generating hibernating
-		importing initialising initializing inprogress installing issuing joining launching loading migrating
+		importing initialising initializing inprogress inspecting installing issuing joining launching loading migrating
 		modifying pausing pending planning preparing processing progress progressing promoting provisioning pulling
 		queued rebalancing rebooting rebuilding reconciling reconfiguring recovering recreating registering removing
 		renewing replacing resizing resolving restarting restoring resuming retrying rolling rotating scaling
@@ -69,6 +69,25 @@ var (
 	essentials = set(`accepted admitted allowed authenticated authorized compatible compliant healthy pass passed permitted
 		reachable succeeded success successful supported synced valid`)
 
+	// To deny one of these is to say that work which has ended did not end well.
+	outcomes = set(`pass passed succeeded success successful`)
+
+	// A condition with one of these words tells of a step on the way, however well it went.
+	milestones = set(`bootstrap bootstrapped dependencies finalizer finalizers init initialisation initialised initialization
+		initialized launched precheck preflight prerequisites registered scheduled startup submitted`)
+
+	// Work in one of these states has only been let in.
+	admissions = set(`accepted admitted approved valid validated`)
+
+	// These are good as a whole state, and say nothing within a phrase: compare Up with SettingUp.
+	steadyStates = set(`activated allocated current enabled generated idle inuse processed promoted runnable standby up upgraded`)
+
+	// With one of these before it, a state is that of the whole object.
+	wholes = set(`current overall terminal`)
+
+	// For one of these reasons, Degraded is how an operator says "not up yet".
+	firstSteps = set(`bootstrapping creating deploying initialising initializing installing provisioning starting`)
+
 	// The last word of a condition that answers a fault of the same subject.
 	successes = set(`succeeded success successful`)
 
@@ -84,10 +103,13 @@ var (
 		" fail over ", " switching ", " backing up ", " uploading ", " already exists ", " conflict ",
 		" running reconciliation ", " reconciling ", " rolling restart ", " rolling ", " rolling update ", " rolling ",
 		" rolling upgrade ", " rolling ", " last observed ", " current ", " last known ", " current ",
+		" last operation ", " operation ", " last update ", " update ", " last reconcile ", " reconcile ",
+		" rolled back ", " rolledback ", " rollback complete ", " rolledback ", " delete complete ", " deleting ",
 	)
 
 	// In a message, which is prose, only these words are taken for a fault.
-	faultsInProse = set(`cannot denied error errors exceeded exception failed failure forbidden invalid refused rejected unable unauthorized`)
+	faultsInProse = set(`cannot denied error errors exceeded exception failed failing failure forbidden invalid refused rejected
+		unable unauthorized`)
 
 	// A condition or flag of one of these names speaks for the whole object.
 	summaries = set(`ready available healthy readytouse`)

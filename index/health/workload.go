@@ -10,6 +10,39 @@ import (
 )
 
 func deployment(d *appsv1.Deployment) Verdict {
+	v := deploymentState(d)
+	v.Since = cmp.Or(v.Since, deploymentSince(d, v))
+	return v
+}
+
+// deploymentSince dates a state that no failure explains. The condition Progressing
+// stays true from one rollout to the next, so only its last update tells of this one.
+func deploymentSince(d *appsv1.Deployment, v Verdict) int64 {
+	var availability, progress appsv1.DeploymentCondition
+	for _, c := range d.Status.Conditions {
+		if c.Type == appsv1.DeploymentAvailable {
+			availability = c
+		} else if c.Type == appsv1.DeploymentProgressing {
+			progress = c
+		}
+	}
+	switch {
+	case v.State == Ready:
+		return max(unix(&availability.LastTransitionTime), unix(&progress.LastUpdateTime))
+	case v.State == Suspended && progress.Reason == v.Reason:
+		return unix(&progress.LastTransitionTime)
+	case v.State != Pending:
+	case d.Status.ObservedGeneration == 0:
+		return unix(&d.CreationTimestamp)
+	case availability.Status == corev1.ConditionFalse:
+		return unix(&availability.LastTransitionTime)
+	case progress.Reason != "NewReplicaSetAvailable":
+		return unix(&progress.LastUpdateTime)
+	}
+	return 0
+}
+
+func deploymentState(d *appsv1.Deployment) Verdict {
 	if d.Spec.Paused {
 		return longLived(verdict(Suspended, "DeploymentPaused", "spec.paused is true"))
 	}
@@ -18,9 +51,9 @@ func deployment(d *appsv1.Deployment) Verdict {
 	for i := range s.Conditions {
 		switch c := &s.Conditions[i]; {
 		case c.Type == appsv1.DeploymentReplicaFailure && c.Status == corev1.ConditionTrue:
-			r.failure = replicaFailure(c.Reason, c.Message)
+			r.failure = replicaFailure(c.Reason, c.Message).since(c.LastTransitionTime)
 		case c.Type == appsv1.DeploymentProgressing && c.Status == corev1.ConditionFalse && r.failure.State == "":
-			r.failure = verdict(Degraded, cmp.Or(c.Reason, "NotProgressing"), c.Message)
+			r.failure = verdict(Degraded, cmp.Or(c.Reason, "NotProgressing"), c.Message).since(c.LastTransitionTime)
 		}
 	}
 	return r.verdict()
@@ -31,7 +64,7 @@ func replicaSet(rs *appsv1.ReplicaSet) Verdict {
 	r := rollout{stale: s.ObservedGeneration < rs.Generation, want: ptr.Deref(rs.Spec.Replicas, 1), present: s.Replicas, available: s.AvailableReplicas}
 	for i := range s.Conditions {
 		if c := &s.Conditions[i]; c.Type == appsv1.ReplicaSetReplicaFailure && c.Status == corev1.ConditionTrue {
-			r.failure = replicaFailure(c.Reason, c.Message)
+			r.failure = replicaFailure(c.Reason, c.Message).since(c.LastTransitionTime)
 		}
 	}
 	v := r.verdict()
@@ -44,7 +77,7 @@ func replicationController(rc *corev1.ReplicationController) Verdict {
 	r := rollout{stale: s.ObservedGeneration < rc.Generation, want: ptr.Deref(rc.Spec.Replicas, 1), present: s.Replicas, available: s.AvailableReplicas}
 	for i := range s.Conditions {
 		if c := &s.Conditions[i]; c.Type == corev1.ReplicationControllerReplicaFailure && c.Status == corev1.ConditionTrue {
-			r.failure = replicaFailure(c.Reason, c.Message)
+			r.failure = replicaFailure(c.Reason, c.Message).since(c.LastTransitionTime)
 		}
 	}
 	return r.verdict()
@@ -136,5 +169,9 @@ func summary(status fields, generation int64) Verdict {
 	case !phase.valid():
 		return longLived(verdict(Unknown, "InvalidPhase", fmt.Sprintf("status.phase is %q", phase)))
 	}
-	return longLived(verdict(phase, "Parent"+string(phase), status.text("message")))
+	v := verdict(phase, "Parent"+string(phase), status.text("message"))
+	for _, c := range conditionsOf(status) {
+		v.Since = max(v.Since, c.since())
+	}
+	return longLived(v)
 }
