@@ -104,6 +104,7 @@ func Select(labelled []*index.Child, scope Scope) Family {
 	}
 	family.UnindexedOwners = s.unindexed
 	s.explain(&family)
+	family.excuseGuards(scope.Now)
 	return family
 }
 
