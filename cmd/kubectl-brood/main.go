@@ -59,7 +59,7 @@ func newRootCommand() *cobra.Command {
 	})
 	cluster := addClusterFlags(root)
 	root.AddCommand(
-		newTreeCommand(cluster), newWhyCommand(cluster), newWaitCommand(cluster),
+		newTreeCommand(cluster), newWhyCommand(cluster), newWaitCommand(cluster), newLogsCommand(cluster),
 		newRetryCommand(cluster), newSuspendCommand(cluster), newResumeCommand(cluster),
 		newRenderCommand(cluster), newConvertCommand(),
 		newHealthCommand(),

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -28,12 +27,7 @@ item as in shard[eu].`,
   kubectl brood retry nightly 'shard[eu]'`,
 	}
 	subject, format := addSubject(cmd, c), addFormatFlag(cmd, "text", "json")
-	cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-		if len(args) != 1 {
-			return subject.complete(cmd, args, typed)
-		}
-		return completeFailed(cmd.Context(), subject, args), cobra.ShellCompDirectiveNoFileComp
-	}
+	subject.completeChild(cmd, func(n *inspect.Node) bool { return n.Step.FailuresInARow > 0 })
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return subject.follow(cmd.Context(), args[:1], func(sight *inspect.Sight) (bool, error) {
 			retried, err := requestRetry(cmd.Context(), c, sight, strings.Join(args[1:], ""))
@@ -77,18 +71,4 @@ func requestRetry(ctx context.Context, c cluster, sight *inspect.Sight, child st
 	}
 	_, err = client.Update(ctx, &unstructured.Unstructured{Object: content}, metav1.UpdateOptions{FieldManager: fieldManager})
 	return retried, err
-}
-
-func completeFailed(ctx context.Context, subject *subject, args []string) (names []string) {
-	ctx, cancel := context.WithTimeout(ctx, completionTimeout)
-	defer cancel()
-	_ = subject.follow(ctx, args, func(sight *inspect.Sight) (bool, error) {
-		_, failed, err := sight.Retry("")
-		for _, step := range failed {
-			names = append(names, step.Child)
-		}
-		return true, err
-	})
-	slices.Sort(names)
-	return slices.Compact(names)
 }

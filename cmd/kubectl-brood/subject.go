@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -102,6 +103,26 @@ func (s *subject) complete(cmd *cobra.Command, args []string, typed string) ([]s
 		}
 	}
 	return s.names(cmd.Context(), resource, namespace, prefix, typed), cobra.ShellCompDirectiveNoFileComp
+}
+
+// completeChild makes the command's second argument a declared child that suits it.
+func (s *subject) completeChild(cmd *cobra.Command, suits func(*inspect.Node) bool) {
+	cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, typed string) (names []string, _ cobra.ShellCompDirective) {
+		if len(args) != 1 {
+			return s.complete(cmd, args, typed)
+		}
+		ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
+		defer cancel()
+		_ = s.follow(ctx, args, func(sight *inspect.Sight) (bool, error) {
+			for _, child := range sight.Children {
+				if child.Step != nil && suits(child) {
+					names = append(names, child.Step.Child)
+				}
+			}
+			return true, nil
+		})
+		return slices.Compact(names), cobra.ShellCompDirectiveNoFileComp
+	}
 }
 
 // names is for completion, which has no way to show an error.

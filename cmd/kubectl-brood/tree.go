@@ -21,7 +21,7 @@ func newTreeCommand(c cluster) *cobra.Command {
 	}
 	subject, format := addSubject(cmd, c), addFormatFlag(cmd, "text", "json", "mermaid")
 	watch := cmd.Flags().BoolP("watch", "w", false, "keep it up to date until Ctrl-C")
-	all := cmd.Flags().Bool("all", false, "fold, hide and cut nothing")
+	all := cmd.Flags().Bool("all", false, "fold, hide and wrap nothing")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		out, last := &screen{Writer: cmd.OutOrStdout()}, ""
 		return subject.follow(cmd.Context(), args, func(sight *inspect.Sight) (bool, error) {

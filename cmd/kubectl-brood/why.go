@@ -19,9 +19,13 @@ func newWhyCommand(c cluster) *cobra.Command {
 	}
 	subject, format := addSubject(cmd, c), addFormatFlag(cmd, "text", "json")
 	subject.explain = true
+	tail := cmd.Flags().Uint16("tail", 10, "lines to show of a failed container's log; 0 reads no log")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		out := &screen{Writer: cmd.OutOrStdout()}
 		return subject.follow(cmd.Context(), args, func(sight *inspect.Sight) (bool, error) {
+			if err := addLogs(cmd.Context(), c, show.AtFault(sight.Node), int64(*tail)); err != nil {
+				return false, err
+			}
 			if format.json() {
 				return true, output.JSONLine(out, struct {
 					*inspect.Sight

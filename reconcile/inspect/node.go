@@ -42,6 +42,9 @@ func (r Ref) String() string { return r.Kind + "/" + r.Name }
 // GroupKind returns the object's kind.
 func (r Ref) GroupKind() schema.GroupKind { return schema.GroupKind{Group: r.APIGroup, Kind: r.Kind} }
 
+// IsPod reports whether the object is a Pod.
+func (r Ref) IsPod() bool { return r.APIGroup == "" && r.Kind == "Pod" }
+
 // Node is a parent, a child or a descendant.
 type Node struct {
 	Ref
@@ -54,6 +57,8 @@ type Node struct {
 	Ignored string `json:"ignored,omitempty"`
 	// Leftover is true of an ignored object that a later one has replaced.
 	Leftover bool `json:"leftover,omitempty"`
+	// Log is left for a command to fill in.
+	Log *Log `json:"log,omitempty"`
 
 	Step   *Step       `json:"step,omitempty"`
 	Family *ParentInfo `json:"family,omitempty"`
@@ -66,6 +71,11 @@ type Node struct {
 // Healthy reports whether the node is Ready or Succeeded.
 func (n *Node) Healthy() bool {
 	return n.State == v1alpha1.StateReady || n.State == v1alpha1.StateSucceeded
+}
+
+// Over reports whether the node is work that has ended, or that will not start.
+func (n *Node) Over() bool {
+	return n.State == v1alpha1.StateSucceeded || n.State == v1alpha1.StateFailed || n.State == v1alpha1.StateAborted
 }
 
 // All returns the node and every node below it, from the top down.
@@ -83,6 +93,14 @@ func (n *Node) visit(yield func(*Node) bool) bool {
 		}
 	}
 	return true
+}
+
+// Log is the end of the log of a Pod's failed container.
+type Log struct {
+	Container string   `json:"container,omitempty"`
+	Lines     []string `json:"lines,omitempty"`
+	// Error says why it cannot be read.
+	Error string `json:"error,omitempty"`
 }
 
 // ParentInfo is what only a parent has.

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -52,7 +53,7 @@ func addSteps(info *ParentInfo, view *family.View, planned *plan.Plan, children 
 	for _, m := range planned.Members {
 		node := byRef[refOf(m.Ref.Kind, types.NamespacedName{Namespace: view.Parent.Namespace, Name: m.Ref.Name})]
 		node.Step = stepOf(m, stages[m.Key.Child], runs[m.Key])
-		if idle := m.Object == nil && !node.Step.UnderWay; idle && !isOver(node.State) {
+		if idle := m.Object == nil && !node.Step.UnderWay; idle && !node.Over() {
 			node.Step.WaitsFor = slices.DeleteFunc(slices.Clone(stages[m.Key.Child].Needs), planned.Met)
 		}
 		steps = append(steps, node)
@@ -61,8 +62,18 @@ func addSteps(info *ParentInfo, view *family.View, planned *plan.Plan, children 
 	return append(steps, others...)
 }
 
-func isOver(state v1alpha1.State) bool {
-	return state == v1alpha1.StateSucceeded || state == v1alpha1.StateFailed || state == v1alpha1.StateAborted
+// Named returns the children that a name stands for: a declared child, a group or
+// one item. No name stands for all that count.
+func (s *Sight) Named(name string) (children []*Node, err error) {
+	for _, child := range s.Children {
+		if step := child.Step; name == "" && child.Ignored == "" || step != nil && slices.Contains([]string{step.Child, step.Group, step.String()}, name) {
+			children = append(children, child)
+		}
+	}
+	if name != "" && len(children) == 0 && !slices.ContainsFunc(s.Family.Graph, func(stage Stage) bool { return stage.Name == name }) {
+		return nil, fmt.Errorf("%s has no declared child, group or item %q: see kubectl brood tree", s.Ref, name)
+	}
+	return children, nil
 }
 
 func stepOf(m plan.Member, stage *declare.Step, run v1alpha1.Run) *Step {

@@ -22,6 +22,8 @@ type Cause struct {
 	HoldsUp []string `json:"holdsUp,omitempty"`
 	// Alike is the number of further objects with the same cause.
 	Alike int `json:"alike,omitempty"`
+	// Log is the end of the log of its failed container, if that was asked for.
+	Log *inspect.Log `json:"log,omitempty"`
 
 	nodes []*inspect.Node
 }
@@ -33,20 +35,35 @@ var worstFirst = []v1alpha1.State{
 
 func rank(state v1alpha1.State) int { return slices.Index(worstFirst, state) }
 
+// AtFault returns the objects whose trouble [Why] spells out.
+func AtFault(root *inspect.Node) []*inspect.Node {
+	nodes, causes := []*inspect.Node{root}, Causes(root)
+	for _, cause := range causes[:min(len(causes), mostCauses)] {
+		nodes = append(nodes, cause.nodes[len(cause.nodes)-1])
+	}
+	return nodes
+}
+
+// likeness is what objects with the same cause have in common.
+type likeness struct{ kind, reason, message string }
+
+func likenessOf(n *inspect.Node) likeness {
+	return likeness{n.Kind, n.Reason, strings.ReplaceAll(n.Message, n.Name, "")}
+}
+
 // Causes returns the root causes below a node, the worst first.
 func Causes(root *inspect.Node) []Cause {
-	type likeness struct{ kind, reason, message string }
 	var causes []Cause
 	places := map[likeness]int{}
 	for _, path := range pathsBelow(root) {
 		leaf := path[len(path)-1]
-		key := likeness{leaf.Kind, leaf.Reason, strings.ReplaceAll(leaf.Message, leaf.Name, "")}
+		key := likenessOf(leaf)
 		at, known := places[key]
 		if known {
 			causes[at].Alike++
 		} else {
 			at, places[key] = len(causes), len(causes)
-			cause := Cause{State: leaf.State, Reason: leaf.Reason, Message: leaf.Message, nodes: path}
+			cause := Cause{State: leaf.State, Reason: leaf.Reason, Message: leaf.Message, Log: leaf.Log, nodes: path}
 			for _, n := range path {
 				cause.Path = append(cause.Path, n.Ref)
 			}
@@ -64,16 +81,21 @@ func Causes(root *inspect.Node) []Cause {
 
 func pathsBelow(n *inspect.Node) (paths [][]*inspect.Node) {
 	for _, child := range n.Children {
-		if !explains(child, n) {
-			continue
+		if explains(child, n) {
+			paths = append(paths, pathsFrom(child)...)
 		}
-		below := pathsBelow(child)
-		if len(below) == 0 {
-			below = [][]*inspect.Node{nil}
-		}
-		for _, path := range below {
-			paths = append(paths, slices.Insert(path, 0, child))
-		}
+	}
+	return paths
+}
+
+// pathsFrom returns the ways from a node down to its causes. With none below it, it is its own.
+func pathsFrom(n *inspect.Node) [][]*inspect.Node {
+	paths := pathsBelow(n)
+	if len(paths) == 0 {
+		return [][]*inspect.Node{{n}}
+	}
+	for i := range paths {
+		paths[i] = slices.Insert(paths[i], 0, n)
 	}
 	return paths
 }
@@ -146,7 +168,7 @@ var statePhrases = map[v1alpha1.State]string{
 }
 
 func phraseOf(n *inspect.Node) string {
-	if phrase := podPhrases[n.Reason]; phrase != "" && n.Kind == "Pod" && n.APIGroup == "" {
+	if phrase := podPhrases[n.Reason]; phrase != "" && n.IsPod() {
 		return phrase
 	}
 	if n.Step != nil && n.Reason == "Creating" {
@@ -168,7 +190,7 @@ func command(n *inspect.Node) string {
 	if n.Namespace != "" {
 		object += " -n " + n.Namespace
 	}
-	hasLogs := n.APIGroup == "" && n.Kind == "Pod" || n.APIGroup == "batch" && n.Kind == "Job" && n.State == v1alpha1.StateRunning
+	hasLogs := n.IsPod() || n.APIGroup == "batch" && n.Kind == "Job" && n.State == v1alpha1.StateRunning
 	switch {
 	case hasLogs && n.Reason == "CrashLoopBackOff":
 		return fmt.Sprintf("kubectl logs %s --all-containers --previous", object)

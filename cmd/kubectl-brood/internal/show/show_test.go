@@ -66,12 +66,49 @@ func TestTreeFoldsHealthyGroupsAndFitsTheTerminal(t *testing.T) {
 NAME               STATE     AGE  REASON
 Parent/p           Degraded  5m   0/3
 ├─ load (Job)      Degraded  5m   ImagePullBackOff
-│  ├─ Pod/load-0   Degraded  5m   ImagePullBackOff: container m…
-│  └─ Pod/load-1   Degraded  5m   ImagePullBackOff: container m…
+│  ├─ Pod/load-0   Degraded  5m   ImagePullBackOff: container
+│  │     main cannot start
+│  └─ Pod/load-1   Degraded  5m   ImagePullBackOff: container
+│        main cannot start
 ├─ report (Job)    Pending   -    waits for all
 └─ Deployment/web  Ready     5m   Available
    └─ 9 × Pod      Ready     -    --all lists them
 `)
+}
+
+func TestTreeSaysOneFailureOnceAndWhole(t *testing.T) {
+	const cause = `container web cannot start: Back-off pulling image "registry.example.com/shop/web:v2"`
+	pods := append(many(12, "Pod/web-%d Degraded ImagePullBackOff "+cause), node("Pod/web-x Degraded CrashLoopBackOff it exited"))
+	sight := parent("Degraded r Deployment/web: Pod/web-0: "+cause, node("Deployment/web Degraded ImagePullBackOff Pod/web-0: "+cause, pods...))
+	expect(t, Tree(sight, Style{Width: 80}, false), `
+NAME               STATE     AGE  REASON
+Parent/p           Degraded  5m   0/3
+└─ Deployment/web  Degraded  5m   ImagePullBackOff
+   ├─ Pod/web-0    Degraded  5m   ImagePullBackOff: container web cannot start:
+   │                              Back-off pulling image
+   │                              "registry.example.com/shop/web:v2"
+   ├─ and 11 more  Degraded  -    the same; --all lists them
+   └─ Pod/web-x    Degraded  5m   CrashLoopBackOff: it exited
+`)
+	if all := Tree(sight, Style{Width: 80}, true); strings.Count(all, cause) != 14 {
+		t.Errorf("--all gave:\n%s", all)
+	}
+}
+
+func TestTreeFitsAnyWidthAndLosesNoWord(t *testing.T) {
+	name, cause := strings.Repeat("n", 63), "no "+strings.Repeat("é", 150)+" such image"
+	sight := parent("Degraded", node("Job/a Degraded", node("Pod/"+name+" Degraded Bad "+cause)))
+	for width := 30; width < 300; width++ {
+		text := Tree(sight, Style{Width: width}, false)
+		for line := range strings.Lines(text) {
+			if cells(line) > width+1 {
+				t.Fatalf("a line is wider than %d:\n%s", width, text)
+			}
+		}
+		if packed := strings.Join(strings.Fields(text), ""); !strings.Contains(packed, name) || !strings.Contains(packed, strings.ReplaceAll(cause, " ", "")) {
+			t.Fatalf("at %d columns, something is lost:\n%s", width, text)
+		}
+	}
 }
 
 func TestFoldingHidesNoTrouble(t *testing.T) {
@@ -184,6 +221,7 @@ note: you may not list Secret and Role, nor Node; -o json names them all
 func TestTheOnlyEscapeCodesAreOurColours(t *testing.T) {
 	const bad = "\x1b[2J\a\u009b\u202e\r"
 	item := step(inspect.Step{Child: "c", Item: bad, Repeats: true, FailuresInARow: 1, Failure: bad, NotBefore: now}, node("K"+bad+"/n"+bad+" Degraded R"+bad+" m"+bad))
+	item.Log = &inspect.Log{Container: bad, Lines: []string{bad}}
 	sight := parent("Unknown r m"+bad, item)
 	sight.Name, sight.Family.Progress, sight.Family.Suspended = bad, bad, true
 	sight.Family.Graph = []inspect.Stage{{Name: "c"}}

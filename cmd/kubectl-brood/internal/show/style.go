@@ -54,19 +54,32 @@ func (s Style) state(state v1alpha1.State) string {
 // wrap breaks text between words, and indents each line.
 func (s Style) wrap(indent, text string) string {
 	var out strings.Builder
-	line := indent
-	for word := range strings.FieldsSeq(output.Printable(text)) {
-		switch {
-		case line == indent:
-		case s.Width > 0 && cells(line)+1+cells(word) > s.Width:
-			out.WriteString(line + "\n")
-			line = indent
-		default:
-			line += " "
+	for rest := strings.Join(strings.Fields(output.Printable(text)), " "); ; {
+		line := rest
+		if rest = ""; s.Width > 0 {
+			line, rest = breakLine(line, s.Width-cells(indent), false)
 		}
-		line += word
+		if out.WriteString(indent + line + "\n"); rest == "" {
+			return out.String()
+		}
 	}
-	return out.String() + line + "\n"
+}
+
+// breakLine returns the words of text that fit the room, and the rest. A first
+// word that is too long is split if it may be, and else taken whole.
+func breakLine(text string, room int, split bool) (line, rest string) {
+	if room = max(room, 1); cells(text) <= room {
+		return text, ""
+	}
+	at := strings.LastIndex(string([]rune(text)[:room+1]), " ")
+	switch {
+	case at > 0:
+	case split:
+		at = len(string([]rune(text)[:room]))
+	default:
+		at = strings.Index(text[1:]+" ", " ") + 1
+	}
+	return text[:at], strings.TrimLeft(text[at:], " ")
 }
 
 // cells takes every character for one cell. Only messages can hold wider ones,

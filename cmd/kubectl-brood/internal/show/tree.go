@@ -1,9 +1,7 @@
 package show
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -12,44 +10,18 @@ import (
 	"brood.dev/brood/reconcile/inspect"
 )
 
-const (
-	// leastDetail is the room that the last column keeps however narrow the terminal is.
-	leastDetail = 16
-	// roomyDetail is the room that it must have before steps name their objects.
-	roomyDetail = 36
-)
-
-type row struct {
-	branch, name string
-	state        v1alpha1.State
-	age, detail  string
-	ignored      bool
-}
-
-// Tree draws a parent and all below it. With all, nothing is folded, hidden or cut.
+// Tree draws a parent and all below it. With all, nothing is folded, hidden or wrapped.
 func Tree(sight *inspect.Sight, style Style, all bool) string {
-	cut := style.Width > 0 && !all
+	if all {
+		style.Width = 0
+	}
 	t := tree{sight: sight, all: all}
-	names, states, ages := t.layOut()
-	if cut && style.Width-names-states-ages-6 < roomyDetail {
+	drawn := t.layOut(style)
+	if drawn.room() < roomyDetail {
 		t.brief = true
-		names, states, ages = t.layOut()
+		drawn = t.layOut(style)
 	}
-	pad := func(text string, width int) string { return strings.Repeat(" ", width-cells(text)+2) }
-	var out strings.Builder
-	for _, r := range t.rows {
-		if room := max(style.Width-names-states-ages-6, leastDetail); cut && cells(r.detail) > room {
-			r.detail = string([]rune(r.detail)[:room-1]) + "…"
-		}
-		text, state := "", stateColours[r.state]
-		if r.ignored {
-			text, state = faint, faint
-		}
-		line := style.paint(faint, r.branch) + style.paint(text, r.name) + pad(r.branch+r.name, names) +
-			style.paint(state, string(r.state)) + pad(string(r.state), states) + r.age + pad(r.age, ages) + style.paint(text, r.detail)
-		out.WriteString(strings.TrimRight(line, " ") + "\n")
-	}
-	return out.String()
+	return drawn.String()
 }
 
 type tree struct {
@@ -60,18 +32,17 @@ type tree struct {
 	rows  []row
 }
 
-// layOut makes the rows, and returns the widths of all columns but the last.
-func (t *tree) layOut() (names, states, ages int) {
+func (t *tree) layOut(style Style) table {
 	t.rows = []row{{name: "NAME", state: "STATE", age: "AGE", detail: "REASON"}}
 	t.add(t.sight.Node, "", "")
-	for _, r := range t.rows {
-		names, states, ages = max(names, cells(r.branch+r.name)), max(states, cells(string(r.state))), max(ages, cells(r.age))
-	}
-	return names, states, ages
+	return newTable(t.rows, style)
 }
 
 func (t *tree) add(n *inspect.Node, branch, indent string) {
-	r := row{branch: branch, name: nameOf(n, t.sight.Namespace), state: n.State, age: "-", detail: detailOf(n, t.sight.Now), ignored: n.Ignored != ""}
+	r := row{
+		branch: branch, guide: indent + "   ", name: nameOf(n, t.sight.Namespace), state: n.State, age: "-",
+		detail: detailOf(n, t.sight.Now), gist: gistOf(n), ignored: n.Ignored != "",
+	}
 	if !n.Created.IsZero() {
 		r.age = span(n.Created, t.sight.Now)
 	}
@@ -82,20 +53,54 @@ func (t *tree) add(n *inspect.Node, branch, indent string) {
 	default:
 		r.name += " (" + n.String() + ")"
 	}
-	t.rows = append(t.rows, r)
-
 	groups := fold(n.Children, t.all)
-	for i, group := range groups {
-		branch, below := indent+"├─ ", indent+"│  "
-		if i == len(groups)-1 {
-			branch, below = indent+"└─ ", indent+"   "
+	if len(groups) > 0 {
+		r.guide = indent + "│  "
+	}
+	t.rows = append(t.rows, r)
+	t.addSiblings(groups, indent)
+}
+
+func (t *tree) addSiblings(groups [][]*inspect.Node, indent string) {
+	var alike map[*inspect.Node]int
+	if !t.all {
+		groups, alike = foldFailures(groups)
+	}
+	lines := func(last bool) (branch, below string) {
+		if last {
+			return indent + "└─ ", indent + "   "
 		}
-		if first := group[0]; len(group) == 1 {
+		return indent + "├─ ", indent + "│  "
+	}
+	for i, group := range groups {
+		first, last := group[0], i == len(groups)-1
+		branch, below := lines(last && alike[first] == 0)
+		if len(group) == 1 {
 			t.add(first, branch, below)
 		} else {
-			t.rows = append(t.rows, row{branch: branch, name: foldedName(group), state: first.State, age: "-", detail: foldedDetail(group, t.sight.Now)})
+			t.rows = append(t.rows, row{branch: branch, guide: below + "   ", name: foldedName(group), state: first.State, age: "-", detail: foldedDetail(group, t.sight.Now)})
+		}
+		if more := alike[first]; more > 0 {
+			branch, below = lines(last)
+			t.rows = append(t.rows, row{branch: branch, guide: below + "   ", name: fmt.Sprintf("and %d more", more), state: first.State, age: "-", detail: "the same; --all lists them"})
 		}
 	}
+}
+
+// gistOf is enough to say of a node whose message only repeats that of a cause below it.
+func gistOf(n *inspect.Node) string {
+	if n.Ignored != "" || n.Step != nil && !n.Step.NotBefore.IsZero() {
+		return ""
+	}
+	for _, path := range pathsBelow(n) {
+		if cause := path[len(path)-1].Message; cause == "" || !strings.HasSuffix(n.Message, cause) {
+			continue
+		} else if n.Family != nil {
+			return n.Family.Progress
+		}
+		return n.Reason
+	}
+	return ""
 }
 
 func detailOf(n *inspect.Node, now time.Time) string {
@@ -119,74 +124,6 @@ func detailOf(n *inspect.Node, now time.Time) string {
 		return n.Message
 	}
 	return join(n.Reason, n.Message)
-}
-
-// foldAbove is the most siblings of one sort that are drawn one by one.
-const foldAbove = 8
-
-// sort is what the nodes of one folded line have in common.
-type sort struct {
-	kind, child, reason string
-	declared            bool
-	state               v1alpha1.State
-}
-
-// sortOf is false for a node that deserves a line of its own.
-func sortOf(n *inspect.Node) (sort, bool) {
-	s := sort{kind: n.GroupKind().String(), state: n.State, declared: n.Step != nil}
-	if n.Step != nil && n.Step.Item != "" {
-		s.child = n.Step.Child
-		if n.Created.IsZero() && n.Step.FailuresInARow == 0 && !n.Healthy() {
-			s.reason = n.Reason
-			return s, true
-		}
-	}
-	for below := range n.All() {
-		// A Pod that failed on the way to a success is no trouble any more.
-		if below.Ignored == "" && !below.Healthy() && n.State != v1alpha1.StateSucceeded {
-			return s, false
-		}
-	}
-	return s, n.Ignored == ""
-}
-
-// fold groups siblings by the line that shows them, in the order of their first.
-func fold(nodes []*inspect.Node, all bool) (groups [][]*inspect.Node) {
-	if all {
-		return slices.Collect(slices.Chunk(nodes, 1))
-	}
-	bySort := map[sort][]*inspect.Node{}
-	for _, n := range nodes {
-		if s, ok := sortOf(n); ok {
-			bySort[s] = append(bySort[s], n)
-		}
-	}
-	for _, n := range nodes {
-		switch s, ok := sortOf(n); {
-		case n.Leftover:
-		case !ok || len(bySort[s]) <= foldAbove:
-			groups = append(groups, []*inspect.Node{n})
-		case bySort[s][0] == n:
-			groups = append(groups, bySort[s])
-		}
-	}
-	return groups
-}
-
-func foldedName(group []*inspect.Node) string {
-	s, _ := sortOf(group[0])
-	return fmt.Sprintf("%d × %s", len(group), cmp.Or(s.child, group[0].Kind))
-}
-
-func foldedDetail(group []*inspect.Node, now time.Time) string {
-	switch first := group[0]; {
-	case first.Healthy():
-		return "--all lists them"
-	case first.Step.Place > 0:
-		return "wait for a slot"
-	default:
-		return detailOf(first, now)
-	}
 }
 
 // Progress is one line on how far a parent has come.

@@ -27,7 +27,7 @@ func Why(sight *inspect.Sight, style Style) string {
 	if more := len(causes) - mostCauses; more > 0 {
 		paragraphs = append(paragraphs, fmt.Sprintf("There are %d more causes; -o json lists them all.\n", more))
 	}
-	paragraphs = append(paragraphs, w.rotation(), w.mend())
+	paragraphs = append(paragraphs, w.rotation(), w.fix())
 	for _, m := range sight.Memberships {
 		paragraphs = append(paragraphs, w.membership(m))
 	}
@@ -59,7 +59,7 @@ func (w why) headline(explained bool) string {
 	}
 	line := w.paint(bold, w.String()) + " is " + w.state(w.State)
 	if w.Family == nil {
-		return line + ".\n" + w.wrap("  ", join(w.Reason, w.Message))
+		return line + ".\n" + w.wrap("  ", join(w.Reason, w.Message)) + w.log(w.Log)
 	}
 	line += output.Printable(fmt.Sprintf(", with %s children done or ready.", strings.Replace(w.Family.Progress, "/", " of ", 1))) + "\n"
 	// The message repeats the first cause, unless the fault is the parent's own.
@@ -103,14 +103,31 @@ func (w why) cause(c Cause) string {
 		}
 		text += w.wrap("  ", verb+list(c.HoldsUp, 8)+".")
 	}
+	text += w.log(leaf.Log)
 	if command := command(leaf); command != "" {
 		text += "  " + w.paint(faint, "See: "+command) + "\n"
 	}
 	return text
 }
 
-// mend names the command that gets a parent going again.
-func (w why) mend() string {
+func (w why) log(log *inspect.Log) string {
+	switch {
+	case log == nil:
+		return ""
+	case log.Error != "":
+		return w.wrap("  ", "Its log cannot be read: "+log.Error)
+	case len(log.Lines) == 0:
+		return w.wrap("  ", "The log of container "+log.Container+" is empty.")
+	}
+	text := w.wrap("  ", "The log of container "+log.Container+" ends:")
+	for _, line := range log.Lines {
+		text += strings.TrimRight("    "+w.paint(faint, "|")+" "+output.Printable(line), " ") + "\n"
+	}
+	return text
+}
+
+// fix names the command that gets a parent going again.
+func (w why) fix() string {
 	if w.Family == nil {
 		return ""
 	}
