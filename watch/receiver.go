@@ -40,8 +40,9 @@ func nameOf(obj metav1.Object) types.NamespacedName {
 
 // list reads the source in consistent pages, whatever the Reflector asks for.
 // Unlike the Reflector's own pager, this one never asks for the whole list at
-// once. It runs on a goroutine of its own.
+// once. It runs on a goroutine of its own, for which the Reflector waits.
 func (s *stream[R]) list(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
+	s.abandonStreamedList()
 	pages := pager.ListPager{PageSize: pageSize, PageFn: s.shrunkPage}
 	list, _, err := pages.List(ctx, metav1.ListOptions{LabelSelector: s.spec.Label})
 	return list, err
@@ -104,7 +105,10 @@ func (r receiver[R]) Replace(items []any, _ string) error {
 		listed[shrunk.name] = shrunk.record
 	}
 	r.endList()
-	if r.store.failing() && !r.streamed {
+	if r.arriving != nil {
+		r.arriving = nil
+		r.heard()
+	} else if r.store.failing() {
 		// The fault may lie in watching, which has yet to succeed.
 		r.store.replace(listed, r.store.state)
 		return nil
@@ -120,8 +124,11 @@ func (r receiver[R]) Transformer() cache.TransformFunc {
 		if shrunk, ok := obj.(*item[R]); ok {
 			return shrunk, nil
 		}
-		r.heard()
-		return r.shrink(obj)
+		shrunk, err := r.shrink(obj)
+		if err == nil {
+			r.arrived(shrunk.name)
+		}
+		return shrunk, err
 	}
 }
 

@@ -9,7 +9,9 @@ import (
 	"github.com/cenkalti/backoff/v4"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
 	apiwatch "k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
@@ -22,6 +24,9 @@ const (
 	// silenceLimit ends a watch that has hung. The server sends a bookmark
 	// every minute, and a watch that was merely quiet resumes where it was.
 	silenceLimit = 75 * time.Second
+	// listSilenceLimit ends a streamed list that brings no further object. Some
+	// aggregated servers take it for an ordinary watch, and never mark its end.
+	listSilenceLimit = 5 * time.Second
 )
 
 var (
@@ -40,24 +45,36 @@ type stream[R Record[R]] struct {
 	store  *store[R]
 	cancel context.CancelFunc
 	done   chan struct{}
+	log    klog.Logger
 
 	retry    backoff.BackOff
 	failures int
 	endList  func()
-	streamed bool
 	silence  *time.Timer
+
+	// arriving is set from the start of a streamed list until its end is marked,
+	// or a plain list takes its place.
+	arriving *arrivals
+	// plainLists is true once the server has shown that it cannot stream a list.
+	plainLists bool
+}
+
+// arrivals are the objects of a streamed list so far.
+type arrivals struct {
+	names  sets.Set[types.NamespacedName]
+	latest time.Time
 }
 
 func startStream[R Record[R]](ctx context.Context, set *Set[R], spec Spec[R], records *store[R]) *stream[R] {
 	ctx, cancel := context.WithCancel(ctx)
 	s := &stream[R]{
-		set: set, spec: spec, store: records, cancel: cancel,
+		set: set, spec: spec, store: records, cancel: cancel, log: klog.FromContext(ctx),
 		done: make(chan struct{}), retry: newBackOff(firstRetry, longestRetry),
 	}
 	go func() {
 		defer close(s.done)
 		// The Reflector's chatter is for debugging: faults travel as events.
-		s.run(klog.NewContext(ctx, klog.FromContext(ctx).V(3)))
+		s.run(klog.NewContext(ctx, s.log.V(3)))
 	}()
 	return s
 }
@@ -131,15 +148,7 @@ func (s *stream[R]) fail(err error) {
 func (s *stream[R]) watch(ctx context.Context, options metav1.ListOptions) (apiwatch.Interface, error) {
 	options.LabelSelector = s.spec.Label
 	if options.SendInitialEvents != nil {
-		options.ResourceVersion = "" // a consistent read
-		w, err := s.open(ctx, options)
-		if errors.Is(err, errUnanswered) {
-			s.fail(err)
-		}
-		if s.streamed = err == nil; !s.streamed {
-			return nil, errListInstead
-		}
-		return w, nil
+		return s.streamList(ctx, options)
 	}
 	for {
 		w, err := s.open(ctx, options)
@@ -156,6 +165,46 @@ func (s *stream[R]) watch(ctx context.Context, options metav1.ListOptions) (apiw
 			return nil, ctx.Err()
 		}
 	}
+}
+
+// streamList starts a watch that begins with every object. The Reflector would
+// ask for ever for a list whose end is not marked, so the second time it is told
+// to list instead.
+func (s *stream[R]) streamList(ctx context.Context, options metav1.ListOptions) (apiwatch.Interface, error) {
+	if s.arriving != nil || s.plainLists {
+		return nil, errListInstead
+	}
+	options.ResourceVersion = "" // a consistent read
+	w, err := s.open(ctx, options)
+	if errors.Is(err, errUnanswered) {
+		s.fail(err)
+	}
+	if err != nil {
+		return nil, errListInstead
+	}
+	s.arriving = &arrivals{names: sets.New[types.NamespacedName](), latest: time.Now()}
+	s.silence.Reset(listSilenceLimit)
+	return w, nil
+}
+
+// arrived gives a streamed list more time for each new object. A change to one
+// that it has brought already is no sign that it will end.
+func (s *stream[R]) arrived(name types.NamespacedName) {
+	if !s.arriving.names.Has(name) {
+		s.arriving.names.Insert(name)
+		s.arriving.latest = time.Now()
+		s.silence.Reset(listSilenceLimit)
+	}
+}
+
+// abandonStreamedList gives up streaming for good if the list fell silent. One
+// that was merely cut off may work the next time.
+func (s *stream[R]) abandonStreamedList() {
+	if s.arriving != nil && time.Since(s.arriving.latest) >= listSilenceLimit {
+		s.plainLists = true
+		s.log.Info("The server does not end a streamed list, so plain lists are used", "kind", s.spec.Resource.GroupKind().String())
+	}
+	s.arriving = nil
 }
 
 func (s *stream[R]) succeed() {

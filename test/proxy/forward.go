@@ -9,7 +9,6 @@ import (
 	"maps"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -54,9 +53,9 @@ func (p *Proxy) forward(w http.ResponseWriter, req *http.Request) error {
 		return err
 	}
 	out.Header = req.Header.Clone()
-	for _, rule := range p.rulesOf(x, narrow) {
+	for _, rule := range p.rulesOf(x, rewrite) {
 		query := out.URL.Query()
-		query.Set(rule.parameter, strings.TrimPrefix(query.Get(rule.parameter)+","+rule.selector, ","))
+		rule.edit(query)
 		out.URL.RawQuery = query.Encode()
 	}
 	resp, err := p.transport.RoundTrip(out)

@@ -2,7 +2,9 @@ package proxy
 
 import (
 	"context"
+	"net/url"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,7 +19,7 @@ const (
 	delay
 	stall
 	lag
-	narrow
+	rewrite
 )
 
 // A Rule is a fault in force. Every rule that matches a request applies to it.
@@ -26,8 +28,7 @@ type Rule struct {
 	match    Matcher
 	code     int
 	duration time.Duration
-	// parameter and selector are what narrow adds to a query.
-	parameter, selector string
+	edit     func(query url.Values)
 
 	hits   atomic.Int64
 	lifted chan struct{}
@@ -71,7 +72,14 @@ func (p *Proxy) Lag(m Matcher, d time.Duration) *Rule {
 // Narrow adds a selector to new lists and watches, so that the client sees only
 // part of a kind. parameter is "labelSelector" or "fieldSelector".
 func (p *Proxy) Narrow(m Matcher, parameter, selector string) *Rule {
-	return p.add(&Rule{effect: narrow, match: And(Verb("list", "watch"), m), parameter: parameter, selector: selector})
+	return p.Rewrite(And(Verb("list", "watch"), m), func(query url.Values) {
+		query.Set(parameter, strings.TrimPrefix(query.Get(parameter)+","+selector, ","))
+	})
+}
+
+// Rewrite changes the query of new requests on their way to the server.
+func (p *Proxy) Rewrite(m Matcher, edit func(query url.Values)) *Rule {
+	return p.add(&Rule{effect: rewrite, match: m, edit: edit})
 }
 
 func (p *Proxy) add(r *Rule) *Rule {
