@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -40,9 +41,12 @@ the others are printed all the same.`,
 			if repeated := d.Into(new(any)); repeated != nil {
 				warn(cmd, "%v, and the last counts", repeated)
 			}
-			if result.Err != nil {
+			switch {
+			case result.Malformed != nil:
+				errs = append(errs, documents[slices.Index(objects, result.Malformed)].Fault(result.Err))
+			case result.Err != nil:
 				errs = append(errs, fmt.Errorf("%s: %w", describe(d), result.Err))
-			} else if result.Parent != nil {
+			case result.Parent != nil:
 				errs, converted = append(errs, writeManifest(cmd, format, "", result.Parent)), true
 			}
 		}

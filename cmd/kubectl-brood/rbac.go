@@ -77,9 +77,9 @@ func (o rbacOptions) run(ctx context.Context, stdin io.Reader, stdout, stderr io
 
 	var documents []string
 	for _, kind := range kinds {
-		needs, err := inspect.NeedsOf(kind, inspect.Setting{ChildKinds: o.childKinds, FromFile: to.namespace != "", Find: finder.find})
+		needs, err := inspect.NeedsOf(kind.ParentKind, inspect.Setting{ChildKinds: o.childKinds, FromFile: to.namespace != "", Find: finder.find})
 		if err != nil {
-			return fmt.Errorf("ParentKind %s: %w", kind.Name, err)
+			return kind.document.Fault(err)
 		}
 		for _, text := range needs.Notes {
 			note("ParentKind " + kind.Name + ": " + text)
@@ -109,11 +109,16 @@ func (o rbacOptions) grantee() (grantee, error) {
 	return to, nil
 }
 
+type parentKindInFile struct {
+	*v1alpha1.ParentKind
+	document manifest.Document
+}
+
 // read returns the ParentKinds in the files, and tells the finder of their CRDs.
-func (o rbacOptions) read(stdin io.Reader, finder *resourceFinder) ([]*v1alpha1.ParentKind, error) {
+func (o rbacOptions) read(stdin io.Reader, finder *resourceFinder) ([]parentKindInFile, error) {
 	documents, err := manifest.Read(o.files.paths, stdin, o.files.recursive)
 	errs := []error{err}
-	var kinds []*v1alpha1.ParentKind
+	var kinds []parentKindInFile
 	firstAt := map[string]string{}
 	for _, d := range documents {
 		switch name := d.Object.GetName(); {
@@ -129,7 +134,7 @@ func (o rbacOptions) read(stdin io.Reader, finder *resourceFinder) ([]*v1alpha1.
 			errs = append(errs, fmt.Errorf("%s: the ParentKind %s is at %s too: leave one out", d.Position, name, firstAt[name]))
 		default:
 			kind := &v1alpha1.ParentKind{}
-			firstAt[name], kinds, errs = d.Position, append(kinds, kind), append(errs, d.Into(kind))
+			firstAt[name], kinds, errs = d.Position, append(kinds, parentKindInFile{kind, d}), append(errs, d.Into(kind))
 		}
 	}
 	if err := errors.Join(errs...); err != nil || len(kinds) > 0 {

@@ -1,18 +1,16 @@
 package inspect
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/kubernetes/scheme"
-	kjson "sigs.k8s.io/json"
 
 	"brood.dev/brood/index"
+	"brood.dev/brood/index/strict"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/config"
 	"brood.dev/brood/reconcile/internal/declare"
@@ -100,13 +98,5 @@ func firstObject(expansion *declare.Expansion, in *declare.Instance) (*unstructu
 	if runtime.IsNotRegisteredError(err) {
 		return object, nil
 	}
-	data, err := json.Marshal(object.Object)
-	if err != nil {
-		return nil, err
-	}
-	faults, err := kjson.UnmarshalStrict(data, typed)
-	if err = errors.Join(append(faults, err)...); err != nil {
-		return nil, fmt.Errorf("spec.children[%s].template: is no valid %s: %s", in.Child, in.Kind.Kind, strings.ReplaceAll(err.Error(), "\n", ", "))
-	}
-	return object, nil
+	return object, strict.Check("spec.children["+in.Child+"].template", object.Object, typed)
 }

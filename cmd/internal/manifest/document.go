@@ -1,16 +1,15 @@
 package manifest
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
 	"strconv"
 	"strings"
 
 	yamlv3 "go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	kjson "sigs.k8s.io/json"
+
+	"brood.dev/brood/index/strict"
 )
 
 // Document is one object from a file. It has an apiVersion and a kind, but need
@@ -26,28 +25,37 @@ type Document struct {
 // Into decodes the object into typed, a pointer to its Go type. Fields that are
 // unknown, repeated or of the wrong type are errors, each with its position.
 func (d Document) Into(typed any) error {
-	data, err := json.Marshal(d.Object.Object)
+	unknown, err := strict.Decode("", d.Object.Object, typed)
 	if err != nil {
-		return d.errorAt(d.source, err)
-	}
-	strict, err := kjson.UnmarshalStrict(data, typed)
-	if mismatch := (*json.UnmarshalTypeError)(nil); errors.As(err, &mismatch) {
-		return d.errorAt(d.source.find(mismatch.Field), fmt.Errorf("%s: found %s, want %s", mismatch.Field, mismatch.Value, jsonType(mismatch.Type)))
-	} else if err != nil {
-		return d.errorAt(d.source, err)
+		return d.Fault(err)
 	}
 	var errs []error
-	for _, err := range strict {
-		at := d.source
-		if field := kjson.FieldError(nil); errors.As(err, &field) {
-			at = at.find(field.FieldPath())
-		}
-		errs = append(errs, d.errorAt(at, err))
+	for _, err := range unknown {
+		errs = append(errs, d.Fault(err))
 	}
 	for _, key := range d.source.repeatedKeys() {
 		errs = append(errs, d.errorAt(key, fmt.Errorf("%q is given twice", key.node.Value)))
 	}
 	return errors.Join(errs...)
+}
+
+// Fault adds the object and the line to an error about one of its fields. Brood's
+// errors start with the field's path; for any other, the line is the object's.
+func (d Document) Fault(err error) error {
+	path, _, _ := strings.Cut(err.Error(), " ")
+	if field, ok := errors.AsType[*strict.FieldError](err); ok {
+		path = field.Path
+	}
+	key, _ := d.source.find(strings.TrimSuffix(path, ":"))
+	return d.errorAt(key, err)
+}
+
+// Text returns the scalar that a path leads to or through, as it was written.
+func (d Document) Text(path string) string {
+	if _, value := d.source.find(path); value.node != nil {
+		return value.node.Value
+	}
+	return ""
 }
 
 func (d Document) errorAt(at source, err error) error {
@@ -56,18 +64,6 @@ func (d Document) errorAt(at source, err error) error {
 		where = at.position()
 	}
 	return fmt.Errorf("%s: %s: %w", where, strings.TrimSpace(d.Object.GetKind()+" "+d.Object.GetName()), err)
-}
-
-func jsonType(t reflect.Type) string {
-	switch t.Kind() {
-	case reflect.Struct, reflect.Map:
-		return "a mapping"
-	case reflect.Slice:
-		return "a list"
-	case reflect.String:
-		return "a string (put it in quotes)"
-	}
-	return t.Kind().String()
 }
 
 // source is a place in a file. A step that leads nowhere stays where it is, so
@@ -114,18 +110,41 @@ func (s source) entry(name string) (key, value source) {
 	return s, s
 }
 
-// find follows a path such as spec.rules[1].when.
-func (s source) find(path string) source {
-	found := s
-	for step := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '.' || r == '[' }) {
-		if i, err := strconv.Atoi(strings.TrimSuffix(step, "]")); err == nil {
-			s = s.item(i)
-			found = s
-		} else {
-			found, s = s.entry(step)
+// find follows a path such as spec.rules[1].when or spec.children[load].job.
+func (s source) find(path string) (key, value source) {
+	key, value = s, s
+	for path != "" {
+		nextKey, next, rest := value.step(path)
+		if rest == path {
+			break
+		}
+		key, value, path = nextKey, next, strings.TrimPrefix(rest, ".")
+	}
+	return key, value
+}
+
+// step follows the start of a path, and returns the rest. Keys may hold dots, so
+// the longest that fits is taken. An item's name goes before its index.
+func (s source) step(path string) (key, value source, rest string) {
+	key, value, rest = s, s, path
+	follow := func(step string, k, v *yamlv3.Node) {
+		if after, ok := strings.CutPrefix(path, step); ok && len(after) < len(rest) && (after == "" || after[0] == '.' || after[0] == '[') {
+			key, value, rest = s.at(k), s.at(v), after
 		}
 	}
-	return found
+	pairs, items := s.content(yamlv3.MappingNode), s.content(yamlv3.SequenceNode)
+	for i := 0; i+1 < len(pairs); i += 2 {
+		follow(pairs[i].Value, pairs[i], pairs[i+1])
+	}
+	for _, item := range items {
+		if _, name := s.at(item).entry("name"); name.node != item {
+			follow("["+name.node.Value+"]", item, item)
+		}
+	}
+	for i, item := range items {
+		follow("["+strconv.Itoa(i)+"]", item, item)
+	}
+	return key, value, rest
 }
 
 // repeatedKey returns the first key that this mapping has twice.

@@ -6,7 +6,6 @@
 package convert
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -19,8 +18,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
-	kjson "sigs.k8s.io/json"
 
+	"brood.dev/brood/index/strict"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/inspect"
 )
@@ -37,6 +36,8 @@ type Result struct {
 	Parent   *v1alpha1.Parent
 	Warnings []string
 	Err      error
+	// Malformed is set if Err is about a field of that object, which may be another.
+	Malformed *unstructured.Unstructured
 }
 
 // All returns one result for each object. Now stands in for times that a live
@@ -67,7 +68,7 @@ func All(objects []*unstructured.Unstructured, now time.Time) []Result {
 		if err == nil {
 			results[i].Parent, err = c.parent(spec)
 		}
-		results[i].Warnings, results[i].Err = c.warnings, err
+		results[i].Warnings, results[i].Err, results[i].Malformed = c.warnings, err, c.malformed
 		taken[name] = taken[name] || err == nil
 	}
 	for i, object := range objects {
@@ -84,9 +85,10 @@ func kindOf(object *unstructured.Unstructured) schema.GroupKind {
 
 // conversion is that of one object.
 type conversion struct {
-	source   *unstructured.Unstructured
-	now      time.Time
-	warnings []string
+	source    *unstructured.Unstructured
+	now       time.Time
+	warnings  []string
+	malformed *unstructured.Unstructured
 }
 
 func (c *conversion) warnf(format string, args ...any) {
@@ -101,18 +103,11 @@ type header struct {
 	Status     any               `json:"status"`
 }
 
-// embedded takes the names of Go types out of a field's path.
-var embedded = strings.NewReplacer("header.", "", "entry.", "")
-
 // decode warns of unknown fields, each after prefix.
 func (c *conversion) decode(object *unstructured.Unstructured, prefix string, into any) error {
-	data, err := json.Marshal(object.Object)
+	unknown, err := strict.Decode("", object.Object, into)
 	if err != nil {
-		return err
-	}
-	unknown, err := kjson.UnmarshalStrict(data, into)
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%s%s: a value of type %s does not belong here", prefix, embedded.Replace(mismatch.Field), mismatch.Value)
+		c.malformed = object
 	}
 	for _, field := range unknown {
 		c.warnf("%s%v is not carried over", prefix, field)

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"brood.dev/brood/cmd/internal/manifest"
+	"brood.dev/brood/index/strict"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/inspect"
 )
@@ -55,7 +56,7 @@ func All(documents []manifest.Document, namespace string) (results []Result) {
 }
 
 func failed(d manifest.Document, err error) Result {
-	return Result{Document: d, Err: fmt.Errorf("%s: %s %s: %w", d.Position, d.Object.GetKind(), d.Object.GetName(), err)}
+	return Result{Document: d, Err: d.Fault(err)}
 }
 
 func parent(d manifest.Document, namespace string) Result {
@@ -71,7 +72,7 @@ func parent(d manifest.Document, namespace string) Result {
 			return failed(d, fmt.Errorf("spec.childNamespaces: %q is not the name of a namespace", listed))
 		}
 	}
-	return children(d, d.Object, nil, namespace)
+	return children(d, d.Object, nil, namespace, d.Fault)
 }
 
 func healthRule(d manifest.Document) Result {
@@ -99,7 +100,9 @@ func parentKind(d manifest.Document, all []manifest.Document, namespace string) 
 	}
 	for _, other := range all {
 		if other.Object.GroupVersionKind().GroupKind() == kind.GroupKind() {
-			results = append(results, children(other, defaulted(other.Object, all), &typed, namespace))
+			results = append(results, children(other, defaulted(other.Object, all), &typed, namespace, func(err error) error {
+				return fmt.Errorf("%w (for %s %s at %s)", d.Fault(err), kind.Kind, other.Object.GetName(), other.Position)
+			}))
 		}
 	}
 	if results != nil {
@@ -108,7 +111,11 @@ func parentKind(d manifest.Document, all []manifest.Document, namespace string) 
 	standIn := &unstructured.Unstructured{}
 	standIn.SetGroupVersionKind(kind)
 	standIn.SetName("example")
-	result := children(d, defaulted(standIn, all), &typed, namespace)
+	result := children(d, defaulted(standIn, all), &typed, namespace, d.Fault)
+	// A value that no expression gives is wrong for every parent.
+	if field, ok := errors.AsType[*strict.FieldError](result.Err); ok && !strings.Contains(d.Text(field.Path), "${=") {
+		return []Result{result}
+	}
 	result.Note = fmt.Sprintf("is rendered for an empty %s named example: add a real one with another -f", kind.Kind)
 	if len(result.Children) == 0 {
 		result.Err, result.Note = nil, fmt.Sprintf("compiles, but its children depend on their parent: add an object of kind %s with another -f to see them", kind.Kind)
@@ -118,7 +125,8 @@ func parentKind(d manifest.Document, all []manifest.Document, namespace string) 
 
 const noChildren = "is valid, and declares no children to create"
 
-func children(d manifest.Document, object *unstructured.Unstructured, kind *v1alpha1.ParentKind, namespace string) Result {
+// children renders the parent in d. locate finds a fault in the document that declares them.
+func children(d manifest.Document, object *unstructured.Unstructured, kind *v1alpha1.ParentKind, namespace string, locate func(error) error) Result {
 	if object = object.DeepCopy(); object.GetNamespace() == "" {
 		object.SetNamespace(namespace)
 	}
@@ -130,7 +138,7 @@ func children(d manifest.Document, object *unstructured.Unstructured, kind *v1al
 	}
 	rendered, err := inspect.Render(object, kind)
 	if err != nil {
-		return failed(d, err)
+		return Result{Document: d, Err: locate(err)}
 	}
 	result := Result{Document: d, Parent: object.GetKind() + "/" + object.GetName(), Children: rendered}
 	switch {
