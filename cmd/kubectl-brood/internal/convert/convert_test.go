@@ -3,6 +3,7 @@ package convert
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -152,7 +153,7 @@ func TestParametersAreInherited(t *testing.T) {
 	}
 	template, _, _ := unstructured.NestedMap(rendered[0].Object.Object, "spec", "template")
 	expectYAML(t, template["spec"], `
-restartPolicy: OnFailure
+restartPolicy: Never
 serviceAccountName: inner
 imagePullSecrets: [{name: pull}]
 volumes: [{name: v, emptyDir: {}}]
@@ -168,6 +169,50 @@ containers:
 	if object := rendered[0].Object; object.GetLabels()["team"] != "data" || object.GetAnnotations()["note"] != "${= x }" {
 		t.Errorf("got labels %v and annotations %v", object.GetLabels(), object.GetAnnotations())
 	}
+}
+
+func TestTheInnermostResourcesLabelsAndAnnotationsReplaceTheOthers(t *testing.T) {
+	level := func(name, size string) string {
+		return fmt.Sprintf("{labels: {%[1]s: x}, annotations: {%[1]s: x}, resources: {limits: {example.com/%[1]s: %s}}}", name, size)
+	}
+	rendered, err := render(mustConvert(t, managed(`
+  params: `+level("top", "1")+`
+  groups:
+  - {name: plain, jobs: [{name: a, image: i}]}
+  - {name: mixed, jobs: [{name: b, image: i}, {name: c, image: i, params: `+level("job", "2")+`}]}
+  - name: own
+    params: `+level("group", "3")+`
+    jobs:
+    - {name: d, image: i}
+    - {name: e, image: i, params: `+level("job", "2")+`}
+    - {name: f, image: i, params: {labels: {}, resources: {}}}`)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := map[string]string{}
+	for _, r := range rendered {
+		containers, _, _ := unstructured.NestedSlice(r.Object.Object, "spec", "template", "spec", "containers")
+		labels := r.Object.GetLabels()
+		maps.DeleteFunc(labels, func(key, _ string) bool { return strings.HasPrefix(key, "brood.dev/") })
+		got[r.Step.Child] = fmt.Sprint(labels, r.Object.GetAnnotations(), containers[0].(map[string]any)["resources"])
+	}
+	const top, job = "map[top:x] map[top:x] map[limits:map[example.com/top:1]]", "map[job:x] map[job:x] map[limits:map[example.com/job:2]]"
+	want := map[string]string{
+		"a": top, "b": top, "c": job, "d": "map[group:x] map[group:x] map[limits:map[example.com/group:3]]", "e": job, "f": "map[] map[group:x] <nil>",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestWhatNothingReplacesStaysADefaultAndZeroRetriesAreSix(t *testing.T) {
+	expectYAML(t, mustConvert(t, managed(`
+  retries: 0
+  params: {labels: {team: data}}
+  groups: [{name: g, jobs: [{name: a, image: i, params: {restartPolicy: OnFailure}}]}]`)).Spec, `
+defaults: {labels: {team: data}, restartPolicy: Never}
+groups: [{name: g}]
+children: [{name: a, group: g, retries: 6, job: {image: i}}]`)
 }
 
 func TestFinishedJobsAreSeeded(t *testing.T) {
@@ -227,6 +272,8 @@ func TestWhatCannotCarryOverIsNamed(t *testing.T) {
 		"job a of group g is running":                    managed(fmt.Sprintf("{"+job+"}", "status: running")),
 		`restartPolicy "Always"`:                         managed(fmt.Sprintf("{"+job+"}", "params: {restartPolicy: Always}")),
 		"spec.retries is 500, and becomes 100":           managed(fmt.Sprintf("{retries: 500, "+job+"}", "")),
+		`"OnFailure" becomes Never`:                      managed(fmt.Sprintf("{params: {restartPolicy: OnFailure}, "+job+"}", "params: {restartPolicy: OnFailure}")),
+		"spec.retries is 0, which":                       managed(fmt.Sprintf("{retries: 0, "+job+"}", "")),
 		"has no jobs":                                    managed("{}"),
 		"spec.windows":                                   oaat("metadata: {name: g}\nspec: {oaatType: t, oaatItems: [a], windows: [{start: x}]}", plainPod),
 		"has no oaatItems":                               oaat("metadata: {name: g}\nspec: {oaatType: t}", plainPod),
@@ -249,13 +296,13 @@ func TestWhatWouldRunWronglyIsRefused(t *testing.T) {
 		"dependency cycle":                managed(`{groups: [{name: g, jobs: [{name: a, image: i, dependencies: [{name: b}]}, {name: b, image: i}]}]}`),
 		"it could be g-a or h-a": managed(`{groups: [{name: g, jobs: [{name: a, image: i}]}, {name: h, jobs: [{name: a, image: i}]},
   {name: i, jobs: [{name: b, image: i, dependencies: [{name: a}]}]}]}`),
-		"a name of its own":          managed(`{groups: [{name: g, jobs: [{name: a, image: i}, {name: a, image: i}]}]}`),
-		"has no image":               managed(`{groups: [{name: g, jobs: [{name: a}]}]}`),
-		"spec.groups.jobs.parallel:": managed(`{groups: [{name: g, jobs: [{name: a, image: i, parallel: "true"}]}]}`),
-		`OaatType "u" is not in`:     oaat("metadata: {name: g}\nspec: {oaatType: u}", plainPod),
-		`"1h30" is not a duration`:   oaat("metadata: {name: g}\nspec: {oaatType: t, frequency: 1h30}", plainPod),
-		"must have one container":    oaat(plainGroup, "{containers: [{image: i}]}"),
-		`unknown field "spec.nodes"`: oaat(plainGroup, "{nodes: 1, container: {image: i}}"),
+		"a name of its own":                managed(`{groups: [{name: g, jobs: [{name: a, image: i}, {name: a, image: i}]}]}`),
+		"has no image":                     managed(`{groups: [{name: g, jobs: [{name: a}]}]}`),
+		"spec.groups[0].jobs[0].parallel:": managed(`{groups: [{name: g, jobs: [{name: a, image: i, parallel: "true"}]}]}`),
+		`OaatType "u" is not in`:           oaat("metadata: {name: g}\nspec: {oaatType: u}", plainPod),
+		`"1h30" is not a duration`:         oaat("metadata: {name: g}\nspec: {oaatType: t, frequency: 1h30}", plainPod),
+		"must have one container":          oaat(plainGroup, "{containers: [{image: i}]}"),
+		`unknown field "spec.nodes"`:       oaat(plainGroup, "{nodes: 1, container: {image: i}}"),
 	} {
 		if got := first(t, text); got.Parent != nil || got.Err == nil || !strings.Contains(got.Err.Error(), want) {
 			t.Errorf("got error %v, want one with %q", got.Err, want)

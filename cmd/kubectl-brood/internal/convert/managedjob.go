@@ -1,7 +1,6 @@
 package convert
 
 import (
-	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -13,7 +12,11 @@ import (
 	"brood.dev/brood/reconcile/api/v1alpha1"
 )
 
-const mostRetries = 100
+const (
+	mostRetries = 100
+	// defaultBackoffLimit is that of a Job which gives none.
+	defaultBackoffLimit = 6
+)
 
 type managedJob struct {
 	header
@@ -79,8 +82,10 @@ func (c *conversion) managedJob() (spec v1alpha1.ParentSpec, err error) {
 	status, _ := m.Status.(string)
 	flow.inheritSuccess(status)
 	retries := c.retries(m.Spec.Retries)
-	m.Spec.Params.RestartPolicy = cmp.Or(c.restartPolicy("spec", m.Spec.Params), string(corev1.RestartPolicyOnFailure))
-	spec.Defaults = c.defaults("spec", m.Spec.Params)
+	m.separateReplacedParams()
+	c.warnOfRestarts(&m)
+	spec.Defaults = c.job("spec", m.Spec.Params)
+	spec.Defaults.RestartPolicy = string(corev1.RestartPolicyNever)
 
 	var groups sequence
 	for i := range flow.groups {
@@ -112,6 +117,10 @@ func (c *conversion) retries(given *int32) int32 {
 	if given == nil {
 		return 1
 	}
+	if *given == 0 {
+		c.warnf("spec.retries is 0, which the old operator takes for Kubernetes' default, so it becomes %d: for one try, remove retries from the Parent's children", defaultBackoffLimit)
+		return defaultBackoffLimit
+	}
 	retries := min(max(*given, 0), mostRetries)
 	if retries != *given {
 		c.warnf("spec.retries is %d, and becomes %d: the limit is 0 to %d", *given, retries, mostRetries)
@@ -135,18 +144,8 @@ func (c *conversion) job(where string, p params) *v1alpha1.Job {
 		Env: literalValue(p.Env), EnvFrom: literalValue(p.FromEnv), Resources: literalValue(p.Resources),
 		Volumes: literalValue(p.Volumes), VolumeMounts: literalValue(slices.Concat(p.VolumeMount, p.VolumeMounts)),
 		ImagePullSecrets: literalValue(p.ImagePullSecrets), ImagePullPolicy: p.ImagePullPolicy,
-		ServiceAccountName: literal(p.ServiceAccount), RestartPolicy: c.restartPolicy(where, p),
-		Labels: literalValue(p.Labels), Annotations: literalValue(p.Annotations),
-	}
-}
-
-func (c *conversion) restartPolicy(where string, p params) string {
-	switch corev1.RestartPolicy(p.RestartPolicy) {
-	case "", corev1.RestartPolicyNever, corev1.RestartPolicyOnFailure:
-		return p.RestartPolicy
-	default:
-		c.warnf("%s: restartPolicy %q is not carried over: a Job's must be Never or OnFailure", where, p.RestartPolicy)
-		return ""
+		ServiceAccountName: literal(p.ServiceAccount),
+		Labels:             literalValue(p.Labels), Annotations: literalValue(p.Annotations),
 	}
 }
 
