@@ -144,7 +144,16 @@ func TestEditsReachLongLivedChildrenAndSpareOthersFields(t *testing.T) {
 {name: once, updatePolicy: Never, template: {apiVersion: v1, kind: ConfigMap, metadata: {name: once}, data: %[1]s}}`
 	e.declare("p", fmt.Sprintf(spec, "{a: old, b: old}"))
 	e.WaitPhase("p", "Ready")
-	b.ExpectNoWrites(func() { e.Patch("configmap/kept", "data: {theirs: x}") })
+	b.Settle()
+	b.Proxy.Forget()
+	e.Patch("configmap/kept", "data: {theirs: x}")
+	// The marker comes down the same watch, so once it counts Brood has seen the edit.
+	e.Create(harness.Parent("marker"), harness.ConfigMap("marker", "marker"))
+	e.WaitPhase("marker", "Ready")
+	b.Settle()
+	if writes := slices.DeleteFunc(b.Writes(), func(r proxy.Request) bool { return r.Name == "marker" }); len(writes) > 0 {
+		t.Errorf("another's field caused these writes: %v", writes)
+	}
 	e.declare("p", fmt.Sprintf(spec, "{a: new}"))
 	e.WaitField("configmap/kept", "data", `{"a":"new","theirs":"x"}`)
 	e.Patch("configmap/kept", "{metadata: {labels: null}, data: {a: drifted}}")

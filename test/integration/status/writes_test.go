@@ -91,8 +91,9 @@ func TestLaggingParentWatchCausesNoSecondWrite(t *testing.T) {
 	e.Create(harness.ConfigMap("b", "web"))
 	e.WaitProgress("web", "Running", "1/2")
 	e.SetPod("a", node.Succeed)
-	stalledWatch.Lift()
+	// Brood has not seen its first write come back, so the second can only start from the server's answer.
 	e.WaitProgress("web", "Succeeded", "2/2")
+	stalledWatch.Lift()
 	b.Settle()
 	if writes := b.Writes()[before:]; len(writes) != 2 {
 		t.Errorf("two changes took these writes: %v", writes)
