@@ -78,8 +78,8 @@ spec:
 	var last corev1.Pod
 	e.List("pods", "brood.dev/child=upload")[0].Into(&last)
 	want := []corev1.EnvVar{{Name: "LEVEL", Value: "group"}, {Name: "TEXT", Value: "${= stays }"}}
-	if got := last.Spec.Containers[0].Env; !slices.Equal(got, want) || last.Spec.RestartPolicy != corev1.RestartPolicyOnFailure {
-		t.Errorf("got %v and %s, want %v and OnFailure", got, last.Spec.RestartPolicy, want)
+	if got := last.Spec.Containers[0].Env; !slices.Equal(got, want) || last.Spec.RestartPolicy != corev1.RestartPolicyNever {
+		t.Errorf("got %v and %s, want %v and Never", got, last.Spec.RestartPolicy, want)
 	}
 }
 
