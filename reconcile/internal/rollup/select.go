@@ -18,13 +18,16 @@ import (
 // maxDepth ends a walk up owner references, which nothing keeps from looping.
 const maxDepth = 16
 
+var pods = schema.GroupKind{Kind: "Pod"}
+
 // Role says whether a labelled object counts, and if not, why.
 type Role string
 
 // The roles.
 const (
 	Counted Role = "Counted"
-	// Descendant has a controller with the same label, or one that is gone.
+	// Descendant is controlled by an object of the family, or owned by one of its
+	// Pods. That owner may be gone.
 	Descendant Role = "Descendant"
 	// Unsettled has a controller that must be looked up first.
 	Unsettled Role = "Unsettled"
@@ -132,12 +135,12 @@ type selection struct {
 	unindexed   map[types.UID]UnindexedOwner
 }
 
-// controllersAmong maps only the rows that control others, which in a large
-// flat family is none.
+// controllersAmong maps only the rows that own others, which in a large flat
+// family is none.
 func controllersAmong(rows []*index.Child, lookups map[types.UID]index.Lookup) map[types.UID]*index.Child {
 	controllers := map[types.UID]*index.Child{}
 	for _, row := range rows {
-		if owner, ok := row.Controller(); ok {
+		for _, owner := range row.Owners {
 			controllers[owner.UID] = nil
 		}
 	}
@@ -177,12 +180,12 @@ func (s *selection) isPredecessor(owner index.Owner) bool {
 // ancestry looks for a labelled ancestor. It looks through labelled controllers
 // of kinds that are not watched, since those cannot count in the row's stead.
 func (s *selection) ancestry(row *index.Child) (Role, *index.Child) {
-	owner, _ := row.Controller()
+	owner := s.ownerOf(row)
 	for range maxDepth {
 		if owner.UID == "" || owner.UID == s.Parent.UID {
 			break
 		}
-		if above := s.controllers[owner.UID]; above != nil {
+		if above := s.above(row, owner); above != nil {
 			return Descendant, above
 		}
 		if s.unindexed == nil {
@@ -201,6 +204,30 @@ func (s *selection) ancestry(row *index.Child) (Role, *index.Child) {
 		owner = lookup.Controller
 	}
 	return Counted, nil
+}
+
+// ownerOf returns the owner from which a row descends: its controller, or a Pod.
+// What is made for a Pod, with that Pod's labels, seldom names it as a controller.
+func (s *selection) ownerOf(row *index.Child) (from index.Owner) {
+	for _, owner := range row.Owners {
+		isPod := owner.GroupKind() == pods
+		if isPod && s.above(row, owner) != nil {
+			return owner
+		}
+		if from.UID == "" && (isPod || owner.Controller) {
+			from = owner
+		}
+	}
+	return from
+}
+
+// above returns an owner's row, if the family has it. A reference counts only
+// within the owner's namespace, since anyone can write one.
+func (s *selection) above(row *index.Child, owner index.Owner) *index.Child {
+	if above := s.controllers[owner.UID]; above != nil && (above.Namespace == "" || above.Namespace == row.Namespace) {
+		return above
+	}
+	return nil
 }
 
 func (s *selection) member(row *index.Child) Member {

@@ -45,6 +45,12 @@ func in(namespace string) func(*index.Child) {
 	return func(c *index.Child) { c.Namespace = namespace }
 }
 
+func ownedBy(text string) func(*index.Child) {
+	owner := ref(text)
+	owner.Controller = false
+	return func(c *index.Child) { c.Owners = append(c.Owners, owner) }
+}
+
 func scope(lookups map[types.UID]index.Lookup) Scope {
 	s := Scope{
 		Parent: &index.Object{
@@ -116,6 +122,19 @@ var selections = map[string]struct {
 		rows:    []*index.Child{row("Job/j1 Failed CronJob.batch/c"), row("Job/j2 Failed CronJob.batch/c"), row("Job/j3 Running CronJob.batch/c")},
 		lookups: map[types.UID]index.Lookup{"c": {Standing: index.Outside}},
 		want:    "j1:Outdated j2=Degraded j3=Running",
+	},
+	"what a Pod of the family owns descends from it, though it is no controller": {
+		rows: []*index.Child{
+			row("Pod/p Ready"), row("Job/a Ready", ownedBy("Pod/p")), row("Job/b Ready Job/out", ownedBy("Pod/p")),
+			row("Job/c Ready", ownedBy("Pod/new")), row("Job/d Ready", ownedBy("Pod/out")), row("Job/e Ready", ownedBy("Job/d")),
+		},
+		lookups: map[types.UID]index.Lookup{"out": {Standing: index.Outside}},
+		want:    "a:Descendant b:Descendant c:Unsettled d=Ready e=Ready p=Ready",
+	},
+	"a reference from another namespace explains nothing": {
+		rows:    []*index.Child{row("Deployment/d Pending"), row("Pod/p Degraded Deployment/d", in("listed"))},
+		lookups: map[types.UID]index.Lookup{"d": {Standing: index.Gone}},
+		want:    "d=Pending p:Descendant",
 	},
 	"owners that loop end": {
 		rows: []*index.Child{row("Job/a Degraded Job/b"), row("Job/b Degraded Job/a")},

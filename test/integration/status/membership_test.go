@@ -173,3 +173,19 @@ func TestSecretsAndConfigMapsAreReadAsMetadataOnly(t *testing.T) {
 		}
 	})
 }
+
+func TestWhatAPodOwnsDoesNotCountBesideIt(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t)
+	b := e.StartBrood()
+	parents := e.Record("parents")
+	e.Create(harness.Parent("web").With(`spec: {minChildren: 3}`))
+	for _, name := range []string{"a", "b"} {
+		pod := e.Create(harness.Pod(name, "web").With(`spec: {restartPolicy: Always}`).After(node.Run))
+		e.Create(harness.ConfigMap(name, "web").With(`metadata: {ownerReferences: [{apiVersion: v1, kind: Pod, name: %s, uid: %s}]}`, name, pod.GetUID()))
+	}
+	e.Until("all four are indexed", func() bool { return b.Metric("brood_index_rows", `"children"`) == 4 })
+	b.Settle()
+	e.WaitProgress("web", "Pending", "2/2")
+	wantOnly(t, parents.Statuses("web"), "Pending")
+}
