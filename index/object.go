@@ -23,20 +23,27 @@ type Object struct {
 	Generation      int64
 	Deleting        bool              `json:",omitempty"`
 	Labels          map[string]string `json:",omitempty"`
-	JSON            json.RawMessage
+	// Created is in Unix seconds. Size is that of the whole object's JSON, less its status.
+	Created int64 `json:",omitempty"`
+	Size    int   `json:",omitempty"`
+	// Stub says that JSON lacks the spec, as the namespace was at its [Quota].
+	Stub bool `json:",omitempty"`
+	JSON json.RawMessage
 }
 
 // ObjectSpec returns the watch that keeps every object of a kind.
 func ObjectSpec(resource watch.Resource, namespace string) watch.Spec[Row] {
 	return watch.Spec[Row]{
-		Resource: resource, Namespace: namespace,
+		Resource: resource, Namespace: namespace, Form: watch.Raw,
 		Project: func(obj watch.Object) Row { return NewObject(obj) },
 	}
 }
 
 // NewObject returns the row of an object that knows its kind. It may change the object.
 func NewObject(obj watch.Object) *Object {
-	return &Object{
+	raw, _ := obj.(*watch.RawObject)
+	row := &Object{
+		Created:         obj.GetCreationTimestamp().Unix(),
 		Kind:            obj.GetObjectKind().GroupVersionKind().GroupKind(),
 		NamespacedName:  types.NamespacedName{Namespace: obj.GetNamespace(), Name: obj.GetName()},
 		UID:             obj.GetUID(),
@@ -46,6 +53,16 @@ func NewObject(obj watch.Object) *Object {
 		Labels:          obj.GetLabels(),
 		JSON:            encode(obj),
 	}
+	if row.Size = len(row.JSON); raw != nil {
+		row.Size -= len(raw.Fields["status"])
+	}
+	return row
+}
+
+// DecodedSize estimates the memory that the object takes as maps, without decoding it.
+func (o *Object) DecodedSize() int64 {
+	const perMap, perValue = 350, 50
+	return int64(max(len(o.JSON), o.Size) + perMap*bytes.Count(o.JSON, []byte("{")) + perValue*bytes.Count(o.JSON, []byte(",")))
 }
 
 // Decode fills a struct, or a map whose whole numbers are then int64.

@@ -13,8 +13,9 @@ const (
 	backoffTable     = "backoffs"
 	gapTable         = "gaps"
 
-	byKey = "id" // memdb's name for the primary index
-	byUID = "uid"
+	byKey  = "id" // memdb's name for the primary index
+	byUID  = "uid"
+	byStub = "stub"
 )
 
 // keyed is a row of any table.
@@ -34,6 +35,9 @@ func newSchema() *memdb.DBSchema {
 	}
 	schema.Tables[objectTable].Indexes[byUID] = &memdb.IndexSchema{
 		Name: byUID, Unique: true, Indexer: indexer[*Object]((*Object).uidKey),
+	}
+	schema.Tables[objectTable].Indexes[byStub] = &memdb.IndexSchema{
+		Name: byStub, Unique: true, AllowMissing: true, Indexer: indexer[*Object]((*Object).stubKey),
 	}
 	return schema
 }
@@ -61,7 +65,8 @@ func (f indexer[R]) FromObject(obj any) (bool, []byte, error) {
 	if !ok {
 		return false, nil, fmt.Errorf("a %T is no row of this table", obj)
 	}
-	return true, f(row), nil
+	key := f(row)
+	return key != nil, key, nil
 }
 
 func (indexer[R]) FromArgs(args ...any) ([]byte, error) {

@@ -37,7 +37,9 @@ type Options struct {
 	// A change to a quiet parent is written at once. Changes that follow are
 	// gathered until Debounce passes without one, or for MaxWait.
 	Debounce, MaxWait time.Duration
-	// Workers is how many parents of one kind are rebuilt at a time.
+	// Workers is how many parents of one kind are rebuilt at a time. So that a slow
+	// namespace delays no other, [Run] adds as many again for namespaces that have
+	// none, and an [Operator] keeps a quarter of its workers for those.
 	Workers int
 	// QPS limits the requests a second for statuses, and apart from them those
 	// for children and for Events.

@@ -32,6 +32,8 @@ const (
 	Typed
 	// Metadata objects are *metav1.PartialObjectMetadata.
 	Metadata
+	// Raw objects are *RawObject.
+	Raw
 )
 
 // Object is an object in any form.
@@ -48,6 +50,8 @@ type Client struct {
 	// protobuf decodes into k8s.io/api types, and typed is the dynamic client over it.
 	protobuf rest.Interface
 	typed    dynamic.Interface
+	// raw decodes into RawObjects.
+	raw rest.Interface
 }
 
 // NewClient returns a client that sends no request yet.
@@ -83,7 +87,9 @@ func NewClient(config *rest.Config) (*Client, error) {
 		return nil, err
 	}
 	c.typed = dynamic.New(c.protobuf)
-	return c, nil
+	config.ContentConfig = rawContent()
+	c.raw, err = rest.UnversionedRESTClientForConfigAndClient(config, httpClient)
+	return c, err
 }
 
 // query is what a list or a watch asks for.
@@ -98,6 +104,8 @@ func (c *Client) watch(ctx context.Context, q query, options metav1.ListOptions)
 	switch q.form {
 	case Typed:
 		return c.typed.Resource(resource).Namespace(q.namespace).Watch(ctx, options)
+	case Raw:
+		return dynamic.New(c.raw).Resource(resource).Namespace(q.namespace).Watch(ctx, options)
 	case Metadata:
 		return c.metadata.Resource(resource).Namespace(q.namespace).Watch(ctx, options)
 	default:
@@ -111,20 +119,34 @@ func (c *Client) list(ctx context.Context, q query, options metav1.ListOptions) 
 	resource := q.resource.GroupVersionResource()
 	switch q.form {
 	case Typed:
-		// The dynamic client's List decodes into maps, whatever lies beneath it.
-		root := "/apis"
-		if resource.Group == "" {
-			root = "/api"
+		return q.request(c.protobuf, options).Do(ctx).Get()
+	case Raw:
+		options.Limit = rawPageSize
+		result := q.request(c.raw, options).Do(ctx)
+		if err := result.Error(); err != nil {
+			return nil, err
 		}
-		return c.protobuf.Get().AbsPath(path.Join(root, q.resource.APIVersion())).
-			NamespaceIfScoped(q.namespace, q.namespace != "").Resource(resource.Resource).
-			SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion).
-			Do(ctx).Get()
+		data, _ := result.Raw()
+		return decodeRawList(data, q.resource)
 	case Metadata:
 		return c.metadata.Resource(resource).Namespace(q.namespace).List(ctx, options)
 	default:
 		return c.whole.Resource(resource).Namespace(q.namespace).List(ctx, options)
 	}
+}
+
+// request is a list. The dynamic client's would decode into maps, whatever lies beneath it.
+func (q query) request(client rest.Interface, options metav1.ListOptions) *rest.Request {
+	return q.resource.Address(client.Get(), q.namespace).SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion)
+}
+
+// Address points a request at the resource, in a namespace or in none.
+func (r Resource) Address(request *rest.Request, namespace string) *rest.Request {
+	root := "/apis"
+	if r.Group == "" {
+		root = "/api"
+	}
+	return request.AbsPath(path.Join(root, r.APIVersion())).NamespaceIfScoped(namespace, namespace != "").Resource(r.Plural)
 }
 
 // permission says what to grant for the query to succeed.

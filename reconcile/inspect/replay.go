@@ -36,7 +36,7 @@ func Replay(from io.Reader) ([]Replayed, error) {
 	for _, kind := range world.Kinds {
 		for obj := range world.Objects(kind.Resource.GroupKind()) {
 			replayed := Replayed{APIVersion: kind.Resource.APIVersion(), Kind: kind.Resource.Kind, Namespace: obj.Namespace, Name: obj.Name}
-			parent, err := kind.Read(obj)
+			parent, err := world.Read(kind, obj)
 			if err == nil && !parent.Selected {
 				continue
 			}

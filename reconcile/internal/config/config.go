@@ -41,6 +41,8 @@ type Options struct {
 	ReadsRules bool
 	// KeepJSON keeps the children of every kind of parent whole.
 	KeepJSON bool
+	// Quota, if set, bounds the Parents that are held for each namespace.
+	Quota *index.Quota
 }
 
 // Setup is what a process should be doing. It is never changed.

@@ -87,7 +87,11 @@ func (p *watchPlan) specs() []watch.Spec[index.Row] {
 	specs := make([]watch.Spec[index.Row], 0, p.count)
 	for _, resource := range p.objects {
 		for _, namespace := range p.namespaces(resource) {
-			specs = append(specs, index.ObjectSpec(resource, namespace))
+			spec := index.ObjectSpec(resource, namespace)
+			if p.options.Quota != nil && resource.GroupVersionKind() == parentkind.Builtin {
+				spec = p.options.Quota.Spec(resource, namespace)
+			}
+			specs = append(specs, spec)
 		}
 	}
 	for _, projection := range slices.SortedFunc(maps.Values(p.projections), longestFirst) {

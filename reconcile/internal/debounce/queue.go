@@ -3,16 +3,16 @@
 // A change to a quiet key is served at once. Changes that follow are gathered
 // until they pause, or for the maximum wait. A key whose sync failed waits out
 // its delay, whatever else happens to it; no other wake-up is late. No change is
-// ever dropped, no key is in two syncs at once, and keys are served in the order
-// in which they fell due.
+// ever dropped, no key is in two syncs at once, and groups of keys take turns.
+// Within a group, changes go before the backlog, each in the order in which it fell due.
 package debounce
 
 import (
+	"math"
 	"sync"
 	"time"
 
 	"github.com/cenkalti/backoff/v4"
-	"k8s.io/client-go/util/workqueue"
 )
 
 const (
@@ -23,10 +23,13 @@ const (
 // Queue is safe for concurrent use.
 type Queue[K comparable] struct {
 	pause, maxWait time.Duration
-	due            workqueue.TypedInterface[K]
 
 	mu      sync.Mutex
 	entries map[K]*entry
+	due     *lines[K]
+	// ready is signalled when Next may have a key, or the queue is shut down.
+	ready    *sync.Cond
+	shutDown bool
 	// busy counts the entries that are owed a sync or are in one.
 	busy int
 }
@@ -46,8 +49,10 @@ type entry struct {
 	syncing bool
 	// hurried is true of a queued key whose changes are still being gathered.
 	hurried bool
-	timer   *time.Timer
-	retry   backoff.BackOff
+	// priority is that of a queued key. It is in due once no sync of it is under way.
+	priority priority
+	timer    *time.Timer
+	retry    backoff.BackOff
 	// oldest is the first change that no sync has seen; latest is the last of all.
 	oldest, latest time.Time
 	// wake is when the last sync wanted the next at the latest, or zero.
@@ -78,7 +83,15 @@ type Outcome struct {
 
 // New returns a queue that gathers changes until none has come for pause, or for maxWait.
 func New[K comparable](pause, maxWait time.Duration) *Queue[K] {
-	return &Queue[K]{pause: pause, maxWait: maxWait, due: workqueue.NewTyped[K](), entries: map[K]*entry{}}
+	return NewFair(pause, maxWait, Share[K]{Group: func(K) string { return "" }, Shared: math.MaxInt32})
+}
+
+// NewFair is New for keys that fall into groups. Next is to be called by as many
+// goroutines as the share has workers, the spare ones included.
+func NewFair[K comparable](pause, maxWait time.Duration, share Share[K]) *Queue[K] {
+	q := &Queue[K]{pause: pause, maxWait: maxWait, due: newLines(share), entries: map[K]*entry{}}
+	q.ready = sync.NewCond(&q.mu)
+	return q
 }
 
 // Changed asks for a debounced sync.
@@ -103,7 +116,7 @@ func (q *Queue[K]) change(key K, e *entry) {
 		e.oldest = now
 	}
 	switch {
-	case e.stage == idle && quiet:
+	case e.stage == idle && quiet, e.stage == queued && e.priority == backlog:
 		q.enqueue(key, e)
 	case e.stage == idle, e.stage == gathering:
 		q.gather(key, e)
@@ -133,6 +146,17 @@ func (q *Queue[K]) Now(key K) {
 	})
 }
 
+// Backlog is Now for work that nobody is waiting for, such as that after a start.
+func (q *Queue[K]) Backlog(key K) {
+	q.update(key, func(e *entry) {
+		if e.stage == idle {
+			q.line(key, e, backlog)
+		} else if e.stage != retrying && (e.stage != queued || e.priority != backlog) {
+			q.enqueue(key, e)
+		}
+	})
+}
+
 // ResetBackoff ends a retry's delay, for when the cause of the failures may be gone.
 func (q *Queue[K]) ResetBackoff(key K) {
 	q.update(key, func(e *entry) {
@@ -145,36 +169,38 @@ func (q *Queue[K]) ResetBackoff(key K) {
 
 // Next waits for a sync, which must be ended by Done. It is false after ShutDown.
 func (q *Queue[K]) Next() (Item[K], bool) {
-	for {
-		key, shutDown := q.due.Get()
-		if shutDown || q.due.ShuttingDown() {
-			return Item[K]{}, false
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for !q.shutDown {
+		key, p, ok := q.due.take()
+		if !ok {
+			q.ready.Wait()
+			continue
 		}
-		item, begun := Item[K]{Key: key}, false
-		q.update(key, func(e *entry) {
-			// The key may have been queued during a sync that then failed.
-			if begun = e.stage == queued; !begun {
-				return
-			}
-			item.Since, e.syncing, e.wake = e.oldest, true, time.Time{}
-			if item.Early = e.hurried && q.gatheringLeft(e) > 0; item.Early {
-				q.gather(key, e)
-			} else {
-				e.stage, e.oldest = idle, time.Time{}
-			}
-		})
-		if begun {
-			return item, true
+		// A key that a change moved out of the backlog is still in its old line too.
+		e := q.entries[key]
+		if e == nil || e.stage != queued || e.syncing || e.priority != p {
+			continue
 		}
-		q.due.Done(key)
+		item := Item[K]{Key: key, Since: e.oldest, Early: e.hurried && q.gatheringLeft(e) > 0}
+		if e.syncing, e.wake = true, (time.Time{}); item.Early {
+			q.gather(key, e)
+		} else {
+			e.stage, e.oldest = idle, time.Time{}
+		}
+		q.due.begin(key)
+		q.ready.Signal() // there may be a worker for another
+		return item, true
 	}
+	return Item[K]{}, false
 }
 
 // Done ends a sync.
 func (q *Queue[K]) Done(item Item[K], outcome Outcome) {
-	defer q.due.Done(item.Key)
 	q.update(item.Key, func(e *entry) {
 		e.syncing = false
+		q.due.end(item.Key)
+		q.ready.Signal()
 		if outcome.Failed {
 			if !item.Since.IsZero() {
 				e.oldest = item.Since
@@ -189,7 +215,8 @@ func (q *Queue[K]) Done(item Item[K], outcome Outcome) {
 		switch {
 		case e.stage == gathering:
 			q.gather(item.Key, e)
-		case e.stage != idle:
+		case e.stage == queued:
+			q.due.add(item.Key, e.priority)
 		case outcome.After > 0:
 			q.schedule(item.Key, e, idle, outcome.After, q.enqueue)
 		case outcome.Gone:
@@ -219,9 +246,10 @@ func (q *Queue[K]) Len() int {
 
 // ShutDown drops what is queued and ends every Next.
 func (q *Queue[K]) ShutDown() {
-	q.due.ShutDown()
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	q.shutDown = true
+	q.ready.Broadcast()
 	for _, e := range q.entries {
 		e.stopTimer()
 	}
@@ -245,10 +273,15 @@ func (q *Queue[K]) update(key K, change func(*entry)) {
 	}
 }
 
-func (q *Queue[K]) enqueue(key K, e *entry) {
+func (q *Queue[K]) enqueue(key K, e *entry) { q.line(key, e, changed) }
+
+func (q *Queue[K]) line(key K, e *entry, p priority) {
+	if !e.syncing && (e.stage != queued || e.priority != p) {
+		q.due.add(key, p)
+		q.ready.Signal()
+	}
 	e.stopTimer()
-	e.stage, e.hurried = queued, false
-	q.due.Add(key)
+	e.stage, e.priority, e.hurried = queued, p, false
 }
 
 func (q *Queue[K]) hurry(key K, e *entry) {

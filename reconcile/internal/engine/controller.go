@@ -33,6 +33,7 @@ type services struct {
 	events   *kube.Recorder
 	metrics  *metrics.Metrics
 	log      klog.Logger
+	decoding decoding
 	// world takes a snapshot.
 	world func() family.World
 }
@@ -56,18 +57,32 @@ type controller struct {
 
 // newController takes the function to call when the kind's readiness may have changed.
 func newController(shared services, options Options, kind *parentkind.Kind, changed func()) *controller {
+	share := shareWorkers(options)
 	c := &controller{
-		services: shared, workers: options.Workers, parents: newParentStates(changed), closeHook: func() {},
-		queue: debounce.New[types.NamespacedName](options.Debounce, options.MaxWait),
+		services: shared, workers: share.Shared + share.Spare, parents: newParentStates(changed), closeHook: func() {},
+		queue: debounce.NewFair(options.Debounce, options.MaxWait, share),
 	}
 	code := decide.Options{Function: options.Function}
 	if spec := kind.Hook(); spec != nil {
-		client := hook.NewClient(spec, options.Workers)
+		client := hook.NewClient(spec, c.workers)
 		code.Hook, c.closeHook = client, client.Close
 	}
 	c.decider, c.stop = decide.New(kind, code), c.queue.ShutDown
 	c.kind.Store(kind)
 	return c
+}
+
+// shareWorkers adds spare workers for namespaces that a slow one would keep waiting.
+// A library's function is promised no more than Workers calls at once, so its spares are among those.
+func shareWorkers(options Options) debounce.Share[types.NamespacedName] {
+	share := debounce.Share[types.NamespacedName]{
+		Group: func(name types.NamespacedName) string { return name.Namespace }, Shared: options.Workers, Spare: options.Workers,
+	}
+	if options.Function != nil {
+		share.Spare = options.Workers / 4
+		share.Shared -= share.Spare
+	}
+	return share
 }
 
 // start runs the controller from when leading is closed until stop is called.
@@ -145,9 +160,16 @@ func (c *controller) dispatch(ctx context.Context, item workItem, state *parentS
 	}()
 	var parent *parentkind.Parent
 	if state != nil {
-		if parent, err = c.kind.Load().Read(c.parents.newest(state, indexed)); err != nil {
-			out.note(problem.New(problem.ReasonExpression, "%v", err))
+		obj := c.parents.newest(state, indexed)
+		release, err := c.decoding.reserve(ctx, obj)
+		if err != nil {
+			return err
 		}
+		defer release()
+		if parent, err = c.read(ctx, obj); err != nil && problem.Of(err) == nil {
+			return err
+		}
+		out.note(problem.Of(err))
 	}
 	if parent == nil || !parent.Selected {
 		return c.abandon(ctx, item, state, parent, out)
@@ -162,7 +184,9 @@ func (c *controller) forget(uids ...types.UID) {
 		if uid == "" {
 			continue
 		}
-		for _, row := range c.world().Learnt(uid) {
+		world := c.world()
+		world.Expansions.Forget(uid)
+		for _, row := range world.Learnt(uid) {
 			c.executor.Record(index.Delete(row))
 		}
 	}

@@ -60,6 +60,7 @@ type Engine struct {
 	index      *index.Index
 	metrics    *metrics.Metrics
 	expansions *family.Expansions
+	decoding   decoding
 
 	// Set by Run before anything that uses them starts.
 	log     klog.Logger
@@ -89,8 +90,9 @@ type current struct {
 // New returns an engine that has sent no request yet.
 func New(cluster *rest.Config, options Options) (*Engine, error) {
 	options.ReadsRules = len(options.Namespaces)+len(options.ParentKinds)+len(options.HealthRules) == 0
+	options.Quota = &index.Quota{}
 	e := &Engine{
-		options: options, server: cluster.Host, index: index.New(), expansions: family.NewExpansions(),
+		options: options, server: cluster.Host, index: index.New(), expansions: family.NewExpansions(), decoding: newDecoding(),
 		unswept: make(chan struct{}, 1),
 		stale:   make(chan struct{}, 1), synced: make(chan struct{}), leading: make(chan struct{}),
 	}
@@ -158,7 +160,7 @@ func (e *Engine) Run(ctx context.Context) error {
 // services is valid once Run has begun.
 func (e *Engine) services() services {
 	return services{
-		kube: e.kube, events: e.events, metrics: e.metrics, log: e.log, world: e.world,
+		kube: e.kube, events: e.events, metrics: e.metrics, log: e.log, decoding: e.decoding, world: e.world,
 		executor: apply.Executor{Server: e.kube, Record: func(event index.Event) { e.commit(event) }},
 	}
 }

@@ -54,8 +54,17 @@ func (c *controller) onObject(world family.World, old, obj *index.Object) {
 			c.queue.Changed(above.NamespacedName)
 		}
 	}
-	switch latest := cmp.Or(obj, old); {
-	case latest.Kind != kind.Resource.GroupKind():
+	latest := cmp.Or(obj, old)
+	if latest.Kind != kind.Resource.GroupKind() {
+		return
+	}
+	// In a namespace at its limit, a change of size may move other parents across it.
+	if old != nil && (obj == nil || obj.Generation != old.Generation) && world.HasStubs(old.Kind, old.Namespace) {
+		for other := range world.ObjectsIn(old.Kind, old.Namespace) {
+			c.queue.Backlog(other.NamespacedName)
+		}
+	}
+	switch {
 	case old == nil || obj == nil || old.UID != obj.UID:
 		c.queue.ResetBackoff(latest.NamespacedName)
 		c.queue.Changed(latest.NamespacedName)
@@ -122,6 +131,6 @@ func (c *controller) enqueueAll() (names []types.NamespacedName) {
 
 func (c *controller) enqueue(names []types.NamespacedName) {
 	for _, name := range names {
-		c.queue.Now(name)
+		c.queue.Backlog(name)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/internal/config"
 	"brood.dev/brood/reconcile/internal/family"
+	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/watch"
 )
 
@@ -19,6 +20,9 @@ func (e *Engine) ingest(event index.Event) {
 	}
 	for _, change := range event.Changes {
 		e.count(change)
+		if gone, ok := change.Old.(*index.Object); ok && change.New == nil && gone.Kind == parentkind.Builtin.GroupKind() {
+			e.options.Quota.Release(gone.NamespacedName)
+		}
 		for _, c := range controllers {
 			c.onChange(world, change)
 		}

@@ -11,7 +11,7 @@ import (
 	"github.com/cenkalti/backoff/v4"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
@@ -39,10 +39,11 @@ func (c *controller) writeStatus(ctx context.Context, item workItem, state *pare
 		return nil
 	}
 	resource := parent.Kind.Resource
-	stored, err := c.writeParent(state, parent.Object, func() (*unstructured.Unstructured, error) {
+	stored, err := c.writeParent(state, parent.Object, func() (watch.Object, error) {
 		result, err := c.kube.Status(ctx, resource, parent.Object, d.Status)
 		if err == nil {
-			kept, _ := result.Object["status"].(map[string]any)
+			var kept map[string]any
+			_ = utiljson.Unmarshal(result.Fields["status"], &kept) // with none, all was dropped
 			c.parents.learnDropped(d.Status, kept)
 		}
 		return result, err
@@ -93,7 +94,7 @@ func (c *controller) setFinalizer(ctx context.Context, state *parentState, paren
 		return err
 	}
 	resource := c.kind.Load().Resource
-	stored, err := c.writeParent(state, parent, func() (*unstructured.Unstructured, error) {
+	stored, err := c.writeParent(state, parent, func() (watch.Object, error) {
 		return c.kube.SetHookFinalizer(ctx, resource, &metadata, present)
 	})
 	switch {
@@ -113,7 +114,7 @@ func (c *controller) setFinalizer(ctx context.Context, state *parentState, paren
 }
 
 // writeParent makes one write to the parent, whose echo then costs no sync.
-func (c *controller) writeParent(state *parentState, base *index.Object, send func() (*unstructured.Unstructured, error)) (stored *index.Object, err error) {
+func (c *controller) writeParent(state *parentState, base *index.Object, send func() (watch.Object, error)) (stored *index.Object, err error) {
 	c.parents.setWriting(state, true, nil)
 	result, err := send()
 	if err == nil {

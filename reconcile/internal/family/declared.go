@@ -28,7 +28,7 @@ type Declared struct {
 	Unreadable bool
 	// NextStore is the earliest time for storing the history again.
 	NextStore time.Time
-	// Expires is when an expectation or a backoff in Input ends, or zero.
+	// Expires is when an expectation, a backoff or a timeout of the expressions ends, or zero.
 	Expires time.Time
 }
 
@@ -63,7 +63,9 @@ func (d *Declared) expand(v *View) {
 	if d.Err = v.Parent.Invalid; d.Err != nil {
 		return
 	}
-	expansion, err := v.World.Expansions.expand(v.Parent)
+	result := v.World.Expansions.expand(v.Parent, v.World.Now)
+	expansion, err := result.expansion, result.err
+	d.Expires = Earliest(d.Expires, result.expires)
 	if err == nil {
 		err = checkKinds(expansion, v.Parent.Kind)
 	}

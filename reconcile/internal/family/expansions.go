@@ -1,29 +1,39 @@
 package family
 
 import (
+	"context"
+	"runtime"
 	"sync"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/lru"
 
 	"brood.dev/brood/reconcile/internal/declare"
+	"brood.dev/brood/reconcile/internal/expr"
 	"brood.dev/brood/reconcile/internal/parentkind"
 )
 
 const (
-	keptExpansions = 128
-	// One parent within its limits can hold tens of megabytes, so a count is not enough.
-	keptBytes = 64 << 20
-	// A smaller expansion is cheaper to make again than to keep for every parent.
-	fewestKeptInstances = 8
+	// One parent within its limits can hold tens of megabytes, so a count is no bound.
+	keptBytes = 32 << 20
+	// An expansion that is quicker is cheaper to make again than to keep for every parent.
+	quickExpansion = 2 * time.Millisecond
+	// entryBytes is roughly what an entry takes beside its expansion.
+	entryBytes = 1 << 10
+	// One that ran out of time is tried again, ever less often.
+	firstRetry, longestRetry = time.Second, 5 * time.Minute
 )
 
-// Expansions saves rendering every child of a large parent on each of its
-// syncs. It changes no result, and is safe for concurrent use.
+// Expansions saves evaluating a parent's expressions on each of its syncs, and
+// keeps one namespace's from taking more than half the cores. It is safe for
+// concurrent use.
 type Expansions struct {
 	byParent *lru.Cache
+	cores    *Gate
 
-	// mu is held to add, and so whenever an entry is evicted.
+	// mu is held to add or remove, and so whenever an entry is evicted.
 	mu    sync.Mutex
 	bytes int
 }
@@ -33,12 +43,15 @@ type expanded struct {
 	expansion *declare.Expansion
 	err       error
 	bytes     int
+	// expires is set if err is a timeout, and delay is how long it stands.
+	expires time.Time
+	delay   time.Duration
 }
 
 // NewExpansions returns an empty cache.
 func NewExpansions() *Expansions {
-	c := &Expansions{}
-	c.byParent = lru.NewWithEvictionFunc(keptExpansions, func(_ lru.Key, entry any) { c.bytes -= entry.(expanded).bytes })
+	c := &Expansions{cores: NewGate(int64(max(1, runtime.GOMAXPROCS(0)/2)))}
+	c.byParent = lru.NewWithEvictionFunc(0, func(_ lru.Key, entry any) { c.bytes -= entry.(expanded).bytes })
 	return c
 }
 
@@ -47,22 +60,42 @@ func InputDigest(parent *parentkind.Parent) string {
 	return parent.Kind.Label + "/" + declare.InputDigest(parent.Declaration, &unstructured.Unstructured{Object: parent.Content})
 }
 
-func (c *Expansions) expand(parent *parentkind.Parent) (*declare.Expansion, error) {
+func (c *Expansions) expand(parent *parentkind.Parent, now time.Time) expanded {
 	if c == nil {
-		return Expand(parent)
+		expansion, err := Expand(parent)
+		return expanded{expansion: expansion, err: err}
 	}
-	if entry, ok := c.byParent.Get(parent.UID); ok && entry.(expanded).input == InputDigest(parent) {
-		return entry.(expanded).expansion, entry.(expanded).err
+	cached, _ := c.byParent.Get(parent.UID)
+	last, _ := cached.(expanded)
+	if last.input == "" || last.input != InputDigest(parent) {
+		last = expanded{}
+	} else if last.expires.IsZero() || now.Before(last.expires) {
+		return last
 	}
+	// The wait is short, as each expansion has a time limit.
+	leave, _ := c.cores.Enter(context.Background(), parent.Namespace, 1)
+	defer leave()
+	began := time.Now()
 	expansion, own, err := expand(parent)
-	if err != nil || expansion.Len() >= fewestKeptInstances {
-		bytes := 0
-		if err == nil {
-			bytes = own + expansion.Footprint()
-		}
-		c.keep(parent.UID, expanded{InputDigest(parent), expansion, err, bytes})
+	entry := expanded{expansion: expansion, err: err, bytes: entryBytes}
+	if expr.IsTimeout(err) {
+		entry.delay = min(max(2*last.delay, firstRetry), longestRetry)
+		entry.expires = time.Now().Add(entry.delay)
 	}
-	return expansion, err
+	if time.Since(began) >= quickExpansion {
+		if entry.input = InputDigest(parent); err == nil {
+			entry.bytes += own + expansion.Footprint()
+		}
+		c.keep(parent.UID, entry)
+	}
+	return entry
+}
+
+// Forget drops what is kept for a parent that is gone.
+func (c *Expansions) Forget(parent types.UID) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.byParent.Remove(parent)
 }
 
 // keep never evicts the newest entry, whatever its size.

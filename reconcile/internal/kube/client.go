@@ -33,7 +33,7 @@ const (
 
 // Client is safe for concurrent use.
 type Client struct {
-	status dynamic.Interface
+	status rest.Interface
 	// children is for every request that concerns a child, or guards one that does.
 	children dynamic.Interface
 	// metadata and metadataPatches share its rate limit, and receive no more than metadata.
@@ -55,7 +55,7 @@ func New(config *rest.Config, qps float32) (*Client, error) {
 	}
 
 	c := &Client{}
-	if c.status, err = newDynamic(config, httpClient, runtime.ContentTypeJSON); err != nil {
+	if c.status, err = newREST(config, httpClient, runtime.ContentTypeJSON); err != nil {
 		return nil, err
 	}
 	shared := rest.CopyConfig(config)
@@ -89,15 +89,17 @@ func (c *Client) Metadata(ctx context.Context, resource watch.Resource, name typ
 	return c.metadata.Resource(resource.GroupVersionResource()).Namespace(name.Namespace).Get(ctx, name.Name, metav1.GetOptions{})
 }
 
-// newDynamic returns a dynamic client that sends each request once.
 func newDynamic(config *rest.Config, httpClient *http.Client, accept string) (dynamic.Interface, error) {
+	client, err := newREST(config, httpClient, accept)
+	return dynamic.New(client), err
+}
+
+// newREST returns a client that sends each request once.
+func newREST(config *rest.Config, httpClient *http.Client, accept string) (rest.Interface, error) {
 	config = dynamic.ConfigFor(config)
 	config.AcceptContentTypes = accept
 	client, err := rest.UnversionedRESTClientForConfigAndClient(config, httpClient)
-	if err != nil {
-		return nil, err
-	}
-	return dynamic.New(once{client}), nil
+	return once{client}, err
 }
 
 // once turns off the client's own retries, which would hold a worker for ten

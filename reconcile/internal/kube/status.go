@@ -7,7 +7,6 @@ import (
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
 	"brood.dev/brood/index"
@@ -25,7 +24,7 @@ type operation struct {
 // It fails with a conflict unless the object is still at the version that the
 // status was made from. That keeps other writers' fields, and keeps a late write
 // off a successor of the same name, which a UID in the patch would not.
-func (c *Client) Status(ctx context.Context, resource watch.Resource, obj *index.Object, status any) (*unstructured.Unstructured, error) {
+func (c *Client) Status(ctx context.Context, resource watch.Resource, obj *index.Object, status any) (*watch.RawObject, error) {
 	patch, err := json.Marshal([]operation{
 		{Op: "replace", Path: "/metadata/resourceVersion", Value: obj.ResourceVersion},
 		{Op: "add", Path: "/status", Value: status},
@@ -38,8 +37,14 @@ func (c *Client) Status(ctx context.Context, resource watch.Resource, obj *index
 		subresources = []string{"status"}
 	}
 	options := metav1.PatchOptions{FieldManager: fieldManager, FieldValidation: metav1.FieldValidationIgnore}
-	return c.status.Resource(resource.GroupVersionResource()).Namespace(obj.Namespace).
-		Patch(ctx, obj.Name, types.JSONPatchType, patch, options, subresources...)
+	result := resource.Address(c.status.Patch(types.JSONPatchType), obj.Namespace).Name(obj.Name).SubResource(subresources...).
+		SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion).Body(patch).Do(ctx)
+	if err := result.Error(); err != nil {
+		return nil, err
+	}
+	data, _ := result.Raw()
+	stored := &watch.RawObject{}
+	return stored, stored.UnmarshalJSON(data)
 }
 
 // MayWriteStatus asks whether Status would be allowed in a namespace, or in all.

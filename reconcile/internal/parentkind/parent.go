@@ -1,11 +1,14 @@
 package parentkind
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
@@ -19,7 +22,7 @@ const defaultField = "brood"
 type Parent struct {
 	*index.Object
 	Kind *Kind
-	// Content is the whole object. Nobody changes it.
+	// Content is the object, but for a Parent's spec if no expression reads that. Nobody changes it.
 	Content map[string]any
 	// Budget is shared by all the expressions of this sync.
 	Budget *expr.Budget
@@ -39,21 +42,18 @@ type Parent struct {
 // not known whether the object is Brood's to write.
 func (k *Kind) Read(obj *index.Object) (*Parent, error) {
 	p := &Parent{Object: obj, Kind: k, Budget: expr.NewBudget(), Selected: true}
-	if err := obj.Decode(&p.Content); err != nil {
-		return nil, err
-	}
 	if k.Source == nil {
-		var typed struct {
-			Spec v1alpha1.ParentSpec `json:"spec"`
+		spec := &v1alpha1.ParentSpec{}
+		if err := p.decodeBuiltin(spec); err != nil {
+			return nil, err
 		}
-		if err := obj.Decode(&typed); err != nil {
-			p.Invalid = fmt.Errorf("the spec cannot be read: %w", err)
-		}
-		spec := &typed.Spec
 		p.ChildNamespaces, p.KeepResult, p.Declaration, p.MinChildren = spec.ChildNamespaces, spec.KeepResult, &spec.Declaration, spec.MinChildren
 		return p, nil
 	}
 
+	if err := obj.Decode(&p.Content); err != nil {
+		return nil, err
+	}
 	spec := &k.Source.Spec
 	p.ChildNamespaces, p.KeepResult, p.Declaration = spec.ChildNamespaces, spec.KeepResult, &spec.Declaration
 	vars := expr.Vars{"parent": p.Content}
@@ -75,6 +75,33 @@ func (k *Kind) Read(obj *index.Object) (*Parent, error) {
 		p.MinChildren = &count
 	}
 	return p, nil
+}
+
+// decodeBuiltin decodes a Parent. Its spec goes into Content only if an expression
+// may read it there, since as maps it can take fifty times its size.
+func (p *Parent) decodeBuiltin(spec *v1alpha1.ParentSpec) error {
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal(p.JSON, &fields); err != nil {
+		return err
+	}
+	if raw := fields["spec"]; raw != nil {
+		if err := utiljson.Unmarshal(raw, spec); err != nil {
+			p.Invalid = fmt.Errorf("the spec cannot be read: %w", err)
+		}
+		count := func(text string) int { return bytes.Count(raw, []byte(text)) }
+		if count("parent") == count("parent.metadata")+count("parent.status") {
+			delete(fields, "spec")
+		}
+	}
+	p.Content = make(map[string]any, len(fields))
+	for name, raw := range fields {
+		var value any
+		if err := utiljson.Unmarshal(raw, &value); err != nil {
+			return err
+		}
+		p.Content[name] = value
+	}
+	return nil
 }
 
 // HasFinalizer reports whether the parent has the named finalizer.
