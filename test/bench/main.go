@@ -13,10 +13,12 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"maps"
 	"os"
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -27,7 +29,13 @@ import (
 // scenario runs on a cluster of its own.
 type scenario func(context.Context, *cluster) (*report, error)
 
-var scenarios = map[string]scenario{"standard": standard, "large": large, "noisy": noisy, "declared": declared}
+var scenarios = map[string]scenario{
+	"declared": declared,
+	"large":    large,
+	"noisy":    noisy,
+	"standard": standard,
+	"tenants":  tenants,
+}
 
 type options struct {
 	scenarios     []string
@@ -59,7 +67,8 @@ func parseFlags() (o options, err error) {
 	if err != nil {
 		return o, err
 	}
-	names := flag.String("scenarios", "standard", "any of standard,large,noisy,declared")
+	known := strings.Join(slices.Sorted(maps.Keys(scenarios)), ",")
+	names := flag.String("scenarios", "standard", "any of "+known)
 	ids := flag.String("subjects", subjectIDs(), "which to run, of those that a scenario has")
 	flag.Float64Var(&o.scale, "scale", 1, "multiplies the number of objects; the targets are meant for 1")
 	flag.IntVar(&o.rounds, "rounds", 3, "how often each subject runs; figures are medians")
@@ -79,7 +88,7 @@ func parseFlags() (o options, err error) {
 	o.scenarios = strings.Split(*names, ",")
 	for _, name := range o.scenarios {
 		if scenarios[name] == nil {
-			return o, fmt.Errorf("no scenario %q: use standard, large, noisy or declared", name)
+			return o, fmt.Errorf("no scenario %q: use any of %s", name, known)
 		}
 	}
 	if o.subjects, err = parseSubjects(*ids); err != nil || o.profiles == "" {
