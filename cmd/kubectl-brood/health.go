@@ -19,9 +19,10 @@ import (
 )
 
 type healthOptions struct {
-	files  *files
-	config []string
-	as     *format
+	files     *files
+	config    []string
+	as        *format
+	decidedBy bool
 }
 
 func newHealthCommand() *cobra.Command {
@@ -39,24 +40,26 @@ all the same. Unhealthy objects alone do not change it.`,
 	}
 	o.files = addFileFlags(cmd)
 	cmd.Flags().StringArrayVar(&o.config, "config", nil, "file or folder of HealthRules to try out; may be repeated")
+	cmd.Flags().BoolVar(&o.decidedBy, "decided-by", false, "add a column that says what decided: a HealthRule, a shipped rule or the built-in rules")
 	o.as = addFormatFlag(cmd, "table", "json")
 	return cmd
 }
 
 // judged is a line of the JSON output, whose names are public.
 type judged struct {
-	APIVersion string       `json:"apiVersion"`
-	Kind       string       `json:"kind"`
-	Namespace  string       `json:"namespace"`
-	Name       string       `json:"name"`
-	State      health.State `json:"state"`
-	Reason     string       `json:"reason"`
-	Message    string       `json:"message"`
+	APIVersion string          `json:"apiVersion"`
+	Kind       string          `json:"kind"`
+	Namespace  string          `json:"namespace"`
+	Name       string          `json:"name"`
+	State      health.State    `json:"state"`
+	Reason     string          `json:"reason"`
+	Message    string          `json:"message"`
+	DecidedBy  inspect.Decider `json:"decidedBy,omitempty"`
 }
 
 func (o *healthOptions) run(cmd *cobra.Command, args []string) error {
 	out, warnings := cmd.OutOrStdout(), cmd.ErrOrStderr()
-	write := writeHealthTable
+	write := o.writeTable
 	if o.as.json() {
 		write = writeHealthLines
 	}
@@ -94,10 +97,8 @@ func warnOfIdleRules(warnings io.Writer, rules []v1alpha1.HealthRule, documents 
 }
 
 func judge(obj *unstructured.Unstructured, rule health.Rule) judged {
-	// With no cluster to ask, a custom resource is taken to have a status
-	// subresource, as most do. Built-in kinds do not depend on it.
-	v := health.Judge{Kind: obj.GroupVersionKind().GroupKind(), HasStatus: true, Rule: rule}.Verdict(obj)
-	return judged{obj.GetAPIVersion(), obj.GetKind(), obj.GetNamespace(), obj.GetName(), v.State, v.Reason, v.Message}
+	v, decider := inspect.Health(obj, rule)
+	return judged{obj.GetAPIVersion(), obj.GetKind(), obj.GetNamespace(), obj.GetName(), v.State, v.Reason, v.Message, decider}
 }
 
 func writeHealthLines(out io.Writer, results []judged) error {
@@ -109,10 +110,17 @@ func writeHealthLines(out io.Writer, results []judged) error {
 	return nil
 }
 
-func writeHealthTable(out io.Writer, results []judged) error {
+func (o *healthOptions) writeTable(out io.Writer, results []judged) error {
 	rows := [][]string{{"NAMESPACE", "KIND", "NAME", "STATE", "REASON", "MESSAGE"}}
 	for _, r := range results {
 		rows = append(rows, []string{r.Namespace, r.Kind, cmp.Or(r.Name, "<none>"), string(r.State), r.Reason, r.Message})
+	}
+	if o.decidedBy {
+		const beforeMessage = 5
+		rows[0] = slices.Insert(rows[0], beforeMessage, "DECIDED BY")
+		for i, r := range results {
+			rows[i+1] = slices.Insert(rows[i+1], beforeMessage, cmp.Or(string(r.DecidedBy), "BuiltIn"))
+		}
 	}
 	if !slices.ContainsFunc(results, func(r judged) bool { return r.Namespace != "" }) {
 		for i := range rows {

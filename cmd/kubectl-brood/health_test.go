@@ -93,6 +93,29 @@ Archive   a      Succeeded   Stored   shelf
 	}
 }
 
+func TestHealthSaysWhatDecided(t *testing.T) {
+	config := filepath.Join(t.TempDir(), "rules.yaml")
+	const rule = `{apiVersion: brood.dev/v1alpha1, kind: HealthRule, metadata: {name: lenient}, spec: {kind: Backup.velero.io,
+  rules: [{when: object.status.errors < 3, state: Succeeded, reason: GoodEnough}]}}`
+	if err := os.WriteFile(config, []byte(rule), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	const backups = `{apiVersion: velero.io/v1, kind: Backup, metadata: {name: a}, status: {phase: PartiallyFailed, errors: 1}}
+---
+{apiVersion: velero.io/v1, kind: Backup, metadata: {name: b}, status: {phase: PartiallyFailed, errors: 9}}
+---
+{apiVersion: velero.io/v1, kind: Schedule, metadata: {name: c}, status: {phase: Enabled}}`
+	expect(t, execute(t, backups, "health", "-f", "-", "--config", config, "--decided-by"), result{Stdout: `KIND       NAME   STATE       REASON            DECIDED BY    MESSAGE
+Backup     a      Succeeded   GoodEnough        HealthRule
+Backup     b      Failed      PartiallyFailed   ShippedRule   it ended with 9 errors
+Schedule   c      Ready       Enabled           BuiltIn       status.phase is Enabled
+`})
+	got := execute(t, backups, "health", "-f", "-", "--config", config, "-o", "json").Stdout
+	if strings.Count(got, "decidedBy") != 2 || !strings.Contains(got, `"decidedBy":"HealthRule"`) || !strings.Contains(got, `"decidedBy":"ShippedRule"`) {
+		t.Errorf("the JSON is %s", got)
+	}
+}
+
 func TestHealthSaysHowToMendItsArguments(t *testing.T) {
 	for args, want := range map[string]string{
 		"health pod.yaml":    "name the objects with -f FILE, or -f - for standard input",

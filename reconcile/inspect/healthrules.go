@@ -3,6 +3,7 @@ package inspect
 import (
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"brood.dev/brood/index/health"
@@ -30,4 +31,38 @@ func HealthRules(rules []v1alpha1.HealthRule) (func(schema.GroupVersionKind) hea
 		}
 		return nil
 	}, nil
+}
+
+// Decider names the sort of rule that gave a verdict. It is empty for a built-in
+// rule or the conventions.
+type Decider string
+
+// The sorts of rule, in the order in which they are tried.
+const (
+	ByHealthRule  Decider = "HealthRule"
+	ByShippedRule Decider = "ShippedRule"
+)
+
+// Health judges an object as the controller would, given the user's rule for
+// its kind, which may be nil.
+func Health(obj *unstructured.Unstructured, own health.Rule) (health.Verdict, Decider) {
+	var decider Decider
+	noted := func(rule health.Rule, name Decider) health.Rule {
+		if rule == nil {
+			return nil
+		}
+		return func(obj *unstructured.Unstructured) (health.Verdict, bool) {
+			verdict, matched := rule(obj)
+			if matched {
+				decider = name
+			}
+			return verdict, matched
+		}
+	}
+	kind := obj.GroupVersionKind().GroupKind()
+	rule := healthrule.Or(noted(own, ByHealthRule), noted(healthrule.Shipped(kind), ByShippedRule))
+	// With no cluster to ask, a custom resource is taken to have a status
+	// subresource, as most do. Built-in kinds do not depend on it.
+	verdict := health.Judge{Kind: kind, HasStatus: true, Rule: rule}.Verdict(obj)
+	return verdict, decider
 }

@@ -16,6 +16,7 @@ type rule struct {
 
 // resolveRules gives each kind its oldest HealthRule. One that is invalid keeps
 // its kind, as Unknown: a typing mistake must not turn what it fails Ready.
+// Behind each stands the rule that Brood ships for the kind.
 func (r *Resolver) resolveRules(s *Setup, sources []*v1alpha1.HealthRule) map[schema.GroupKind]rule {
 	rules := map[schema.GroupKind]rule{}
 	for i, source := range sources {
@@ -39,6 +40,14 @@ func (r *Resolver) resolveRules(s *Setup, sources []*v1alpha1.HealthRule) map[sc
 			fault = problem.New(problem.ReasonConflict, "the older HealthRule %s already judges %s: merge the two", winner.name, kind)
 		}
 		s.Entries = append(s.Entries, entryOf(HealthRules, source, fault))
+	}
+	for _, resource := range s.Catalog.Resources() {
+		kind := resource.GroupKind()
+		if shipped := healthrule.Shipped(kind); shipped != nil {
+			own := rules[kind]
+			own.judge = healthrule.Or(own.judge, shipped)
+			rules[kind] = own
+		}
 	}
 	return rules
 }

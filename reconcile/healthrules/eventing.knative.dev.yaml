@@ -1,0 +1,22 @@
+# Knative Eventing, from knative/eventing at 8cf4c4b67.
+apiVersion: brood.dev/v1alpha1
+kind: HealthRuleList
+items:
+- metadata: {name: broker.eventing.knative.dev}
+  spec:
+    kind: Broker.eventing.knative.dev
+    rules: &broker
+    # Ready sums up the other conditions. It is Unknown during work, and False only for a fault.
+    - when: object.status.observedGeneration < object.metadata.generation
+      state: Pending
+      reason: GenerationNotObserved
+      message: its controller has not yet seen the latest spec
+    - when: object.status.conditions.exists(c, c.type == "Ready" && c.status == "True")
+      state: Ready
+      reason: Ready
+    - when: object.status.conditions.exists(c, c.type == "Ready" && c.status == "False")
+      state: Degraded
+      reason: ${= object.status.conditions.filter(c, c.type == "Ready")[0].reason }
+      message: ${= object.status.conditions.filter(c, c.type == "Ready")[0].message }
+- metadata: {name: trigger.eventing.knative.dev}
+  spec: {kind: Trigger.eventing.knative.dev, rules: *broker}
