@@ -15,6 +15,8 @@ const (
 	childLabel      = "brood.dev/child"
 	instanceLabel   = "brood.dev/instance"
 	tryLabel        = "brood.dev/try"
+	roundLabel      = "brood.dev/round"
+	ttlAnnotation   = "brood.dev/withheld-ttl"
 	appliedLabel    = "brood.dev/applied"
 	resultFinalizer = "brood.dev/result"
 	fieldManager    = "brood"
@@ -28,6 +30,10 @@ type Declared struct {
 	Instance string `json:",omitempty"`
 	// Try is the number of a try, and 0 for anything else.
 	Try int32 `json:",omitempty"`
+	// Round is the number of a try's round, where rounds are recorded.
+	Round int32 `json:",omitempty"`
+	// WithheldTTL is the ttlSecondsAfterFinished that a Job is to get when it is released.
+	WithheldTTL string `json:",omitempty"`
 	// Held is true while a finalizer keeps it until its result is stored.
 	Held bool `json:",omitempty"`
 	// Authored is true if the server says that Brood wrote it. Labels and owner
@@ -57,6 +63,12 @@ func DeclaredOf(obj metav1.Object) *Declared {
 	}
 	if try, err := strconv.ParseUint(labels[tryLabel], 10, 30); err == nil {
 		d.Try = int32(try)
+	}
+	if round, err := strconv.ParseUint(labels[roundLabel], 10, 30); err == nil {
+		d.Round = int32(round)
+	}
+	if ttl, err := strconv.ParseUint(obj.GetAnnotations()[ttlAnnotation], 10, 31); err == nil && d.Held {
+		d.WithheldTTL = strconv.FormatUint(ttl, 10)
 	}
 	if d.Applied != "" {
 		d.Fields = "none" // not every server tracks fields

@@ -80,6 +80,10 @@ spec:
                   description: Child declares one object, or one for each item of
                     forEach.
                   properties:
+                    approval:
+                      description: Approval holds the child, once its dependencies
+                        are met, until `kubectl brood approve`.
+                      type: boolean
                     dependsOn:
                       description: |-
                         DependsOn lists the children and groups that must be Ready or Succeeded
@@ -99,8 +103,8 @@ spec:
                       minProperties: 1
                       properties:
                         expression:
-                          description: Expression is a CEL expression over `parent`
-                            that gives the list of items.
+                          description: Expression is a CEL expression over `parent`,
+                            `steps` and `round` that gives the list of items.
                           type: string
                         items:
                           description: Items are values of any type. Each instance
@@ -133,6 +137,11 @@ spec:
                           description: Command is a list that replaces the image's
                             entry point. The innermost wins.
                           x-kubernetes-preserve-unknown-fields: true
+                        container:
+                          description: |-
+                            Container holds any fields of a container, merged with inherited ones. The
+                            fields above win over it.
+                          x-kubernetes-preserve-unknown-fields: true
                         env:
                           description: Env is a list as in a container, merged with
                             inherited entries by name.
@@ -161,6 +170,11 @@ spec:
                           description: NodeSelector is a map as in a Pod, merged with
                             the inherited one.
                           x-kubernetes-preserve-unknown-fields: true
+                        pod:
+                          description: |-
+                            Pod holds any fields of a Pod's spec but containers, merged with inherited
+                            ones. The fields above win over it.
+                          x-kubernetes-preserve-unknown-fields: true
                         resources:
                           description: Resources holds requests and limits as in a
                             container, merged with inherited ones.
@@ -188,6 +202,14 @@ spec:
                           description: Tolerations is a list as in a Pod, appended
                             to the inherited one.
                           x-kubernetes-preserve-unknown-fields: true
+                        ttlSecondsAfterFinished:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: TTLSecondsAfterFinished deletes the Job that
+                            long after it has ended. Its result remains.
+                          pattern: \$\{=
+                          x-kubernetes-int-or-string: true
                         volumeMounts:
                           description: VolumeMounts is a list as in a container, merged
                             with inherited entries by mountPath.
@@ -244,6 +266,13 @@ spec:
                       required:
                       - every
                       type: object
+                    rerun:
+                      description: |-
+                        Rerun, if OnChange, runs the step again whenever its rendered object
+                        changes, and then the steps that depend on it.
+                      enum:
+                      - OnChange
+                      type: string
                     retries:
                       description: |-
                         Retries is the number of further tries after a failure. Raising it resumes
@@ -252,6 +281,16 @@ spec:
                       maximum: 100
                       minimum: 0
                       type: integer
+                    runOn:
+                      description: |-
+                        RunOn says how the dependencies of a step that runs once must have ended:
+                        all well (Success, the default), in any way (Always), or at least one
+                        badly (Failure).
+                      enum:
+                      - Success
+                      - Failure
+                      - Always
+                      type: string
                     runOnce:
                       description: |-
                         RunOnce treats the template like a Job: each try is a new object, whose
@@ -303,8 +342,8 @@ spec:
                         rule: '!(has(self.runs) && has(self.expression))'
                     template:
                       description: |-
-                        Template is a whole object, whose strings may hold ${= CEL } over `parent`
-                        and `item`. Its name is optional.
+                        Template is a whole object, whose strings may hold ${= CEL } over `parent`,
+                        `item`, `steps` and `round`. Its name is optional.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
                     updatePolicy:
@@ -317,8 +356,8 @@ spec:
                       type: string
                     when:
                       description: |-
-                        When is a CEL expression over `parent`, and `item` under forEach. Where it
-                        is false the child is left out, and its dependants do not wait for it.
+                        When is a CEL expression over `parent`, `steps`, `round`, and `item` under forEach.
+                        Where it is false the child is left out, and its dependants do not wait for it.
                       type: string
                   required:
                   - name
@@ -330,6 +369,13 @@ spec:
                     rule: '!has(self.updatePolicy) || !(has(self.job) || has(self.repeat)
                       || has(self.runOnce) && self.runOnce) || self.updatePolicy ==
                       ''Never'''
+                  - message: 'runOn is for steps that do not repeat: remove runOn
+                      or repeat'
+                    rule: '!has(self.repeat) || !has(self.runOn) || self.runOn ==
+                      ''Success'''
+                  - message: 'a step that repeats takes up changes at its next run:
+                      remove rerun'
+                    rule: '!has(self.repeat) || !has(self.rerun)'
                 maxItems: 256
                 type: array
                 x-kubernetes-list-map-keys:
@@ -348,6 +394,11 @@ spec:
                   command:
                     description: Command is a list that replaces the image's entry
                       point. The innermost wins.
+                    x-kubernetes-preserve-unknown-fields: true
+                  container:
+                    description: |-
+                      Container holds any fields of a container, merged with inherited ones. The
+                      fields above win over it.
                     x-kubernetes-preserve-unknown-fields: true
                   env:
                     description: Env is a list as in a container, merged with inherited
@@ -376,6 +427,11 @@ spec:
                     description: NodeSelector is a map as in a Pod, merged with the
                       inherited one.
                     x-kubernetes-preserve-unknown-fields: true
+                  pod:
+                    description: |-
+                      Pod holds any fields of a Pod's spec but containers, merged with inherited
+                      ones. The fields above win over it.
+                    x-kubernetes-preserve-unknown-fields: true
                   resources:
                     description: Resources holds requests and limits as in a container,
                       merged with inherited ones.
@@ -402,6 +458,14 @@ spec:
                     description: Tolerations is a list as in a Pod, appended to the
                       inherited one.
                     x-kubernetes-preserve-unknown-fields: true
+                  ttlSecondsAfterFinished:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: TTLSecondsAfterFinished deletes the Job that long
+                      after it has ended. Its result remains.
+                    pattern: \$\{=
+                    x-kubernetes-int-or-string: true
                   volumeMounts:
                     description: VolumeMounts is a list as in a container, merged
                       with inherited entries by mountPath.
@@ -435,6 +499,11 @@ spec:
                           description: Command is a list that replaces the image's
                             entry point. The innermost wins.
                           x-kubernetes-preserve-unknown-fields: true
+                        container:
+                          description: |-
+                            Container holds any fields of a container, merged with inherited ones. The
+                            fields above win over it.
+                          x-kubernetes-preserve-unknown-fields: true
                         env:
                           description: Env is a list as in a container, merged with
                             inherited entries by name.
@@ -463,6 +532,11 @@ spec:
                           description: NodeSelector is a map as in a Pod, merged with
                             the inherited one.
                           x-kubernetes-preserve-unknown-fields: true
+                        pod:
+                          description: |-
+                            Pod holds any fields of a Pod's spec but containers, merged with inherited
+                            ones. The fields above win over it.
+                          x-kubernetes-preserve-unknown-fields: true
                         resources:
                           description: Resources holds requests and limits as in a
                             container, merged with inherited ones.
@@ -490,6 +564,14 @@ spec:
                           description: Tolerations is a list as in a Pod, appended
                             to the inherited one.
                           x-kubernetes-preserve-unknown-fields: true
+                        ttlSecondsAfterFinished:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: TTLSecondsAfterFinished deletes the Job that
+                            long after it has ended. Its result remains.
+                          pattern: \$\{=
+                          x-kubernetes-int-or-string: true
                         volumeMounts:
                           description: VolumeMounts is a list as in a container, merged
                             with inherited entries by mountPath.
@@ -537,6 +619,89 @@ spec:
                 format: int32
                 minimum: 0
                 type: integer
+              roundTimeout:
+                description: |-
+                  RoundTimeout cancels a round that takes longer, not counting the time for
+                  which the parent is suspended. It may hold ${= CEL } over `parent`.
+                maxLength: 1024
+                type: string
+                x-kubernetes-validations:
+                - messageExpression: '''"'' + self + ''" is not a duration: give each
+                    number a unit, as in 90m, 1h 30m or 2 weeks 3 days'''
+                  rule: self.contains('${=') || self.matches('(?i)^ *[+]?(0|([0-9]*[.]?[0-9]*
+                    *([nuµμm]s|s(ec(ond)?s?)?|m(in(ute)?s?)?|h((ou)?rs?)?|d(a?ys?)?|w((ee)?ks?)?)[
+                    ,]*)+) *$')
+              schedule:
+                description: |-
+                  Schedule starts a round, one pass over the steps that run once, at each
+                  firing. Without it there is one round, which starts at once.
+                properties:
+                  cron:
+                    description: |-
+                      Cron is a schedule as in a CronJob, such as "0 2 * * *" or @hourly. An
+                      expression that gives none leaves the parent without a schedule.
+                    maxLength: 1024
+                    type: string
+                    x-kubernetes-validations:
+                    - message: give five fields (minute, hour, day of month, month,
+                        day of week) as in '0 2 * * *', or a word such as @daily;
+                        a zone goes in timeZone
+                      rule: self.contains('${=') || self.matches('^ *([^ @=]+( +[^
+                        ]+){4}|@(yearly|annually|monthly|weekly|daily|midnight|hourly|every
+                        [0-9.a-zµ]+)) *$')
+                    - message: the minute field takes 0 to 59
+                      rule: self.contains('${=') || !self.matches('^ *[^ @]+( +[^
+                        ]+){4} *$') || self.matches('(?i)^ *([^ ]+ +){0}(([*?]|[0-5]?[0-9])(/[0-9]+)?[-,])*([*?]|[0-5]?[0-9])(/[0-9]+)?(
+                        |$)')
+                    - message: the hour field takes 0 to 23
+                      rule: self.contains('${=') || !self.matches('^ *[^ @]+( +[^
+                        ]+){4} *$') || self.matches('(?i)^ *([^ ]+ +){1}(([*?]|[01]?[0-9]|2[0-3])(/[0-9]+)?[-,])*([*?]|[01]?[0-9]|2[0-3])(/[0-9]+)?(
+                        |$)')
+                    - message: the day-of-month field takes 1 to 31
+                      rule: self.contains('${=') || !self.matches('^ *[^ @]+( +[^
+                        ]+){4} *$') || self.matches('(?i)^ *([^ ]+ +){2}(([*?]|0?[1-9]|[12][0-9]|3[01])(/[0-9]+)?[-,])*([*?]|0?[1-9]|[12][0-9]|3[01])(/[0-9]+)?(
+                        |$)')
+                    - message: the month field takes 1 to 12, or jan to dec
+                      rule: self.contains('${=') || !self.matches('^ *[^ @]+( +[^
+                        ]+){4} *$') || self.matches('(?i)^ *([^ ]+ +){3}(([*?]|0?[1-9]|1[0-2]|[a-z]{3})(/[0-9]+)?[-,])*([*?]|0?[1-9]|1[0-2]|[a-z]{3})(/[0-9]+)?(
+                        |$)')
+                    - message: the day-of-week field takes 0 to 6, or sun to sat
+                      rule: self.contains('${=') || !self.matches('^ *[^ @]+( +[^
+                        ]+){4} *$') || self.matches('(?i)^ *([^ ]+ +){4}(([*?]|0?[0-6]|[a-z]{3})(/[0-9]+)?[-,])*([*?]|0?[0-6]|[a-z]{3})(/[0-9]+)?(
+                        |$)')
+                  overlap:
+                    description: |-
+                      Overlap says what a firing does during a round: nothing (Skip, the
+                      default), or cancel that round and start the next (Replace).
+                    enum:
+                    - Skip
+                    - Replace
+                    type: string
+                  startingDeadline:
+                    description: |-
+                      StartingDeadline drops a firing that cannot be served within this time. By
+                      default the latest firing that was missed is served however late.
+                    maxLength: 1024
+                    type: string
+                    x-kubernetes-validations:
+                    - messageExpression: '''"'' + self + ''" is not a duration: give
+                        each number a unit, as in 90m, 1h 30m or 2 weeks 3 days'''
+                      rule: self.contains('${=') || self.matches('(?i)^ *[+]?(0|([0-9]*[.]?[0-9]*
+                        *([nuµμm]s|s(ec(ond)?s?)?|m(in(ute)?s?)?|h((ou)?rs?)?|d(a?ys?)?|w((ee)?ks?)?)[
+                        ,]*)+) *$')
+                  timeZone:
+                    description: TimeZone is a name such as Europe/Berlin. The default
+                      is UTC.
+                    maxLength: 1024
+                    type: string
+                    x-kubernetes-validations:
+                    - message: give the name of a time zone, such as Europe/Berlin
+                      rule: self.contains('${=') || self != 'Local' && !self.contains(':')
+                        && timestamp('2000-01-01T00:00:00Z').getHours(self) >= 0
+                required:
+                - cron
+                type: object
+                x-kubernetes-map-type: atomic
               suspend:
                 description: |-
                   Suspend starts nothing new, and leaves what runs. The annotation

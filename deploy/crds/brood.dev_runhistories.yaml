@@ -45,6 +45,13 @@ spec:
               may reject unrecognized values.
               More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
             type: string
+          approved:
+            description: Approved lists the children that have been approved in this
+              round.
+            items:
+              type: string
+            type: array
+            x-kubernetes-list-type: atomic
           formatVersion:
             description: FormatVersion is the version of this object's format.
             format: int32
@@ -57,7 +64,31 @@ spec:
               In CamelCase.
               More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
             type: string
+          lastFailedRound:
+            description: LastFailedRound is the number of the latest round that failed,
+              whose objects stay.
+            format: int32
+            type: integer
           metadata:
+            type: object
+          requests:
+            description: Requests are cleared as Brood takes them up.
+            properties:
+              cancel:
+                description: Cancel is how often the round under way has been asked
+                  to stop.
+                format: int32
+                minimum: 0
+                type: integer
+              reopen:
+                description: Reopen asks for the latest round to go on, though it
+                  has ended.
+                type: boolean
+              start:
+                description: Start asks for a new round as soon as none is under way,
+                  and is its scheduledAt.
+                format: date-time
+                type: string
             type: object
           result:
             description: |-
@@ -201,6 +232,69 @@ spec:
             required:
             - specDigest
             type: object
+          rounds:
+            description: |-
+              Rounds has the last 20 rounds, oldest first. It is empty while the parent
+              is in its first round and nothing has needed a record of that.
+            items:
+              description: Round is one pass over the steps that run once and do not
+                repeat.
+              properties:
+                cancelledAgain:
+                  description: CancelledAgain says that its runOn steps are stopped
+                    too.
+                  type: boolean
+                endedAt:
+                  description: EndedAt is when it ended.
+                  format: date-time
+                  type: string
+                message:
+                  description: Message gives the reason's detail.
+                  type: string
+                number:
+                  description: Number counts from 1.
+                  format: int32
+                  type: integer
+                reason:
+                  description: Reason is StepFailed, Cancelled or TimedOut. The last
+                    two are set while its tries are still stopping.
+                  type: string
+                result:
+                  description: Result is Succeeded or Failed, once it has ended.
+                  enum:
+                  - Pending
+                  - Running
+                  - Ready
+                  - Succeeded
+                  - Degraded
+                  - Failed
+                  - Suspended
+                  - Unknown
+                  - Aborted
+                  type: string
+                scheduledAt:
+                  description: ScheduledAt is when it was due or asked for.
+                  format: date-time
+                  type: string
+                startedAt:
+                  description: StartedAt is when it started.
+                  format: date-time
+                  type: string
+                suspendedAt:
+                  description: SuspendedAt is set while the parent is suspended during
+                    the round.
+                  format: date-time
+                  type: string
+                timeoutFrom:
+                  description: TimeoutFrom is the time from which roundTimeout counts.
+                    A retry or a suspension moves it.
+                  format: date-time
+                  type: string
+              required:
+              - number
+              type: object
+            type: array
+            x-kubernetes-list-type: atomic
           runs:
             description: Runs has an entry for each instance that has been started
               or seeded.
@@ -221,12 +315,21 @@ spec:
                     apiGroup:
                       description: APIGroup is the object's API group.
                       type: string
+                    digest:
+                      description: Digest identifies its rendered object, unless it
+                        repeats.
+                      type: string
                     kind:
                       description: Kind is the object's kind.
                       type: string
                     name:
                       description: Name is the object's name.
                       type: string
+                    round:
+                      description: Round is the round that it belongs to, where rounds
+                        are recorded.
+                      format: int32
+                      type: integer
                     stage:
                       description: Stage is how far the try has come.
                       enum:
@@ -243,6 +346,9 @@ spec:
                   - name
                   - stage
                   type: object
+                digest:
+                  description: Digest identifies the rendered object of that try.
+                  type: string
                 failuresInARow:
                   description: FailuresInARow is the number of failures since the
                     last success.
@@ -269,13 +375,35 @@ spec:
                   description: Message gives its detail. A history with very many
                     failures keeps only some.
                   type: string
+                noOutput:
+                  description: NoOutput says why there is none.
+                  enum:
+                  - Empty
+                  - Lost
+                  - Cut
+                  - NoRoom
+                  type: string
+                output:
+                  description: Output is the termination message of the last success,
+                    if an expression names it.
+                  type: string
                 reason:
                   description: Reason names the cause of the last try's failure.
                   type: string
                 retryRequested:
                   description: |-
                     RetryRequested asks for one more try of an instance whose last try failed,
-                    at once and whatever its `retries`. Brood clears it when that try ends.
+                    or that repeats, at once and whatever its `retries`. Brood clears it when that try ends.
+                  type: boolean
+                round:
+                  description: Round is the round of the last try that has ended.
+                    None means the first.
+                  format: int32
+                  type: integer
+                superseded:
+                  description: |-
+                    Superseded says that the current try's result will be dropped, because a
+                    step that it depends on runs again.
                   type: boolean
                 tries:
                   description: Tries is the number of tries that have ended.
@@ -287,6 +415,20 @@ spec:
               type: object
             type: array
             x-kubernetes-list-type: atomic
+          schedule:
+            description: Schedule is the schedule in force.
+            properties:
+              cron:
+                description: Cron is the cron line, with its time zone.
+                type: string
+              since:
+                description: Since is when Brood first saw it.
+                format: date-time
+                type: string
+            required:
+            - cron
+            - since
+            type: object
         required:
         - formatVersion
         type: object

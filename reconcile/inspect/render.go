@@ -51,7 +51,8 @@ func offlineKind(source *v1alpha1.ParentKind) (*parentkind.Kind, error) {
 }
 
 // Render returns what Brood would create for an object, in an order in which it
-// could. The object is a Parent if source is nil, and must have a namespace.
+// could. The object is a Parent if source is nil, and must have a namespace. A
+// child that reads steps or round comes once, with those expressions as written.
 func Render(object *unstructured.Unstructured, source *v1alpha1.ParentKind) ([]Rendered, error) {
 	kind, err := offlineKind(source)
 	if err != nil {
@@ -73,7 +74,11 @@ func Render(object *unstructured.Unstructured, source *v1alpha1.ParentKind) ([]R
 	}
 	var all []Rendered
 	for _, stage := range expansion.Steps {
-		for _, in := range stage.Instances {
+		instances := stage.Instances
+		if stage.Placeholder != nil {
+			instances = []*declare.Instance{stage.Placeholder}
+		}
+		for _, in := range instances {
 			child, err := firstObject(expansion, in)
 			if err != nil {
 				return nil, err
@@ -98,5 +103,5 @@ func firstObject(expansion *declare.Expansion, in *declare.Instance) (*unstructu
 	if runtime.IsNotRegisteredError(err) {
 		return object, nil
 	}
-	return object, strict.Check("spec.children["+in.Child+"].template", object.Object, typed)
+	return object, strict.Check("spec.children["+in.Child+"].template", in.Known(object.Object), typed)
 }

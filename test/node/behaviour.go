@@ -14,6 +14,9 @@ import (
 // be changed while the Pod lives. On a claim, "hold" keeps it Pending.
 const Annotation = "node.brood.dev/behaviour"
 
+// OutputAnnotation sets a Pod's [Behaviour.Output].
+const OutputAnnotation = "node.brood.dev/output"
+
 // An Action is what becomes of a Pod.
 type Action string
 
@@ -38,6 +41,8 @@ type Behaviour struct {
 	Linger bool
 	// Graceful makes work exit with 0 when it is deleted, as a server does.
 	Graceful bool
+	// Output is the termination message of its first container, if it succeeds.
+	Output string
 }
 
 // A Script gives the behaviour of Pods that lack the annotation. It is called
@@ -49,6 +54,9 @@ func behaviourOf(pod *corev1.Pod, script Script) (b Behaviour, err error) {
 		b, err = parseBehaviour(text)
 	} else if script != nil {
 		b = script(pod)
+	}
+	if output, ok := pod.Annotations[OutputAnnotation]; ok {
+		b.Output = output
 	}
 	if b.Action == "" {
 		b.Action = Succeed

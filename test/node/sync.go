@@ -29,19 +29,22 @@ func (s *simulator) syncPod(ctx context.Context, pod *corev1.Pod) (again time.Du
 	if b.After > 0 && b.Action != Run && b.Action != PullError {
 		started, _ := s.started.LoadOrStore(pod.UID, time.Now())
 		if left := b.After - time.Since(started.(time.Time)); left > 0 {
-			return left, s.report(ctx, pod, Run)
+			return left, s.report(ctx, pod, Run, "")
 		}
 	}
-	return 0, s.report(ctx, pod, b.Action)
+	return 0, s.report(ctx, pod, b.Action, b.Output)
 }
 
 func finished(pod *corev1.Pod) bool {
 	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 }
 
-func (s *simulator) report(ctx context.Context, pod *corev1.Pod, action Action) error {
+func (s *simulator) report(ctx context.Context, pod *corev1.Pod, action Action, output string) error {
 	next := pod.DeepCopy()
 	next.Status = Status(pod, action)
+	if action == Succeed {
+		next.Status.ContainerStatuses[0].State.Terminated.Message = output
+	}
 	if equality.Semantic.DeepEqual(pod.Status, next.Status) {
 		return nil
 	}
@@ -86,9 +89,9 @@ func (s *simulator) terminate(ctx context.Context, pod *corev1.Pod, b Behaviour)
 			Preconditions:      metav1.NewUIDPreconditions(string(pod.UID)),
 		})
 	case (b.Graceful || pod.Spec.RestartPolicy == corev1.RestartPolicyAlways) && pod.Status.Phase == corev1.PodRunning:
-		return s.report(ctx, pod, Succeed)
+		return s.report(ctx, pod, Succeed, "")
 	}
-	return s.report(ctx, pod, Fail)
+	return s.report(ctx, pod, Fail, "")
 }
 
 // syncClaim binds a claim at once, unless its class waits for the first consumer.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
 // Declaration holds the children that Brood creates for a parent.
@@ -18,6 +19,16 @@ type Declaration struct {
 	// A missing field counts as false.
 	// +optional
 	SuspendWhen string `json:"suspendWhen,omitempty"`
+
+	// Schedule starts a round, one pass over the steps that run once, at each
+	// firing. Without it there is one round, which starts at once.
+	// +optional
+	Schedule *Schedule `json:"schedule,omitempty"`
+
+	// RoundTimeout cancels a round that takes longer, not counting the time for
+	// which the parent is suspended. It may hold ${= CEL } over `parent`.
+	// +optional
+	RoundTimeout Duration `json:"roundTimeout,omitempty"`
 
 	// Defaults are inherited by every child that has a `job`.
 	// +optional
@@ -64,6 +75,8 @@ type Group struct {
 //
 // +kubebuilder:validation:XValidation:rule="has(self.job) != has(self.template)",message="give either job or template"
 // +kubebuilder:validation:XValidation:rule="!has(self.updatePolicy) || !(has(self.job) || has(self.repeat) || has(self.runOnce) && self.runOnce) || self.updatePolicy == 'Never'",message="a run-once child is never updated: remove updatePolicy"
+// +kubebuilder:validation:XValidation:rule="!has(self.repeat) || !has(self.runOn) || self.runOn == 'Success'",message="runOn is for steps that do not repeat: remove runOn or repeat"
+// +kubebuilder:validation:XValidation:rule="!has(self.repeat) || !has(self.rerun)",message="a step that repeats takes up changes at its next run: remove rerun"
 type Child struct {
 	// Name identifies the child. Under another name it would run again.
 	Name StepName `json:"name"`
@@ -79,8 +92,23 @@ type Child struct {
 	// +kubebuilder:validation:MaxItems=512
 	DependsOn []StepName `json:"dependsOn,omitempty"`
 
-	// When is a CEL expression over `parent`, and `item` under forEach. Where it
-	// is false the child is left out, and its dependants do not wait for it.
+	// RunOn says how the dependencies of a step that runs once must have ended:
+	// all well (Success, the default), in any way (Always), or at least one
+	// badly (Failure).
+	// +optional
+	RunOn RunOn `json:"runOn,omitempty"`
+
+	// Approval holds the child, once its dependencies are met, until `kubectl brood approve`.
+	// +optional
+	Approval bool `json:"approval,omitempty"`
+
+	// Rerun, if OnChange, runs the step again whenever its rendered object
+	// changes, and then the steps that depend on it.
+	// +optional
+	Rerun Rerun `json:"rerun,omitempty"`
+
+	// When is a CEL expression over `parent`, `steps`, `round`, and `item` under forEach.
+	// Where it is false the child is left out, and its dependants do not wait for it.
 	// +optional
 	When string `json:"when,omitempty"`
 
@@ -109,8 +137,8 @@ type Child struct {
 	// +optional
 	Job *Job `json:"job,omitempty"`
 
-	// Template is a whole object, whose strings may hold ${= CEL } over `parent`
-	// and `item`. Its name is optional.
+	// Template is a whole object, whose strings may hold ${= CEL } over `parent`,
+	// `item`, `steps` and `round`. Its name is optional.
 	// +optional
 	// +kubebuilder:validation:Type=object
 	Template *Value `json:"template,omitempty"`
@@ -131,6 +159,24 @@ type Child struct {
 	// +optional
 	Seed *Seed `json:"seed,omitempty"`
 }
+
+// RunOn says how a step's dependencies must have ended for it to run.
+// +kubebuilder:validation:Enum=Success;Failure;Always
+type RunOn string
+
+// The values of runOn.
+const (
+	RunOnSuccess RunOn = "Success"
+	RunOnFailure RunOn = "Failure"
+	RunOnAlways  RunOn = "Always"
+)
+
+// Rerun says when a step that has ended runs again within its round.
+// +kubebuilder:validation:Enum=OnChange
+type Rerun string
+
+// RerunOnChange runs a step again when its rendered object changes.
+const RerunOnChange Rerun = "OnChange"
 
 // UpdatePolicy says how an existing child follows what is wanted of it.
 type UpdatePolicy string
@@ -156,7 +202,7 @@ type ForEach struct {
 	// +kubebuilder:validation:MaxItems=2000
 	Items []Value `json:"items,omitzero"`
 
-	// Expression is a CEL expression over `parent` that gives the list of items.
+	// Expression is a CEL expression over `parent`, `steps` and `round` that gives the list of items.
 	// +optional
 	Expression string `json:"expression,omitempty"`
 }
@@ -179,7 +225,7 @@ type Repeat struct {
 }
 
 // Job is shorthand for a Job with one container. Any string may hold ${= CEL }
-// over `parent` and `item`, and one expression may stand for a whole list or map.
+// over `parent`, `item`, `steps` and `round`, and one expression may stand for a whole list or map.
 //
 // +structType=atomic
 type Job struct {
@@ -236,6 +282,19 @@ type Job struct {
 	// Timeout fails a try that takes longer, for example 90m or "1h 30m".
 	// +optional
 	Timeout Duration `json:"timeout,omitempty"`
+	// TTLSecondsAfterFinished deletes the Job that long after it has ended. Its result remains.
+	// +optional
+	// +kubebuilder:validation:XIntOrString
+	// +kubebuilder:validation:Pattern=`\$\{=`
+	TTLSecondsAfterFinished *intstr.IntOrString `json:"ttlSecondsAfterFinished,omitempty"`
+	// Pod holds any fields of a Pod's spec but containers, merged with inherited
+	// ones. The fields above win over it.
+	// +optional
+	Pod *Value `json:"pod,omitempty"`
+	// Container holds any fields of a container, merged with inherited ones. The
+	// fields above win over it.
+	// +optional
+	Container *Value `json:"container,omitempty"`
 }
 
 // Seed gives the results of runs from before Brood. It is part of the spec, so

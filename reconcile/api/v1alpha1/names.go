@@ -18,6 +18,8 @@ const (
 	LabelInstance = "brood.dev/instance"
 	// LabelTry holds the number of a try, from 1.
 	LabelTry = "brood.dev/try"
+	// LabelRound holds the number of a try's round, where rounds are recorded.
+	LabelRound = "brood.dev/round"
 	// LabelApplied holds a digest of what was last applied to a long-lived child.
 	LabelApplied = "brood.dev/applied"
 )
@@ -31,6 +33,9 @@ const LabelHeldByHook = "brood.dev/held-by-hook"
 
 // AnnotationSuspend acts like spec.suspend when it is "true" on a parent of any kind.
 const AnnotationSuspend = "brood.dev/suspend"
+
+// AnnotationWithheldTTL holds a Job's ttlSecondsAfterFinished until its output is stored.
+const AnnotationWithheldTTL = "brood.dev/withheld-ttl"
 
 // Finalizers that Brood sets.
 const (

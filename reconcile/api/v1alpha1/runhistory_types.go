@@ -7,9 +7,12 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// HistoryFormatVersion is the format of RunHistory that this package describes.
-// Brood leaves a history of any other format, and its parent, alone.
+// HistoryFormatVersion is the format of a RunHistory that every release of Brood
+// can read. Brood leaves a history of a format that it does not know, and its parent, alone.
 const HistoryFormatVersion = 1
+
+// HistoryFormatRounds is the format of a RunHistory that holds rounds, outputs or approvals.
+const HistoryFormatRounds = 2
 
 // RunHistory is what Brood remembers of one parent, which owns it. If it is
 // deleted, finished work whose objects are gone runs again.
@@ -44,6 +47,90 @@ type Ledger struct {
 	// +optional
 	// +listType=atomic
 	Aborted []string `json:"aborted,omitempty"`
+
+	// Rounds has the last 20 rounds, oldest first. It is empty while the parent
+	// is in its first round and nothing has needed a record of that.
+	// +optional
+	// +listType=atomic
+	Rounds []Round `json:"rounds,omitempty"`
+	// LastFailedRound is the number of the latest round that failed, whose objects stay.
+	// +optional
+	LastFailedRound int32 `json:"lastFailedRound,omitempty"`
+	// Schedule is the schedule in force.
+	// +optional
+	Schedule ScheduleRecord `json:"schedule,omitzero"`
+
+	// Approved lists the children that have been approved in this round.
+	// +optional
+	// +listType=atomic
+	Approved []string `json:"approved,omitempty"`
+	// Requests are cleared as Brood takes them up.
+	// +optional
+	Requests RoundRequests `json:"requests,omitzero"`
+}
+
+// Round is one pass over the steps that run once and do not repeat.
+type Round struct {
+	// Number counts from 1.
+	Number int32 `json:"number"`
+	// ScheduledAt is when it was due or asked for.
+	// +optional
+	ScheduledAt Timestamp `json:"scheduledAt,omitzero"`
+	// StartedAt is when it started.
+	// +optional
+	StartedAt Timestamp `json:"startedAt,omitzero"`
+	// EndedAt is when it ended.
+	// +optional
+	EndedAt Timestamp `json:"endedAt,omitzero"`
+
+	// Result is Succeeded or Failed, once it has ended.
+	// +optional
+	Result State `json:"result,omitempty"`
+	// Reason is StepFailed, Cancelled or TimedOut. The last two are set while its tries are still stopping.
+	// +optional
+	Reason string `json:"reason,omitempty"`
+	// Message gives the reason's detail.
+	// +optional
+	Message string `json:"message,omitempty"`
+	// CancelledAgain says that its runOn steps are stopped too.
+	// +optional
+	CancelledAgain bool `json:"cancelledAgain,omitempty"`
+
+	// TimeoutFrom is the time from which roundTimeout counts. A retry or a suspension moves it.
+	// +optional
+	TimeoutFrom Timestamp `json:"timeoutFrom,omitzero"`
+	// SuspendedAt is set while the parent is suspended during the round.
+	// +optional
+	SuspendedAt Timestamp `json:"suspendedAt,omitzero"`
+}
+
+// The reasons for which a round fails.
+const (
+	RoundStepFailed = "StepFailed"
+	RoundCancelled  = "Cancelled"
+	RoundTimedOut   = "TimedOut"
+)
+
+// ScheduleRecord keeps a new or edited schedule from firing for the past.
+type ScheduleRecord struct {
+	// Cron is the cron line, with its time zone.
+	Cron string `json:"cron"`
+	// Since is when Brood first saw it.
+	Since Timestamp `json:"since"`
+}
+
+// RoundRequests is what has been asked of a parent's rounds.
+type RoundRequests struct {
+	// Start asks for a new round as soon as none is under way, and is its scheduledAt.
+	// +optional
+	Start Timestamp `json:"start,omitzero"`
+	// Cancel is how often the round under way has been asked to stop.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	Cancel int32 `json:"cancel,omitempty"`
+	// Reopen asks for the latest round to go on, though it has ended.
+	// +optional
+	Reopen bool `json:"reopen,omitempty"`
 }
 
 // Run is the history of one instance.
@@ -82,8 +169,26 @@ type Run struct {
 	// +optional
 	Message string `json:"message,omitempty"`
 
+	// Round is the round of the last try that has ended. None means the first.
+	// +optional
+	Round int32 `json:"round,omitempty"`
+	// Digest identifies the rendered object of that try.
+	// +optional
+	Digest string `json:"digest,omitempty"`
+	// Superseded says that the current try's result will be dropped, because a
+	// step that it depends on runs again.
+	// +optional
+	Superseded bool `json:"superseded,omitempty"`
+
+	// Output is the termination message of the last success, if an expression names it.
+	// +optional
+	Output string `json:"output,omitempty"`
+	// NoOutput says why there is none.
+	// +optional
+	NoOutput NoOutput `json:"noOutput,omitempty"`
+
 	// RetryRequested asks for one more try of an instance whose last try failed,
-	// at once and whatever its `retries`. Brood clears it when that try ends.
+	// or that repeats, at once and whatever its `retries`. Brood clears it when that try ends.
 	// +optional
 	RetryRequested bool `json:"retryRequested,omitempty"`
 
@@ -92,6 +197,18 @@ type Run struct {
 	// +optional
 	AppliedFields string `json:"appliedFields,omitempty"`
 }
+
+// NoOutput says why a try that succeeded has no output.
+// +kubebuilder:validation:Enum=Empty;Lost;Cut;NoRoom
+type NoOutput string
+
+// The causes of a missing output.
+const (
+	OutputEmpty  NoOutput = "Empty"  // the container wrote none
+	OutputLost   NoOutput = "Lost"   // the Pod was gone before it was read
+	OutputCut    NoOutput = "Cut"    // it is as long as the kubelet allows
+	OutputNoRoom NoOutput = "NoRoom" // the parent's outputs are at their limit
+)
 
 // Try is one object of a run-once instance.
 type Try struct {
@@ -107,6 +224,12 @@ type Try struct {
 	// UID is the object's UID, once it has been seen.
 	// +optional
 	UID types.UID `json:"uid,omitempty"`
+	// Round is the round that it belongs to, where rounds are recorded.
+	// +optional
+	Round int32 `json:"round,omitempty"`
+	// Digest identifies its rendered object, unless it repeats.
+	// +optional
+	Digest string `json:"digest,omitempty"`
 }
 
 // TryStage is how far a try has come.
@@ -118,7 +241,7 @@ const (
 	TryClaimed  TryStage = "Claimed"  // its object may or may not exist yet
 	TryCreated  TryStage = "Created"  // its object has been seen, and is never created again
 	TryStarted  TryStage = "Started"  // its object has been seen running
-	TryStopping TryStage = "Stopping" // it was deleted and has been counted as failed, but its Pods may still run
+	TryStopping TryStage = "Stopping" // it was deleted or cancelled and has been counted as failed, but its Pods may still run
 )
 
 // Timestamp is an RFC 3339 time that may have a fraction of a second.

@@ -33,7 +33,8 @@ func Report(v *family.View, planned *plan.Plan) (parentkind.Report, bool) {
 		if v.Declared.Err != nil {
 			return unknown(report, v.Declared.Err.Error()), true
 		}
-		report.Message = planned.Annotate(report.Message, report.Phase == v1alpha1.StateReady || report.Phase == v1alpha1.StateRunning)
+		report.Summary = planned.Summarize(report.Summary)
+		keeping = keeping && !planned.RoundUnderWay() && !planned.RoundRequested() && planned.NextRound.IsZero()
 	}
 	if keeping && rollup.CleanedUp(result, report.Summary, members) {
 		report.Summary = result

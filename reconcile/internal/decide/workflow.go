@@ -5,6 +5,7 @@ import (
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/declare"
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/plan"
 	"brood.dev/brood/reconcile/internal/problem"
@@ -15,7 +16,12 @@ func Plan(view *family.View) *plan.Plan {
 	if view.Declared == nil {
 		return nil
 	}
-	return new(plan.Make(view.Declared.Input))
+	planned := plan.Make(view.Declared.Input)
+	// Approvals are stored in the history, which those who approve may not create.
+	if view.Declared.History == nil && slices.ContainsFunc(planned.Steps, func(step *declare.Step) bool { return step.Approval }) {
+		planned.Changed = true
+	}
+	return &planned
 }
 
 // followPlan takes the history and the actions from the plan.
@@ -39,7 +45,9 @@ func (d *Decision) followPlan(view *family.View) {
 	d.wakeAt(declared.Expires)
 	d.Warnings = warnings(view, d.Plan)
 	if d.Plan.Changed {
-		if !d.editHistory(view, func(history *v1alpha1.RunHistory) { history.Ledger = d.Plan.Ledger }) {
+		if !d.editHistory(view, func(history *v1alpha1.RunHistory) {
+			history.Ledger, history.FormatVersion = d.Plan.Ledger, plan.FormatOf(&d.Plan.Ledger)
+		}) {
 			return
 		}
 		d.Events = d.Plan.Events

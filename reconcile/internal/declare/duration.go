@@ -65,12 +65,20 @@ func parseEvery(s string) (time.Duration, error) {
 	return every, err
 }
 
-// checkLiteral checks a duration early, unless it is absent or an expression gives it.
-func checkLiteral(field, s string, parse func(string) (time.Duration, error)) error {
-	if s == "" || strings.Contains(s, "${=") {
+// checkLiteral checks a field early, unless it is absent or an expression gives it.
+func checkLiteral[T any](field, s string, parse func(string) (T, error)) error {
+	if isExpression(s) {
 		return nil
 	}
-	if _, err := parse(s); err != nil {
+	return parseGiven(new(T), field, s, parse)
+}
+
+// parseGiven parses a rendered field, unless it is absent or empty.
+func parseGiven[T any](into *T, field string, value any, parse func(string) (T, error)) (err error) {
+	if value == nil || value == "" {
+		return nil
+	}
+	if *into, err = parse(asText(value)); err != nil {
 		return fmt.Errorf("%s: %w", field, err)
 	}
 	return nil

@@ -1,10 +1,7 @@
 package declare
 
 import (
-	"encoding/json"
-	"fmt"
 	"maps"
-	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -21,17 +18,25 @@ type Expansion struct {
 	Steps []*Step
 	// Kinds lists the kinds of the instances.
 	Kinds []schema.GroupVersionKind
+	// Schedule is nil unless rounds start by the clock. RoundTimeout is 0 for none.
+	Schedule     *Schedule
+	RoundTimeout time.Duration
+	// Created is when the parent was.
+	Created time.Time
 
 	workflow       *Workflow
 	label          string
 	parent         *unstructured.Unstructured
 	itemsFootprint int
+	owners         map[objectName]Key // kept only if some step is deferred
+	resolved       resolutions
 }
+
+const bytesPerInstance = 400
 
 // Footprint estimates the bytes of memory that an expansion holds, beside its workflow.
 func (x *Expansion) Footprint() int {
-	const bytesPerInstance = 400
-	return expr.Footprint(x.parent.Object) + x.itemsFootprint + x.Len()*bytesPerInstance
+	return expr.Footprint(x.parent.Object) + x.itemsFootprint + x.Len()*bytesPerInstance + x.resolved.room
 }
 
 // Len returns the number of instances.
@@ -41,6 +46,10 @@ func (x *Expansion) Len() (n int) {
 	}
 	return n
 }
+
+// Defers reports whether some step is deferred, so that keeping the expansion
+// saves more work than Len tells.
+func (x *Expansion) Defers() bool { return x.resolved.room > 0 }
 
 // Step is a child or a group. One that has no instances, as a group or a child
 // that is left out, passes on the outcome of what it needs.
@@ -55,7 +64,26 @@ type Step struct {
 	Parallelism, Retries int32
 	Repeats              bool
 	NeverUpdated         bool
-	Instances            []*Instance
+	ForEach              bool
+	Approval             bool
+	// RunOn is empty for Success.
+	RunOn         v1alpha1.RunOn
+	RerunOnChange bool
+	// OutputRead is true if an expression names the step's output.
+	OutputRead bool
+	Instances  []*Instance
+
+	// Unsteady is true if its when or forEach reads a status, which the step's own
+	// progress may change. LeftOut then has the instances for which when is false.
+	Unsteady bool
+	LeftOut  []*Instance
+
+	// Placeholder is set, instead of Instances, for a deferred step. Its object
+	// shows each expression that cannot be evaluated yet as it was written.
+	Placeholder *Instance
+	// Reads lists the steps that a deferred step's expressions name.
+	Reads      []Read
+	ReadsRound bool
 }
 
 // Instance is a child with one of its items.
@@ -72,11 +100,20 @@ type Instance struct {
 	CoolOff *time.Duration
 	// Seed is the history to start from, if any.
 	Seed *v1alpha1.Run
+	// Placeholder is true if parts of its object are still expressions.
+	Placeholder bool
 
 	name string
 	// named is true if the template gives the name.
 	named bool
+	scope expr.Vars
 	item  any
+}
+
+func withItem(scope expr.Vars, item any) expr.Vars {
+	vars := maps.Clone(scope)
+	vars["item"] = item
+	return vars
 }
 
 // Name returns the name of a try, or for try 0 of a long-lived child.
@@ -110,22 +147,28 @@ func (w *Workflow) Expand(parent *unstructured.Unstructured, label string) (*Exp
 	e := &expander{
 		Expansion: &Expansion{workflow: w, label: label, parent: visible(parent, w.readsStatus)},
 		budget:    expr.NewBudget(),
-		owners:    map[objectName]Key{},
+		names:     map[objectName]Key{},
 	}
+	e.Created, e.scope = parent.GetCreationTimestamp().UTC(), e.unknownScope()
 	var err error
 	if e.Suspended, err = e.suspended(); err != nil {
+		return nil, err
+	}
+	if err := e.timing(); err != nil {
 		return nil, err
 	}
 	for _, n := range w.nodes {
 		step := &Step{Name: n.name, IsGroup: n.isGroup, Needs: n.needs}
 		if c := w.children[n.name]; c != nil {
-			step.Group, step.Parallelism, step.Retries = c.Group, c.Parallelism, c.Retries
-			step.Repeats, step.NeverUpdated = c.Repeat != nil, c.UpdatePolicy == v1alpha1.UpdateNever
-			if step.Instances, err = e.instances(c); err != nil {
+			if err := e.expand(c, step); err != nil {
 				return nil, err
 			}
 		}
 		e.Steps = append(e.Steps, step)
+	}
+	e.Kinds, e.itemsFootprint = e.kinds, e.footprint+e.spareFootprint
+	if e.Defers() {
+		e.owners = e.names
 	}
 	return e.Expansion, nil
 }
@@ -135,15 +178,32 @@ type objectName struct {
 	name string
 }
 
+// expander makes the instances of a whole parent, or of one deferred step.
 type expander struct {
 	*Expansion
-	budget *expr.Budget
-	owners map[objectName]Key
-	bytes  int
+	// scope has every name but item.
+	scope            expr.Vars
+	budget           *expr.Budget
+	names            map[objectName]Key
+	kinds            []schema.GroupVersionKind
+	bytes, footprint int
+	// What is left out has a budget of its own, so that it breaks no limit.
+	spare          expr.Budget
+	spareFootprint int
 }
 
-func (x *Expansion) vars(item any) expr.Vars {
-	return expr.Vars{"parent": x.parent.Object, "item": item}
+func (e *expander) expand(c *child, step *Step) error {
+	step.Group, step.Parallelism, step.Retries = c.Group, c.Parallelism, c.Retries
+	step.Repeats, step.NeverUpdated, step.ForEach = c.Repeat != nil, c.UpdatePolicy == v1alpha1.UpdateNever, c.ForEach != nil
+	step.Approval, step.RerunOnChange, step.OutputRead = c.Approval, c.Rerun != "", c.outputRead
+	step.Unsteady = c.reads.unsteady
+	if c.RunOn != v1alpha1.RunOnSuccess {
+		step.RunOn = c.RunOn
+	}
+	if c.reads.deferred() {
+		return e.deferStep(c, step)
+	}
+	return e.instantiate(c, step)
 }
 
 func (e *expander) suspended() (bool, error) {
@@ -153,164 +213,9 @@ func (e *expander) suspended() (bool, error) {
 	if e.workflow.suspendWhen == nil {
 		return false, nil
 	}
-	suspended, err := e.workflow.suspendWhen.Bool(e.budget, e.vars(nil))
+	suspended, err := e.workflow.suspendWhen.Bool(e.budget, e.scope)
 	if expr.IsMissing(err) {
 		return false, nil
 	}
 	return suspended, err
-}
-
-func (e *expander) instances(c *child) ([]*Instance, error) {
-	// A when that does not look at the item may be guarding forEach.
-	if c.when != nil && !c.when.Uses("item") {
-		if wanted, err := c.when.Bool(e.budget, e.vars(nil)); err != nil || !wanted {
-			return nil, err
-		}
-	}
-	items, err := e.items(c)
-	if err != nil {
-		return nil, err
-	}
-	seeds, err := e.seeds(c)
-	if err != nil {
-		return nil, err
-	}
-	var instances []*Instance
-	seen := map[Key]bool{}
-	for _, item := range items {
-		key := c.key(item)
-		if seen[key] {
-			continue
-		}
-		seen[key] = true
-		in, err := e.instance(c, key, item)
-		if err != nil && c.ForEach != nil {
-			err = fmt.Errorf("%w (item %s)", err, key.Item)
-		}
-		if err != nil {
-			return nil, err
-		}
-		if in != nil {
-			in.Seed = seeds[key]
-			instances = append(instances, in)
-		}
-	}
-	return instances, nil
-}
-
-func (c *child) key(item any) Key {
-	if c.ForEach == nil {
-		return Key{Child: c.Name}
-	}
-	return Key{Child: c.Name, Item: itemText(item)}
-}
-
-func (e *expander) items(c *child) (items []any, err error) {
-	switch {
-	case c.ForEach == nil:
-		return []any{nil}, nil
-	case c.items == nil:
-		return items, convert(c.ForEach.Items, &items)
-	}
-	value, err := c.items.Eval(e.budget, e.vars(nil))
-	if err != nil {
-		return nil, err
-	}
-	items, ok := value.([]any)
-	if !ok {
-		return nil, fmt.Errorf("%s.forEach.expression: must give a list, but gives %.40s", c.field, asText(value))
-	}
-	return items, nil
-}
-
-// instance returns nil for an item that is left out.
-func (e *expander) instance(c *child, key Key, item any) (*Instance, error) {
-	if c.when != nil && c.when.Uses("item") {
-		if wanted, err := c.when.Bool(e.budget, e.vars(item)); err != nil || !wanted {
-			return nil, err
-		}
-	}
-	if len(e.owners) == MaxInstances {
-		return nil, fmt.Errorf("%s: the parent has more instances than the limit of %d; split it", c.field, MaxInstances)
-	}
-	if e.itemsFootprint += expr.Footprint(item); e.itemsFootprint > maxItemsFootprint {
-		return nil, fmt.Errorf("%s: the items of forEach take more than the limit of %d MiB of memory for a parent; give each only what its child needs", c.field, maxItemsFootprint>>20)
-	}
-	object, err := e.render(e.budget, c, item)
-	if err != nil {
-		return nil, err
-	}
-	in := &Instance{Key: key, ID: key.ID(e.parent.GetUID()), Kind: object.GroupVersionKind(), item: item}
-	in.RunOnce = c.RunOnce || endsByNature(object)
-	if !in.RunOnce && (c.Repeat != nil || c.Retries > 0 || c.Seed != nil) {
-		return nil, fmt.Errorf("%s: only a run-once child can have repeat, retries or seed; set a Pod's restartPolicy to Never, or runOnce: true", c.field)
-	}
-	if in.Digest, err = e.weigh(c, object); err != nil {
-		return nil, err
-	}
-	if err := e.name(in, object.GetName()); err != nil {
-		return nil, fmt.Errorf("%s: %w", c.field, err)
-	}
-	return in, e.schedule(c, in)
-}
-
-func (e *expander) weigh(c *child, object *unstructured.Unstructured) (string, error) {
-	raw, err := json.Marshal(object.Object)
-	e.bytes += len(raw)
-	switch {
-	case err != nil:
-		return "", fmt.Errorf("%s: %w", c.field, err)
-	case len(raw) > maxObjectBytes:
-		return "", fmt.Errorf("%s: %w", c.field, tooLarge(len(raw)))
-	case e.bytes > maxTotalBytes:
-		return "", fmt.Errorf("%s: the children render to more than the limit of %d MiB for a parent", c.field, maxTotalBytes>>20)
-	}
-	return digest(idLength, string(raw)), nil
-}
-
-func tooLarge(bytes int) error {
-	return fmt.Errorf("renders to %d bytes; the limit is %d KiB for a child", bytes, maxObjectBytes>>10)
-}
-
-// name ties a try to the parent's UID, so that a predecessor's leftovers are
-// never in its way. A long-lived child's name outlasts the parent.
-func (e *expander) name(in *Instance, given string) error {
-	identity := e.parent.GroupVersionKind().GroupKind().String()
-	if in.RunOnce {
-		identity += "/" + string(e.parent.GetUID())
-	}
-	if in.name, in.named = given, given != ""; !in.named {
-		in.name = generatedName(identity, e.parent.GetName(), in.Child, in.Item)
-	}
-	name := objectName{in.Kind.GroupKind(), in.name}
-	if other, taken := e.owners[name]; taken {
-		return fmt.Errorf("%s and %s are both %s/%s; give each its own metadata.name, or none", other, in.Key, in.Kind.Kind, in.name)
-	}
-	e.owners[name] = in.Key
-	if !slices.Contains(e.Kinds, in.Kind) {
-		e.Kinds = append(e.Kinds, in.Kind)
-	}
-	return nil
-}
-
-func (e *expander) schedule(c *child, in *Instance) error {
-	if c.repeat == nil {
-		return nil
-	}
-	rendered, err := c.repeat.Render(e.budget, e.vars(in.item))
-	if err != nil {
-		return err
-	}
-	repeat, _ := rendered.(map[string]any)
-	if in.Every, err = parseEvery(asText(repeat["every"])); err != nil {
-		return fmt.Errorf("%s.repeat.every: %w", c.field, err)
-	}
-	if given := repeat["failureCoolOff"]; given != nil && given != "" {
-		coolOff, err := ParseDuration(asText(given))
-		if err != nil {
-			return fmt.Errorf("%s.repeat.failureCoolOff: %w", c.field, err)
-		}
-		in.CoolOff = &coolOff
-	}
-	return nil
 }

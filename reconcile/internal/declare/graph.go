@@ -25,9 +25,8 @@ type graph struct {
 	done   map[string]bool
 }
 
-// sortGraph checks names and dependencies, and returns every node after those
-// that it needs.
-func sortGraph(d *v1alpha1.Declaration) ([]node, error) {
+// newGraph checks names and dependencies.
+func newGraph(d *v1alpha1.Declaration) (*graph, error) {
 	if n := max(len(d.Children), len(d.Groups)); n > maxEntries {
 		return nil, fmt.Errorf("spec: has %d children or groups; the limit is %d of each, so use forEach", n, maxEntries)
 	}
@@ -35,9 +34,11 @@ func sortGraph(d *v1alpha1.Declaration) ([]node, error) {
 	if err := g.declare(d); err != nil {
 		return nil, err
 	}
-	if err := g.joinGroups(d); err != nil {
-		return nil, err
-	}
+	return g, g.joinGroups(d)
+}
+
+// sort returns every node after those that it needs.
+func (g *graph) sort() ([]node, error) {
 	for _, name := range g.names {
 		if err := g.visit(name, nil); err != nil {
 			return nil, err

@@ -21,17 +21,19 @@ var (
 	metadataFields  = []string{"labels", "annotations"}
 )
 
+const ttlField = "ttlSecondsAfterFinished"
+
 // mergeKeys has Kubernetes' merge key for each inherited list, or "" to append.
 // Any other list is replaced.
 var mergeKeys = map[string]string{
-	"env": "name", "volumes": "name", "volumeMounts": "mountPath", "imagePullSecrets": "name",
+	"env": "name", "volumes": "name", "volumeMounts": "mountPath", "imagePullSecrets": "name", "initContainers": "name",
 	"envFrom": "", "tolerations": "",
 }
 
 // renderJob inherits after rendering, because an expression may give a whole
 // list, or a merge key.
-func (c *child) renderJob(budget *expr.Budget, vars expr.Vars) (map[string]any, error) {
-	job := map[string]any{"restartPolicy": string(corev1.RestartPolicyNever)}
+func (c *child) renderJob(budget *expr.Budget, vars expr.Vars, known func(map[string]any) map[string]any) (map[string]any, error) {
+	job := map[string]any{}
 	for _, level := range c.jobs {
 		rendered, err := level.Render(budget, vars)
 		if err != nil {
@@ -40,8 +42,7 @@ func (c *child) renderJob(budget *expr.Budget, vars expr.Vars) (map[string]any, 
 		fields, _ := rendered.(map[string]any)
 		inherit(job, fields)
 	}
-	quoteScalars(job)
-	object, err := jobObject(c.Name, job)
+	object, err := jobObject(c.Name, job, known)
 	if err != nil {
 		return nil, fmt.Errorf("%s.job: %w", c.field, err)
 	}
@@ -118,18 +119,16 @@ func quoteScalars(job map[string]any) {
 	}
 }
 
-func jobObject(name string, job map[string]any) (map[string]any, error) {
-	if job["image"] == nil || job["image"] == "" {
-		return nil, errors.New("has no image; give one here or in defaults")
+// jobObject checks only the part of the Job that is known.
+func jobObject(name string, job map[string]any, known func(map[string]any) map[string]any) (map[string]any, error) {
+	pod, err := podSpec(name, job, known)
+	if err != nil {
+		return nil, err
 	}
-	if policy := job["restartPolicy"]; policy != string(corev1.RestartPolicyNever) && policy != string(corev1.RestartPolicyOnFailure) {
-		return nil, fmt.Errorf("restartPolicy is %.40s; write Never or OnFailure", asText(policy))
-	}
-	container, pod, metadata := pick(job, containerFields), pick(job, podFields), pick(job, metadataFields)
-	container["name"] = name
-	pod["containers"] = []any{container}
-	spec := map[string]any{"template": map[string]any{"metadata": runtime.DeepCopyJSON(metadata), "spec": pod}}
-	if given := job["timeout"]; given != nil && given != "" {
+	metadata, spec := pick(job, metadataFields), pick(job, []string{ttlField})
+	quoteScalars(metadata)
+	spec["template"] = map[string]any{"metadata": runtime.DeepCopyJSON(metadata), "spec": pod}
+	if given := known(job)["timeout"]; given != nil && given != "" {
 		timeout, err := ParseDuration(asText(given))
 		if err != nil {
 			return nil, fmt.Errorf("timeout: %w", err)
@@ -138,9 +137,12 @@ func jobObject(name string, job map[string]any) (map[string]any, error) {
 			spec["activeDeadlineSeconds"] = int64(math.Ceil(timeout.Seconds()))
 		}
 	}
+	if ttl, ok := job[ttlField].(int64); ok && ttl < 0 {
+		return nil, fmt.Errorf("%s must not be negative", ttlField)
+	}
 	object := map[string]any{"apiVersion": "batch/v1", "kind": JobKind.Kind, "metadata": metadata, "spec": spec}
 	// Its size comes first, as an empty entry of a list decodes to hundreds of bytes.
-	raw := asText(object)
+	raw := asText(known(object))
 	if len(raw) > maxObjectBytes {
 		return nil, tooLarge(len(raw))
 	}
@@ -148,6 +150,33 @@ func jobObject(name string, job map[string]any) (map[string]any, error) {
 		return nil, fmt.Errorf("does not make a valid Job: %w", err)
 	}
 	return object, nil
+}
+
+// podSpec lays the named fields over those of pod and container.
+func podSpec(name string, job map[string]any, known func(map[string]any) map[string]any) (map[string]any, error) {
+	pod, container := map[string]any{"restartPolicy": string(corev1.RestartPolicyNever)}, map[string]any{"name": name}
+	for _, field := range []string{"container", "pod"} {
+		if given := known(job)[field]; given != nil && mapAt(job, field) == nil {
+			return nil, fmt.Errorf("%s is %.40s; give a map of fields", field, asText(given))
+		}
+	}
+	inherit(pod, mapAt(job, "pod"))
+	inherit(pod, pick(job, podFields))
+	inherit(container, mapAt(job, "container"))
+	inherit(container, pick(job, containerFields))
+	quoteScalars(pod)
+	quoteScalars(container)
+	_, containerUnknown := job["container"].(string)
+	switch policy := known(pod)["restartPolicy"]; {
+	case pod["containers"] != nil:
+		return nil, errors.New("pod cannot have containers; use container, pod.initContainers for a sidecar, or a template")
+	case (container["image"] == nil || container["image"] == "") && !containerUnknown:
+		return nil, errors.New("has no image; give one here or in defaults")
+	case policy != nil && policy != string(corev1.RestartPolicyNever) && policy != string(corev1.RestartPolicyOnFailure):
+		return nil, fmt.Errorf("restartPolicy is %.40s; write Never or OnFailure", asText(policy))
+	}
+	pod["containers"] = []any{container}
+	return pod, nil
 }
 
 func pick(from map[string]any, fields []string) map[string]any {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,7 +23,8 @@ import (
 // Object renders a try of an instance, or for try 0 a long-lived child, as it
 // is sent to the server.
 func (x *Expansion) Object(in *Instance, try int32) (*unstructured.Unstructured, error) {
-	object, err := x.render(expr.NewBudget(), x.workflow.children[in.Child], in.item)
+	c := x.workflow.children[in.Child]
+	object, err := x.render(expr.NewBudget(), c, in)
 	if err != nil {
 		return nil, err
 	}
@@ -32,6 +34,9 @@ func (x *Expansion) Object(in *Instance, try int32) (*unstructured.Unstructured,
 
 	labels := in.Labels(x.label, x.parent.GetName(), x.parent.GetUID(), try)
 	addLabels(object.Object, labels)
+	if c.outputRead {
+		withholdTTL(object)
+	}
 	if in.RunOnce {
 		object.SetFinalizers(append(object.GetFinalizers(), v1alpha1.FinalizerResult))
 		delete(labels, v1alpha1.LabelTry)
@@ -43,6 +48,25 @@ func (x *Expansion) Object(in *Instance, try int32) (*unstructured.Unstructured,
 		addLabels(template, labels)
 	}
 	return object, nil
+}
+
+// SetRound labels a try, and its Pods, with their round.
+func SetRound(try *unstructured.Unstructured, round int32) {
+	for _, object := range append(innerTemplates(try), try.Object) {
+		addLabels(object, map[string]string{v1alpha1.LabelRound: strconv.Itoa(int(round))})
+	}
+}
+
+// withholdTTL moves a Job's TTL into an annotation. The TTL controller deletes
+// a Job's Pods, and the output with them, even while a finalizer holds the Job.
+func withholdTTL(object *unstructured.Unstructured) {
+	spec := mapAt(object.Object, "spec")
+	if ttl, ok := spec[ttlField].(int64); ok && ttl >= 0 && ttl <= math.MaxInt32 && object.GroupVersionKind().GroupKind() == JobKind {
+		delete(spec, ttlField)
+		metadata := metav1.ObjectMeta{Annotations: object.GetAnnotations()}
+		metav1.SetMetaDataAnnotation(&metadata, v1alpha1.AnnotationWithheldTTL, strconv.FormatInt(ttl, 10))
+		object.SetAnnotations(metadata.Annotations)
+	}
 }
 
 // Labels returns the labels that identify a try, or for try 0 a long-lived child.
@@ -59,21 +83,21 @@ func (k Key) Labels(parentLabel, parentName string, parent types.UID, try int32)
 }
 
 // render returns the user's part of an object, checked.
-func (x *Expansion) render(budget *expr.Budget, c *child, item any) (*unstructured.Unstructured, error) {
-	field, object := c.field+".job", &unstructured.Unstructured{}
+func (x *Expansion) render(budget *expr.Budget, c *child, in *Instance) (*unstructured.Unstructured, error) {
+	field, object, vars := c.field+".job", &unstructured.Unstructured{}, withItem(in.scope, in.item)
 	var err error
 	if c.Job != nil {
-		object.Object, err = c.renderJob(budget, x.vars(item))
+		object.Object, err = c.renderJob(budget, vars, in.Known)
 	} else {
 		var rendered any
-		rendered, err = c.template.Render(budget, x.vars(item))
+		rendered, err = c.template.Render(budget, vars)
 		field = c.field + ".template"
 		object.Object, _ = rendered.(map[string]any)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if err := x.check(object); err != nil {
+	if err := x.check(&unstructured.Unstructured{Object: in.Known(object.Object)}); err != nil {
 		return nil, fmt.Errorf("%s: %w", field, err)
 	}
 	delete(object.Object, "status")

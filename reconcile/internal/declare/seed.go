@@ -15,7 +15,7 @@ func (e *expander) seeds(c *child) (map[Key]*v1alpha1.Run, error) {
 	}
 	runs := c.Seed.Runs
 	if c.seed != nil {
-		value, err := c.seed.Eval(e.budget, e.vars(nil))
+		value, err := c.seed.Eval(e.budget, e.scope)
 		if err != nil {
 			return nil, err
 		}

@@ -2,7 +2,9 @@
 //
 // [Compile] checks all that does not depend on the parent, and [Workflow.Expand]
 // checks the rest by rendering every instance once, so that a fault is known
-// before anything runs. The package has no client and no clock. The same parent
+// before anything runs. A child that reads `steps` or `round` is deferred: it is
+// checked as far as it can be, and a [Resolver] renders it once those are known.
+// The package has no client and no clock. The same parent
 // always gives the same names and objects, and what it returns is never changed.
 package declare
 
@@ -12,7 +14,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	kjson "k8s.io/apimachinery/pkg/util/json"
@@ -41,13 +42,16 @@ var (
 
 var (
 	parentScope = expr.NewScope("parent")
-	itemScope   = expr.NewScope("parent", "item")
+	childScope  = expr.NewShapedScope(map[string]expr.Shape{"parent": {}, "steps": {}, "round": roundShape})
+	itemScope   = expr.NewShapedScope(map[string]expr.Shape{"parent": {}, "steps": {}, "round": roundShape, "item": {}})
+	roundShape  = expr.Shape{Fields: []string{"number", "scheduledAt"}}
 )
 
 // Workflow is a compiled declaration. It serves any number of parents at once.
 type Workflow struct {
 	suspend     bool
 	suspendWhen *expr.Expression
+	timing      *expr.Template // of schedule and roundTimeout
 	nodes       []node
 	children    map[string]*child
 	kinds       []schema.GroupKind
@@ -57,7 +61,7 @@ type Workflow struct {
 
 // compiler holds the scopes of one declaration, which share an allowance.
 type compiler struct {
-	parent, item *expr.Scope
+	parent, child, item *expr.Scope
 	// itemless has the groups whose defaults are known to need no item, and "" for the outermost.
 	itemless map[string]bool
 }
@@ -68,6 +72,10 @@ type child struct {
 	when, items, seed *expr.Expression
 	template, repeat  *expr.Template
 	jobs              []*expr.Template // outermost first
+	head              head
+	reads             reads
+	// outputRead is true if another child's expression names this one's output.
+	outputRead bool
 }
 
 // Compile checks a declaration. An error is one line that starts with the field
@@ -75,9 +83,12 @@ type child struct {
 func Compile(d *v1alpha1.Declaration) (*Workflow, error) {
 	w := &Workflow{suspend: d.Suspend, readsStatus: readsStatus(d), children: map[string]*child{}}
 	var allowance expr.Allowance
-	in := &compiler{parent: parentScope.Within(&allowance), item: itemScope.Within(&allowance), itemless: map[string]bool{}}
-	var err error
-	if w.nodes, err = sortGraph(d); err != nil {
+	in := &compiler{
+		parent: parentScope.Within(&allowance), child: childScope.Within(&allowance), item: itemScope.Within(&allowance),
+		itemless: map[string]bool{},
+	}
+	g, err := newGraph(d)
+	if err != nil {
 		return nil, err
 	}
 	if w.suspendWhen, err = compileOptional(in.parent, "spec.suspendWhen", d.SuspendWhen); err != nil {
@@ -98,6 +109,17 @@ func Compile(d *v1alpha1.Declaration) (*Workflow, error) {
 		w.children[c.Name] = c
 		w.kinds = append(w.kinds, c.fixedKinds()...)
 	}
+	for _, declared := range d.Children {
+		if err := w.link(w.children[declared.Name], g); err != nil {
+			return nil, err
+		}
+	}
+	if w.nodes, err = g.sort(); err != nil {
+		return nil, err
+	}
+	if w.timing, err = w.compileTiming(in.parent, d); err != nil {
+		return nil, err
+	}
 	w.footprint = allowance.Footprint()
 	return w, nil
 }
@@ -116,14 +138,10 @@ func readsStatus(d *v1alpha1.Declaration) bool {
 func (w *Workflow) Kinds() []schema.GroupKind { return w.kinds }
 
 func (c *child) fixedKinds() []schema.GroupKind {
-	if c.Job != nil {
-		return watchedFor(JobKind)
-	}
-	var head struct{ APIVersion, Kind string }
-	if json.Unmarshal(c.Template.Raw, &head) != nil || head.Kind == "" || strings.Contains(head.APIVersion+head.Kind, "${=") {
+	if c.head.kind.Empty() {
 		return nil
 	}
-	return watchedFor(schema.FromAPIVersionAndKind(head.APIVersion, head.Kind).GroupKind())
+	return watchedFor(c.head.kind.GroupKind())
 }
 
 // watchedFor lists the kinds that must be watched for a child of the given
@@ -167,11 +185,12 @@ func (in *compiler) compileChild(declared v1alpha1.Child, inherited []*expr.Temp
 	if err := c.check(); err != nil {
 		return nil, err
 	}
-	scope := in.parent
+	c.head = headOf(declared)
+	scope := in.child
 	var errs [5]error
 	if c.ForEach != nil {
 		scope = in.item
-		c.items, errs[0] = compileOptional(in.parent, c.field+".forEach.expression", c.ForEach.Expression)
+		c.items, errs[0] = compileOptional(in.child, c.field+".forEach.expression", c.ForEach.Expression)
 	}
 	c.when, errs[1] = compileOptional(scope, c.field+".when", c.When)
 	if c.Job != nil {
@@ -183,7 +202,7 @@ func (in *compiler) compileChild(declared v1alpha1.Child, inherited []*expr.Temp
 		c.repeat, errs[3] = compileTemplate(scope, c.field+".repeat", c.Repeat)
 	}
 	if c.Seed != nil {
-		c.seed, errs[4] = compileOptional(in.parent, c.field+".seed.expression", c.Seed.Expression)
+		c.seed, errs[4] = compileOptional(in.child, c.field+".seed.expression", c.Seed.Expression)
 	}
 	for _, err := range errs {
 		if err != nil {
@@ -215,7 +234,7 @@ func (in *compiler) checkItemless(group, field string, defaults *v1alpha1.Job) e
 	if in.itemless[group] {
 		return nil
 	}
-	_, err := appendJob(nil, in.parent, field, defaults)
+	_, err := appendJob(nil, in.child, field, defaults)
 	in.itemless[group] = err == nil
 	return err
 }
@@ -236,6 +255,10 @@ func (c *child) check() error {
 		err = errors.New("give seed either runs or expression")
 	case c.UpdatePolicy != "" && c.UpdatePolicy != v1alpha1.UpdateApply && c.UpdatePolicy != v1alpha1.UpdateNever:
 		err = fmt.Errorf("updatePolicy is %q; write Apply or Never", c.UpdatePolicy)
+	case !slices.Contains([]v1alpha1.RunOn{"", v1alpha1.RunOnSuccess, v1alpha1.RunOnFailure, v1alpha1.RunOnAlways}, c.RunOn):
+		err = fmt.Errorf("runOn is %q; write Success, Failure or Always", c.RunOn)
+	case c.Rerun != "" && c.Rerun != v1alpha1.RerunOnChange:
+		err = fmt.Errorf("rerun is %q; write OnChange", c.Rerun)
 	case c.Repeat != nil:
 		if err := checkLiteral(c.field+".repeat.every", c.Repeat.Every, parseEvery); err != nil {
 			return err

@@ -46,6 +46,18 @@ type Budget struct {
 // NewBudget returns a full budget.
 func NewBudget() *Budget { return &Budget{} }
 
+// Add counts what another budget has spent, and says if the sum is past a limit.
+func (b *Budget) Add(other *Budget) error {
+	b.cost, b.bytes = b.cost+other.cost, b.bytes+other.bytes
+	switch {
+	case b.cost > maxRebuildCost:
+		return errRebuildCost
+	case b.bytes > maxRebuildBytes:
+		return errRebuildBytes
+	}
+	return nil
+}
+
 // runName is no CEL identifier, so that only the meter can resolve it.
 const runName = "@run"
 

@@ -54,6 +54,7 @@ type environment struct {
 type program struct {
 	cel.Program
 	names map[string]bool
+	paths map[string][]Path
 }
 
 // NewScope returns a scope with the given names. It costs nothing until it
@@ -73,7 +74,7 @@ func NewShapedScope(shapes map[string]Shape) *Scope {
 
 func newEnvironment(shapes map[string]Shape) (*environment, error) {
 	options := []cel.EnvOption{
-		cel.OptionalTypes(), ext.Strings(), ext.Lists(), ext.Math(),
+		cel.OptionalTypes(), ext.Strings(), ext.Lists(), ext.Math(), fromJSON,
 		cel.Macros(optionalMacro("optMap", true), optionalMacro("optFlatMap", false)),
 		cel.CrossTypeNumericComparisons(true),
 		cel.ParserExpressionSizeLimit(maxSourceLength),
@@ -129,6 +130,7 @@ func (env *environment) compile(source string) (*program, error) {
 	if err := checkFields(parsed.NativeRep(), env.shapes); err != nil {
 		return nil, err
 	}
+	paths := pathsOf(parsed.NativeRep())
 	checked, issues := env.cel.Check(parsed)
 	if issues.Err() != nil {
 		return nil, firstIssue(issues)
@@ -138,7 +140,7 @@ func (env *environment) compile(source string) (*program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &program{Program: planned, names: names}
+	p := &program{Program: planned, names: names, paths: paths}
 	if len(source) <= maxCachedSource {
 		env.programs.Add(source, p)
 	}
@@ -212,6 +214,12 @@ func IsMissing(err error) bool {
 	cause := e.cause.Error()
 	return strings.HasPrefix(cause, "no such key") || strings.HasPrefix(cause, "no such field") ||
 		strings.HasPrefix(cause, "index out of bounds") || strings.Contains(cause, "out of range in list size")
+}
+
+// Lacks reports whether err is that of a map without the given key.
+func Lacks(err error, key string) bool {
+	var e *exprError
+	return errors.As(err, &e) && e.cause.Error() == "no such key: "+key
 }
 
 // shorten makes s one line of about limit characters at most.

@@ -193,6 +193,8 @@ func growthCost(function string, args []ref.Val, values int) int {
 	case "lists.range":
 		n, _ := args[0].(types.Int)
 		return int(min(max(n, 0), maxExpressionCost))
+	case "fromJSON": // every two bytes can make a value
+		return length(args[0])
 	case "split":
 		return 2 * occurrences(args[0], args[1])
 	case "replace":

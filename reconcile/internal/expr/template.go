@@ -12,9 +12,9 @@ import (
 // A string that is one expression takes the type of its value. If that value is
 // an empty optional, the field or element is left out.
 type Template struct {
-	field string
-	root  node
-	names map[string]bool
+	field       string
+	root        node
+	expressions []*Expression
 }
 
 type node interface {
@@ -23,7 +23,7 @@ type node interface {
 
 // Template compiles every expression in value, which stands at field.
 func (s *Scope) Template(field string, value any) (*Template, error) {
-	t := &Template{field: field, names: map[string]bool{}}
+	t := &Template{field: field}
 	var err error
 	if t.root, err = t.compile(s, field, value); err != nil {
 		return nil, err
@@ -32,7 +32,9 @@ func (s *Scope) Template(field string, value any) (*Template, error) {
 }
 
 // Uses reports whether any of the template's expressions mentions name.
-func (t *Template) Uses(name string) bool { return t.names[name] }
+func (t *Template) Uses(name string) bool {
+	return slices.ContainsFunc(t.expressions, func(e *Expression) bool { return e.Uses(name) })
+}
 
 // Render returns a fresh JSON-like value.
 func (t *Template) Render(b *Budget, v Vars) (any, error) {
@@ -108,7 +110,7 @@ func (t *Template) compileString(s *Scope, field, value string) (node, error) {
 		if err != nil {
 			return nil, err
 		}
-		maps.Copy(t.names, expression.program.names)
+		t.expressions = append(t.expressions, expression)
 		parts[i] = expressionNode{expression}
 	}
 	if len(parts) == 1 {
@@ -126,7 +128,19 @@ func (n literalNode) render(r *run) (any, bool, error) {
 
 type expressionNode struct{ *Expression }
 
-func (n expressionNode) render(r *run) (any, bool, error) { return n.eval(r) }
+// Unknown stands in Vars for a value that is still to come. In a template, an
+// expression that reads it renders as its own source.
+type Unknown struct{}
+
+func (n expressionNode) render(r *run) (any, bool, error) {
+	for name := range n.program.paths {
+		if _, unknown := r.vars[name].(Unknown); unknown {
+			source := opener + " " + strings.TrimSpace(n.source) + " }"
+			return source, true, r.emit(nodeBytes + len(source))
+		}
+	}
+	return n.eval(r)
+}
 
 type textNode []node
 

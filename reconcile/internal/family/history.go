@@ -36,12 +36,13 @@ func NewHistory(parent *parentkind.Parent) *v1alpha1.RunHistory {
 	}
 }
 
-// ReadHistory decodes a RunHistory of the format that this release knows.
+// ReadHistory decodes a RunHistory of a format that this release knows.
 func ReadHistory(row *index.Object) (*v1alpha1.RunHistory, error) {
 	history := &v1alpha1.RunHistory{}
 	err := row.Decode(history)
-	if history.FormatVersion != v1alpha1.HistoryFormatVersion {
-		err = fmt.Errorf("its formatVersion is %d, and this release of Brood knows only %d", history.FormatVersion, v1alpha1.HistoryFormatVersion)
+	if history.FormatVersion != v1alpha1.HistoryFormatVersion && history.FormatVersion != v1alpha1.HistoryFormatRounds {
+		err = fmt.Errorf("its formatVersion is %d, and this release of Brood knows only %d and %d",
+			history.FormatVersion, v1alpha1.HistoryFormatVersion, v1alpha1.HistoryFormatRounds)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("RunHistory %s cannot be read, so nothing is started: %w", row.Name, err)

@@ -17,7 +17,8 @@ const (
 	Apply   Verb = "Apply"   // make a long-lived child, or update Object
 	Inspect Verb = "Inspect" // read a try live, and give it back its labels
 	Drain   Verb = "Drain"   // look live for unfinished Pods of the instance
-	Release Verb = "Release" // remove the finalizer from Object
+	Read    Verb = "Read"    // look live for the output of a try that has succeeded
+	Release Verb = "Release" // give Object any TTL that was withheld, and remove its finalizer
 	Delete  Verb = "Delete"  // delete Object
 )
 
@@ -34,10 +35,14 @@ type Action struct {
 	// Try and UID are those of the current try; the UID only once it has been seen.
 	Try int32
 	UID types.UID
+	// Round is the try's round, where rounds are recorded.
+	Round int32
 	// Object is the row to act on, if there is one.
 	Object *index.Child
 	// Repair marks an Apply that undoes someone else's change or deletion.
 	Repair bool
+	// Rival is set if it may rather be the child's own when or forEach that is undone, and says so.
+	Rival string
 	// Optional marks an Apply that may change nothing, so that nothing waits for it.
 	Optional bool
 }

@@ -65,10 +65,10 @@ func TestRefusedDeleteIsPacedAndReported(t *testing.T) {
 	w.tidyHolds = map[types.UID]Backoff{w.latest("web").UID: {Until: w.now.Add(time.Second), Reason: "Invalid", Message: "cannot delete"}}
 	w.declare("children: [{name: other, job: {}}]")
 	w.expect("other=Pending", "other#1")
-	if got := w.last.Annotate("fine", true); got != "fine; cannot delete" || len(w.objects) != 3 {
+	if got := w.last.annotate("fine", true); got != "fine; cannot delete" || len(w.objects) != 3 {
 		t.Errorf("message %q, %d objects", got, len(w.objects))
 	}
-	if w.pass(time.Second); w.last.Annotate("fine", true) != "fine" || len(w.objects) != 2 {
+	if w.pass(time.Second); w.last.annotate("fine", true) != "fine" || len(w.objects) != 2 {
 		t.Errorf("%d objects after the hold", len(w.objects))
 	}
 }
@@ -145,7 +145,7 @@ func TestFailureGivesItsCauseAndThenTheNextTimeOnce(t *testing.T) {
 		w.last.Members[0].Message: "failures in a row: 1; disk full; next at 2026-01-01T00:00:10Z",
 		"another problem":         "another problem; next is r at 2026-01-01T00:00:10Z",
 	} {
-		if got := w.last.Annotate(problem, false); got != want {
+		if got := w.last.annotate(problem, false); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"time"
@@ -11,45 +12,53 @@ import (
 )
 
 // A history must fit in one value of etcd, 1.5 MB. The runs of the most
-// instances that a parent may have take 720 KB at worst, without their current
-// tries and their causes of failure.
+// instances that a parent may have take 850 KB at worst, without their current
+// tries, their causes of failure and their outputs.
 const (
 	runBytes      = 230 // the field names, numbers and times of a run
 	tryBytes      = 120
+	stampBytes    = 45 // the digest and round of a run or a try that does not repeat
 	maxLedgerSize = 1_000_000
 	maxCauseBytes = 128 << 10
 )
 
 func keyOf(run *v1alpha1.Run) declare.Key { return declare.Key{Child: run.Child, Item: run.Item} }
 
-// openLedger copies the runs, and adds those that seeds and surviving objects
-// speak for. A Current is replaced and never changed, so the copy can be shallow.
+// FormatOf returns the formatVersion under which a ledger is to be stored: the
+// oldest that holds all of it, so that Brood can be rolled back where possible.
+func FormatOf(l *v1alpha1.Ledger) int32 {
+	hasOutput := func(run v1alpha1.Run) bool { return run.Output != "" || run.NoOutput != "" }
+	if len(l.Rounds) > 0 || len(l.Approved) > 0 || l.Schedule.Cron != "" || l.Requests != (v1alpha1.RoundRequests{}) || slices.ContainsFunc(l.Runs, hasOutput) {
+		return v1alpha1.HistoryFormatRounds
+	}
+	return v1alpha1.HistoryFormatVersion
+}
+
+// openLedger copies the history. A Current is replaced and never changed, so
+// the copy of the runs can be shallow.
 func (p *planner) openLedger() {
-	p.runs = make(map[declare.Key]*v1alpha1.Run, len(p.Input.Ledger.Runs))
-	runs := slices.Clone(p.Input.Ledger.Runs)
+	old := p.Input.Ledger
+	p.runs, p.runsOf = make(map[declare.Key]*v1alpha1.Run, len(old.Runs)), map[string][]*v1alpha1.Run{}
+	p.instances = make(map[declare.Key]*declare.Instance, len(old.Runs))
+	runs := slices.Clone(old.Runs)
 	for i := range runs {
 		if p.runs[keyOf(&runs[i])] == nil {
 			p.add(&runs[i])
 		}
 	}
-	if p.Declared == nil {
-		p.Plan.Ledger.Aborted = p.Input.Ledger.Aborted
-		return
-	}
-	p.instances = make(map[declare.Key]*declare.Instance, len(runs))
-	for _, step := range p.Declared.Steps {
-		for _, in := range step.Instances {
-			p.instances[in.Key] = in
-			if p.runs[in.Key] == nil && (in.Seed != nil || len(p.tries[in.ID]) > 0) {
-				p.record(in)
-			}
-		}
+	l := &p.Plan.Ledger
+	*l = old
+	l.Runs, l.Rounds, l.Approved = nil, slices.Clone(old.Rounds), slices.Clone(old.Approved)
+	if p.Rounds = l.Rounds; p.Declared != nil {
+		l.Aborted = nil
 	}
 }
 
 func (p *planner) add(run *v1alpha1.Run) {
 	p.runs[keyOf(run)], p.order = run, append(p.order, keyOf(run))
+	p.runsOf[run.Child] = append(p.runsOf[run.Child], run)
 	p.size += sizeOf(run)
+	p.outputBytes += sizeOfOutput(run.Output)
 }
 
 // record returns an instance's run, which it adds to the history if need be.
@@ -73,14 +82,18 @@ func (p *planner) past(key declare.Key) v1alpha1.Run {
 }
 
 func sizeOf(run *v1alpha1.Run) int {
-	return runBytes + len(run.Child) + jsonLength(run.Item) + sizeOfTry(run.Current)
+	size := runBytes + len(run.Child) + jsonLength(run.Item) + sizeOfTry(run.Current)
+	if run.Digest != "" || run.Round != 0 {
+		size += stampBytes
+	}
+	return size
 }
 
 func sizeOfTry(try *v1alpha1.Try) int {
 	if try == nil {
 		return 0
 	}
-	return tryBytes + len(try.APIGroup) + len(try.Kind) + jsonLength(try.Name)
+	return tryBytes + stampBytes + len(try.APIGroup) + len(try.Kind) + jsonLength(try.Name)
 }
 
 func jsonLength(s string) int {
@@ -97,36 +110,68 @@ func lastTry(run *v1alpha1.Run) time.Time {
 
 func (p *planner) closeLedger() {
 	p.forgetRetired()
+	p.limitCauses()
+	l, old := &p.Plan.Ledger, p.Input.Ledger
+	for _, key := range p.order {
+		if run := p.runs[key]; run != nil {
+			l.Runs = append(l.Runs, *run)
+		}
+	}
+	if p.Declared != nil {
+		l.Approved = slices.DeleteFunc(l.Approved, func(child string) bool { return p.stages[child] == nil || !p.stages[child].Approval })
+	}
+	p.Changed = !slices.Equal(old.Runs, l.Runs) || !slices.Equal(old.Aborted, l.Aborted) || !slices.Equal(old.Rounds, l.Rounds) ||
+		!slices.Equal(old.Approved, l.Approved) || old.Schedule != l.Schedule || old.Requests != l.Requests || old.LastFailedRound != l.LastFailedRound
+}
+
+// limitCauses keeps as many causes of failure as there is room for, in the
+// order in which a status lists its problems: the failed first, by kind and name.
+func (p *planner) limitCauses() {
+	var failed []*v1alpha1.Run
+	size := func(run *v1alpha1.Run) int {
+		return jsonLength(run.Reason) + jsonLength(run.Message) + len(`"message":,`)
+	}
 	room := maxCauseBytes
 	for _, key := range p.order {
-		run := p.runs[key]
-		if run == nil {
-			continue
+		if run := p.runs[key]; run != nil && (run.Reason != "" && run.Reason != string(health.Failed) || run.Message != "") {
+			failed, room = append(failed, run), room-size(run)
 		}
-		if run.Reason != "" && run.Reason != string(health.Failed) || run.Message != "" {
-			if size := jsonLength(run.Reason) + jsonLength(run.Message) + len(`"message":,`); size <= room {
-				room -= size
-			} else {
-				run.Reason, run.Message = string(health.Failed), ""
-			}
-		}
-		p.Plan.Ledger.Runs = append(p.Plan.Ledger.Runs, *run)
 	}
-	old := p.Input.Ledger
-	p.Changed = !slices.Equal(old.Runs, p.Plan.Ledger.Runs) || !slices.Equal(old.Aborted, p.Plan.Ledger.Aborted)
+	if room >= 0 {
+		return
+	}
+	listed := slices.Clone(p.Members)
+	slices.SortFunc(listed, func(a, b Member) int {
+		return cmp.Or(cmp.Compare(rank(a.State), rank(b.State)), cmp.Compare(a.Ref.Kind.Kind, b.Ref.Kind.Kind), cmp.Compare(a.Ref.Name, b.Ref.Name))
+	})
+	fromLast := make(map[declare.Key]int, len(listed))
+	for i, m := range listed {
+		fromLast[m.Key] = len(listed) - i
+	}
+	slices.SortStableFunc(failed, func(a, b *v1alpha1.Run) int { return cmp.Compare(fromLast[keyOf(a)], fromLast[keyOf(b)]) })
+	for _, run := range failed {
+		if room >= 0 {
+			return
+		}
+		room += size(run)
+		run.Reason, run.Message = string(health.Failed), ""
+	}
 }
 
 // forgetRetired keeps the results of instances that are no longer declared for
 // as long as there is room, so that one which comes back does not run again.
+// The result of a round that the history has forgotten goes with its objects.
 func (p *planner) forgetRetired() {
 	if p.Declared == nil {
 		return
 	}
 	var retired []*v1alpha1.Run
 	for _, key := range p.order {
-		switch run := p.runs[key]; {
-		case p.instances[key] != nil || run.Current != nil:
-		case lastTry(run).IsZero():
+		run := p.runs[key]
+		switch {
+		case p.instances[key] != nil || run.Current != nil || p.stages[key.Child].itemsUnknown():
+		case lastTry(run).IsZero() && run.Tries == 0,
+			run.Round > 0 && run.Round <= p.round.number-keptRounds && len(p.tries[key.ID(p.Parent)]) == 0:
 			delete(p.runs, key)
 		default:
 			retired = append(retired, run)
@@ -134,21 +179,8 @@ func (p *planner) forgetRetired() {
 	}
 	if excess := len(retired) + len(p.instances) - declare.MaxInstances; excess > 0 {
 		slices.SortStableFunc(retired, func(a, b *v1alpha1.Run) int { return lastTry(a).Compare(lastTry(b)) })
-		for _, run := range retired[:excess] {
+		for _, run := range retired[:min(excess, len(retired))] {
 			delete(p.runs, keyOf(run))
 		}
 	}
-}
-
-// RequestRetry asks for one more try of each failed instance that the filter
-// accepts, and returns those instances. What was aborted then resumes by itself.
-func RequestRetry(ledger *v1alpha1.Ledger, filter func(declare.Key) bool) []declare.Key {
-	var keys []declare.Key
-	for i := range ledger.Runs {
-		run := &ledger.Runs[i]
-		if run.FailuresInARow > 0 && !underWay(run) && filter(keyOf(run)) {
-			run.RetryRequested, keys = true, append(keys, keyOf(run))
-		}
-	}
-	return keys
 }

@@ -4,34 +4,40 @@ import (
 	"brood.dev/brood/index"
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/internal/declare"
+	"brood.dev/brood/reconcile/internal/problem"
 )
 
 // judgeLongLived is judgeRunOnce for a long-lived child. It also updates one
 // that exists, which needs no slot.
-func (p *planner) judgeLongLived(step *declare.Step, in *declare.Instance, gate outcome) (m Member, met, due bool) {
+func (p *planner) judgeLongLived(s *stage, in *declare.Instance) (m Member, met, due bool) {
+	if in.Placeholder {
+		return p.holdLongLived(s, in), false, false
+	}
+	gate := s.gate(in)
 	m.Ref = Ref{in.Kind.GroupKind(), in.Name(0)}
 	p.recordFields(in, m.Ref)
 	p.converging = p.converging || p.backoff(in.Key).Reason != ""
 	object := p.find(Action{Ref: m.Ref, Key: in.Key})
 	if object == nil {
 		p.converging = true
-		// What was deleted is made again at once. A new name is an update, and keeps the order.
-		if p.past(in.Key).AppliedFields != "" && !p.lasting[in.ID] {
-			gate = outcome{}
+		// What was deleted is made again at once, unless that would ship a change
+		// ahead of a step that reruns for it. A new name is an update, and keeps the order.
+		if p.past(in.Key).AppliedFields != "" && p.lasting[in.ID] == nil {
+			gate = s.needs.change
 		}
 		var blocked bool
-		if m.Verdict, blocked = p.obstacle(gate); !blocked {
+		if m.Verdict, blocked = p.obstacle(s, in, gate); !blocked {
 			m.Verdict, due = p.unlessRefused(in.Key, m.Verdict), !p.waitsUntil(p.backoff(in.Key).Until)
 		}
-		m.Nature = health.LongLived
+		m.Nature, m.Uncreated = health.LongLived, true
 		return m, false, due
 	}
 
 	p.Represented[object.UID] = true
 	m.Verdict, m.Object = object.Verdict, object
 	met = !object.Deleting && (succeeded(object) || m.Ref.Kind == declare.ClaimKind)
-	kept := p.mayStart() && !step.NeverUpdated && !object.Deleting
-	if kept && gate != (outcome{}) && declared(object).Applied != in.Digest {
+	kept := p.mayStart() && !s.NeverUpdated && !object.Deleting
+	if kept && (gate.closed() || p.unapproved(s)) && declared(object).Applied != in.Digest {
 		// Drift waits too, since a repair would apply the new template.
 		p.converging = true
 		m.Verdict, m.Object = heldBack(gate), nil
@@ -45,16 +51,43 @@ func (p *planner) judgeLongLived(step *declare.Step, in *declare.Instance, gate 
 		m.Verdict, m.Object = p.unlessRefused(in.Key, m.Verdict), nil
 	}
 	if !met {
-		p.slots[step.Name]++
+		p.slots[s.Name]++
 	}
 	return m, met, false
 }
 
-// heldBack is the verdict on an outdated child whose dependencies are not met.
-func heldBack(gate outcome) health.Verdict {
-	v := verdict(health.Pending, "WaitingForDependency", "its update is waiting for %s", gate.awaited)
-	if gate.failed != "" {
+// holdLongLived leaves a child that cannot be rendered as it is.
+func (p *planner) holdLongLived(s *stage, in *declare.Instance) (m Member) {
+	p.converging = true
+	gate, object := s.gate(in), p.lasting[in.ID]
+	if object == nil {
+		m.Verdict, _ = p.obstacle(s, in, gate)
+		m.Ref, m.Nature, m.Uncreated = Ref{in.Kind.GroupKind(), in.Name(0)}, health.LongLived, true
+		return m
+	}
+	m.Ref, p.Represented[object.UID] = RefOf(object), true
+	switch {
+	case gate.failed != "":
+		m.Verdict = heldBack(gate)
+	case s.unrendered.State == health.Failed:
+		m.Verdict, m.Nature = s.unrendered, health.LongLived
+	default:
+		m.Verdict, m.Object = object.Verdict, object
+	}
+	if backoff := p.Backoffs[in.Key]; backoff.Reason == problem.ReasonContested {
+		m.State, m.Reason, m.Message, m.Object = health.Degraded, backoff.Reason, backoff.Message, nil
+	}
+	return m
+}
+
+// heldBack is the verdict on an outdated child that awaits its dependencies, or else an approval.
+func heldBack(gate gate) health.Verdict {
+	v := awaitingApproval
+	switch {
+	case gate.failed != "":
 		v = verdict(health.Aborted, "DependencyFailed", "will not be updated, because %s failed", gate.failed)
+	case gate.awaited != "":
+		v = verdict(health.Pending, reasonWaiting, "its update is waiting for %s", gate.awaited)
 	}
 	v.Nature = health.LongLived
 	return v
@@ -85,8 +118,14 @@ func (p *planner) update(in *declare.Instance, object *index.Child) (outdated bo
 
 func (p *planner) apply(in *declare.Instance, object *index.Child) bool {
 	p.converging = true
-	return p.act(Action{
+	action := Action{
 		Verb: Apply, Ref: Ref{in.Kind.GroupKind(), in.Name(0)}, Key: in.Key, Instance: in, Object: object,
 		Repair: p.past(in.Key).AppliedFields != "" && (object == nil || declared(object).Applied == in.Digest),
-	})
+	}
+	// A child that the status turns on and off contests itself.
+	if object == nil && !action.Repair && p.stages[in.Child].Unsteady {
+		action.Repair = true
+		action.Rival = "its when or forEach keeps creating and deleting it, so it is held as it is for a time: base that on something that it does not change"
+	}
+	return p.act(action)
 }

@@ -8,6 +8,7 @@ import (
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/index/health"
+	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/declare"
 )
 
@@ -61,7 +62,7 @@ func succeeded(object *index.Child) bool {
 func (p *planner) sortObjects() {
 	p.byRef = make(map[Ref]*index.Child, len(p.Objects))
 	p.tries, p.pods = map[string][]*index.Child{}, map[string][]*index.Child{}
-	p.lasting = map[string]bool{}
+	p.lasting = map[string]*index.Child{}
 	for _, object := range p.Objects {
 		ref, d := RefOf(object), declared(object)
 		p.byRef[ref] = object
@@ -69,7 +70,7 @@ func (p *planner) sortObjects() {
 			p.tries[d.Instance] = append(p.tries[d.Instance], object)
 		}
 		if d.Try == 0 && p.created(object) {
-			p.lasting[d.Instance] = true
+			p.lasting[d.Instance] = object
 		}
 		if d.Instance != "" && ref.Kind == declare.PodKind {
 			p.pods[d.Instance] = append(p.pods[d.Instance], object)
@@ -88,7 +89,42 @@ func (p *planner) find(action Action) *index.Child {
 	return nil
 }
 
-// findStrays needs every try to have been followed.
+// findPredecessors finds what an earlier parent of this name has left. Its
+// tries and their Pods do not count, but hold their slots until they end.
+func (p *planner) findPredecessors() {
+	p.predecessors = map[string][]*index.Child{}
+	var own map[string]bool
+	holding := map[string]bool{}
+	for _, object := range p.Objects {
+		d, isPod := declared(object), RefOf(object).Kind == declare.PodKind
+		isTry := d.Try > 0 && d.Authored && !controlledBy(object, p.Parent)
+		if d.Instance == "" || len(p.tries[d.Instance]) > 0 || !isTry && (!isPod || d.Try > 0 || d.Applied != "") {
+			continue
+		}
+		if own == nil {
+			own = make(map[string]bool, len(p.order))
+			for _, key := range p.order {
+				own[key.ID(p.Parent)] = true
+			}
+		}
+		if own[d.Instance] {
+			continue
+		}
+		p.Represented[object.UID] = true
+		// A Job that is being deleted starts no more Pods.
+		if finished := ended(object) || !isPod && (object.Deleting || succeeded(object)); !finished && !holding[d.Instance] {
+			holding[d.Instance], p.predecessors[d.Child] = true, append(p.predecessors[d.Child], object)
+		}
+	}
+}
+
+// isClaimed reports whether an object is some run's current try.
+func (p *planner) isClaimed(object *index.Child) bool {
+	return slices.ContainsFunc(p.runsOf[declared(object).Child], func(run *v1alpha1.Run) bool {
+		return run.Current != nil && p.find(p.actionFor(Inspect, run)) == object
+	})
+}
+
 func (p *planner) findStrays() []*index.Child {
 	var strays []*index.Child
 	for _, child := range p.Counted {
@@ -97,15 +133,15 @@ func (p *planner) findStrays() []*index.Child {
 			continue
 		}
 		// One in another namespace is not among the objects.
-		if object := p.byRef[ref]; object != nil && object.UID == child.UID && !p.created(object) && !p.Represented[object.UID] {
+		if object := p.byRef[ref]; object != nil && object.UID == child.UID && !p.created(object) && !p.Represented[object.UID] && !p.isClaimed(object) {
 			strays = append(strays, child)
 		}
 	}
 	return strays
 }
 
-// cleanUp releases the tries that need no holding, and removes the long-lived
-// children that are no longer declared.
+// cleanUp releases the tries that need no holding, and removes those of old
+// rounds, and the long-lived children that are no longer declared.
 func (p *planner) cleanUp() {
 	for _, object := range p.Objects {
 		d := declared(object)
@@ -113,6 +149,8 @@ func (p *planner) cleanUp() {
 		case d.Held && p.releasable(object):
 			p.cleanUpObject(Release, object)
 		case d.Try == 0 && !d.Held && p.created(object) && !p.Represented[object.UID] && !object.Deleting && p.mayStart() && !p.converging:
+			p.cleanUpObject(Delete, object)
+		case d.Try > 0 && !d.Held && p.created(object) && !p.current[object.UID] && !object.Deleting && p.outlived(d):
 			p.cleanUpObject(Delete, object)
 		}
 		if p.Declared != nil && d.Try > 0 && p.created(object) && !p.current[object.UID] {
@@ -150,6 +188,10 @@ func (p *planner) releasable(object *index.Child) bool {
 	controller, controlled := object.Controller()
 	if p.current[object.UID] || controlled && controller.UID != p.Parent {
 		return false
+	}
+	// An output is stored only once its instance is known, and a TTL would take it.
+	if d := declared(object); d.WithheldTTL != "" && controlled && !object.Deleting && succeeded(object) {
+		return p.Declared != nil && !p.stages[d.Child].itemsUnknown()
 	}
 	// Without the declaration, a try that the history lacks cannot be placed.
 	return p.Declared != nil || !controlled || object.Deleting || p.recorded(object)

@@ -66,6 +66,9 @@ type Finding struct {
 	Drained bool
 	// Fields is [index.Declared.Fields] just after an apply.
 	Fields string
+	// Output, or else NoOutput, is what a Read found: see [OutputOf].
+	Output   string
+	NoOutput v1alpha1.NoOutput
 }
 
 // Backoff keeps an instance or an object from being acted on for a time.
@@ -84,6 +87,8 @@ type Member struct {
 	Key declare.Key
 	// Ref names its latest try, or its next if there is none or that was refused.
 	Ref Ref
+	// Uncreated is true if the object that Ref names has yet to exist.
+	Uncreated bool
 	health.Verdict
 	// Object is set if the verdict is this row's own, which descendants may explain.
 	Object *index.Child
@@ -91,7 +96,12 @@ type Member struct {
 	NotBefore time.Time
 	// Place is its place in the line for a slot, from 1, if that is what it waits for.
 	Place int
+	// Edited is true if it has ended in this round, and has been edited since without rerun: OnChange.
+	Edited bool
 }
+
+// AwaitsApproval reports whether only an approval keeps the instance from going on.
+func (m Member) AwaitsApproval() bool { return m.Reason == reasonAwaitingApproval }
 
 // Plan is what to do now, and how things stand.
 type Plan struct {
@@ -113,34 +123,52 @@ type Plan struct {
 	// Note says what a rotation runs now, or what is next and when.
 	Note string
 
+	// Steps are the declared steps, with the instances that each has in this plan.
+	// A child that has none is left out.
+	Steps []*declare.Step
+	// Rounds are those of the ledger, or else the first round, which needs no record.
+	Rounds []v1alpha1.Round
+	// NextRound is the schedule's next firing, or zero.
+	NextRound time.Time
+
+	suspended     bool
 	outcomes      map[string]outcome
 	rotation      rotation
 	cleanupErrors []string // the refusals to release or delete
 }
 
 // Met reports whether a step lets those that need it start.
-func (p *Plan) Met(step string) bool { return p.outcomes[step] == outcome{} }
+func (p *Plan) Met(step string) bool {
+	o := p.outcomes[step]
+	return o.round.or(o.latest) == gate{}
+}
 
 type planner struct {
 	Input
 	Plan
 
-	instances map[declare.Key]*declare.Instance
-	runs      map[declare.Key]*v1alpha1.Run
-	order     []declare.Key // of runs
-	size      int           // at least that of runs as JSON
-	slots     map[string]int
-	leaving   map[string]bool // children with a slot held by an instance that is no longer declared
+	instances   map[declare.Key]*declare.Instance
+	runs        map[declare.Key]*v1alpha1.Run
+	order       []declare.Key              // of runs
+	runsOf      map[string][]*v1alpha1.Run // by child
+	stages      map[string]*stage          // the steps that have been advanced
+	resolver    *declare.Resolver
+	round       roundState
+	outputBytes int
+	size        int // at least that of runs as JSON
+	slots       map[string]int
+	leaving     map[string]bool // children with a slot held by an instance that is no longer declared
 
 	byRef   map[Ref]*index.Child
 	tries   map[string][]*index.Child // by instance ID, oldest first
 	pods    map[string][]*index.Child // by instance ID
-	lasting map[string]bool           // instance IDs that have a long-lived object, under any name
+	lasting map[string]*index.Child   // long-lived objects by instance ID, under any name
 	current map[types.UID]bool        // tries whose result is not yet in the history
 
 	verbs        map[Verb]int
 	converging   bool // a long-lived child is missing, outdated, about to be applied, or refused
 	notices      []notice
+	predecessors map[string][]*index.Child // by child: one unfinished object for each instance of an earlier parent
 	straysSought bool
 }
 
@@ -148,16 +176,22 @@ type planner struct {
 func Make(in Input) Plan {
 	p := &planner{
 		Input: in, Plan: Plan{Represented: map[types.UID]bool{}, outcomes: map[string]outcome{}},
-		slots: map[string]int{}, leaving: map[string]bool{}, current: map[types.UID]bool{}, verbs: map[Verb]int{},
+		stages: map[string]*stage{}, slots: map[string]int{}, leaving: map[string]bool{}, current: map[types.UID]bool{}, verbs: map[Verb]int{},
 	}
 	p.sortObjects()
 	p.openLedger()
-	for _, key := range p.order {
-		p.updateRun(key)
-	}
+	p.findPredecessors()
 	if p.Declared != nil {
+		p.resolver, p.suspended = p.Declared.NewResolver(), p.Declared.Suspended
+		p.openRound()
 		for _, step := range p.Declared.Steps {
 			p.advance(step)
+		}
+		p.closeRound()
+	}
+	for _, key := range p.order {
+		if p.stages[key.Child] == nil {
+			p.updateRun(p.runs[key])
 		}
 	}
 	p.cleanUp()

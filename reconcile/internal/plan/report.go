@@ -17,6 +17,10 @@ const (
 	reasonFailed    = "StepFailed"
 	reasonAborted   = "StepAborted"
 
+	reasonRoundStarted   = "RoundStarted"
+	reasonRoundSucceeded = "RoundSucceeded"
+	reasonRoundFailed    = "RoundFailed"
+
 	// maxNamed bounds the Events of one child and reason in a plan, and the
 	// instances that a note names, so that a fan-out floods nothing.
 	maxNamed = 3
@@ -54,7 +58,7 @@ func summarise(notices []notice) []Event {
 		if told[t] == maxNamed && total[t] > maxNamed {
 			message += fmt.Sprintf(" (and %d more)", total[t]-maxNamed)
 		}
-		events = append(events, Event{Warning: n.reason == reasonFailed || n.reason == reasonAborted, Reason: n.reason, Message: message})
+		events = append(events, Event{Warning: n.reason == reasonFailed || n.reason == reasonAborted || n.reason == reasonRoundFailed, Reason: n.reason, Message: message})
 	}
 	return events
 }
@@ -98,9 +102,9 @@ func (r *rotation) note(strays []*index.Child, problem string) string {
 	return health.Clip(strings.Join(parts, "; "))
 }
 
-// Annotate adds to a parent's message how its rotations stand, and what could
+// annotate adds to a parent's message how its rotations stand, and what could
 // not be cleaned up. Where all is well, a rotation's note replaces the message.
-func (p *Plan) Annotate(message string, well bool) string {
+func (p *Plan) annotate(message string, well bool) string {
 	switch {
 	case p.Note == "":
 	case well:

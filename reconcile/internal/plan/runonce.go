@@ -6,6 +6,7 @@ import (
 
 	"github.com/cenkalti/backoff/v4"
 
+	"brood.dev/brood/index"
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/declare"
@@ -19,40 +20,99 @@ const (
 
 // judgeRunOnce reports how an instance stands, whether its dependants may
 // start, and whether it lacks nothing but a slot.
-func (p *planner) judgeRunOnce(step *declare.Step, in *declare.Instance, gate outcome) (m Member, met, due bool) {
-	run := p.past(in.Key)
-	met = !run.LastSuccess.IsZero() && run.FailuresInARow == 0
-	m.Ref = Ref{in.Kind.GroupKind(), in.Name(run.Tries)}
+func (p *planner) judgeRunOnce(s *stage, in *declare.Instance) (m Member, met, due bool) {
+	reading := p.storeOutput(s, in)
+	run := p.pastOf(s, in)
+	current := s.Repeats || roundOf(&run) == p.round.number
+	met = current && !run.LastSuccess.IsZero() && run.FailuresInARow == 0 && !run.Superseded && !reading
+	m.Ref, m.Uncreated = Ref{in.Kind.GroupKind(), in.Name(run.Tries + 1)}, true
+	if current && run.Tries > 0 && !lastTry(&run).IsZero() {
+		m.Ref, m.Uncreated = p.lastTryOf(in, &run), false
+		m.Edited = !s.RerunOnChange && !in.Placeholder && run.Digest != "" && run.Digest != in.Digest
+	}
 	switch {
 	case underWay(&run):
 		action := p.actionFor(Inspect, &run)
-		m.Ref, m.Verdict = action.Ref, p.unlessRefused(in.Key, creating)
+		m.Ref, m.Verdict, m.Edited = action.Ref, p.unlessRefused(in.Key, creating), false
 		if m.Object = p.find(action); m.Object != nil {
 			m.Verdict = m.Object.Verdict
 		}
-	case met && !step.Repeats:
-		m.Verdict = verdict(health.Succeeded, "Completed", "ended at %s", clock(run.LastSuccess.Time))
-	case run.FailuresInARow > step.Retries && !step.Repeats && !run.RetryRequested:
-		m.Verdict = verdict(health.Failed, run.Reason, "%s", run.Message)
+		m.Uncreated = m.Object == nil && action.UID == ""
+	case reading:
+		m.Verdict = p.unlessRefused(in.Key, verdict(health.Running, "ReadingOutput", "has succeeded, and its output is being read"))
+	case met && !s.Repeats:
+		m.Verdict = completed(&run)
+	case p.failedForGood(s, &run):
+		reason, message := p.causeOf(in, &run)
+		m.Verdict = verdict(health.Failed, reason, "%s", message)
 	default:
-		m.Verdict, m.NotBefore, due = p.judgeIdle(step, in, &run, gate)
+		m.Verdict, m.NotBefore, due = p.judgeIdle(s, in, &run)
 		if backoff := p.backoff(in.Key); backoff.Reason != "" && m.Reason == backoff.Reason && run.Current == nil {
-			m.Ref.Name = in.Name(run.Tries + 1)
+			m.Ref.Name, m.Uncreated = in.Name(run.Tries+1), true
 		}
+		m.Edited = false
 	}
-	// Between its runs, an item of a rotation is not work that has yet to end.
-	if m.Nature = health.RunOnce; step.Repeats && !underWay(&run) {
+	// Between its runs, an item of a rotation is not work that has yet to end. Nor is a step between rounds.
+	if m.Nature = health.RunOnce; s.Repeats && !underWay(&run) || m.Reason == reasonScheduled && m.Object == nil {
 		m.Nature = health.LongLived
 	}
 	return m, met, due
 }
 
-func (p *planner) judgeIdle(step *declare.Step, in *declare.Instance, run *v1alpha1.Run, gate outcome) (_ health.Verdict, next time.Time, due bool) {
-	v, blocked := p.obstacle(gate)
+func completed(run *v1alpha1.Run) health.Verdict {
+	return verdict(health.Succeeded, "Completed", "ended at %s", clock(run.LastSuccess.Time))
+}
+
+func (p *planner) failedForGood(s *stage, run *v1alpha1.Run) bool {
+	switch {
+	case s.Repeats || run.FailuresInARow == 0 || run.Superseded:
+		return false
+	case run.FailuresInARow > s.Retries && !run.RetryRequested:
+		return true
+	case p.round.stops(s.Step):
+		p.round.interrupted = true
+		return true
+	}
+	return p.round.between
+}
+
+// lastObject returns the row of the last try that has ended, or nil.
+func (p *planner) lastObject(in *declare.Instance, run *v1alpha1.Run) *index.Child {
+	for _, try := range p.tries[in.ID] {
+		if try.Declared.Try == run.Tries {
+			return try
+		}
+	}
+	return nil
+}
+
+// lastTryOf names the last try that has ended, though the template has named another since.
+func (p *planner) lastTryOf(in *declare.Instance, run *v1alpha1.Run) Ref {
+	if object := p.lastObject(in, run); object != nil {
+		return RefOf(object)
+	}
+	return Ref{in.Kind.GroupKind(), in.Name(run.Tries)}
+}
+
+// causeOf says why the last try failed. Where the history had no room for that, the try may still tell.
+func (p *planner) causeOf(in *declare.Instance, run *v1alpha1.Run) (reason, message string) {
+	if run.Reason == string(health.Failed) && run.Message == "" {
+		if try := p.lastObject(in, run); try != nil && try.State == health.Failed {
+			return try.Reason, p.cause(try)
+		}
+	}
+	return run.Reason, run.Message
+}
+
+func (p *planner) judgeIdle(s *stage, in *declare.Instance, run *v1alpha1.Run) (_ health.Verdict, next time.Time, due bool) {
+	v, blocked := p.obstacle(s, in, s.gate(in))
 	if !blocked {
-		if next = notBefore(step, in, run); !p.waitsUntil(next) {
+		if next = notBefore(s.Step, in, run); !p.waitsUntil(next) {
 			next = time.Time{}
-			due = !p.waitsUntil(p.backoff(in.Key).Until) && run.Current == nil
+			if blocked = s.Repeats && s.needs.busy != ""; blocked {
+				v = verdict(health.Pending, reasonWaiting, "waiting for %s", s.needs.busy)
+			}
+			due = !blocked && !p.waitsUntil(p.backoff(in.Key).Until) && run.Current == nil
 		}
 	}
 	then := "it is due again"
@@ -65,15 +125,16 @@ func (p *planner) judgeIdle(step *declare.Step, in *declare.Instance, run *v1alp
 		then = "next at " + clock(next)
 	}
 	// The verdict's reason is the failure's, so the message does not repeat it.
-	why := cmp.Or(run.Message, run.Reason)
+	reason, message := p.causeOf(in, run)
+	why := cmp.Or(message, reason)
 	switch {
-	case v.State == health.Aborted:
+	case v.State == health.Aborted, v.State == health.Failed, v.Reason == reasonAwaitingApproval:
 		return v, next, false
-	case run.FailuresInARow > 0 && step.Repeats:
-		v = verdict(health.Degraded, run.Reason, "failures in a row: %d; %s; %s", run.FailuresInARow, why, then)
+	case run.FailuresInARow > 0 && s.Repeats:
+		v = verdict(health.Degraded, reason, "failures in a row: %d; %s; %s", run.FailuresInARow, why, then)
 	case run.FailuresInARow > 0:
-		v = verdict(health.Degraded, run.Reason, "try %d failed: %s; %s", run.FailuresInARow, why, then)
-	case !run.LastSuccess.IsZero() && v.State != health.Suspended:
+		v = verdict(health.Degraded, reason, "try %d failed: %s; %s", run.FailuresInARow, why, then)
+	case s.Repeats && !run.LastSuccess.IsZero() && v.State != health.Suspended:
 		v = verdict(health.Ready, "LastRunSucceeded", "succeeded at %s; %s", clock(run.LastSuccess.Time), then)
 	}
 	if !blocked {
@@ -85,7 +146,7 @@ func (p *planner) judgeIdle(step *declare.Step, in *declare.Instance, run *v1alp
 // notBefore returns the time from which an instance may be tried again.
 func notBefore(step *declare.Step, in *declare.Instance, run *v1alpha1.Run) time.Time {
 	switch {
-	case run.RetryRequested, lastTry(run).IsZero():
+	case run.RetryRequested, lastTry(run).IsZero(), !step.Repeats && run.FailuresInARow == 0:
 		return time.Time{}
 	case !step.Repeats:
 		return run.LastFailure.Add(delay(firstRetryDelay, longestRetryDelay, run.FailuresInARow))

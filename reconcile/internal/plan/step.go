@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"brood.dev/brood/index/health"
@@ -10,13 +11,23 @@ import (
 	"brood.dev/brood/reconcile/internal/declare"
 )
 
-// outcome is what a step means to those that need it. The zero value is "met".
-type outcome struct {
-	// awaited names a step that is not yet Ready or Succeeded.
-	awaited string
-	// failed names the child whose failure aborts them.
-	failed string
+// stage is a step as one plan sees it.
+type stage struct {
+	// Step has the instances that count now, which for a deferred step may be its placeholder.
+	*declare.Step
+	// needs is the outcome of all that it depends on, and outcome its own.
+	needs, outcome outcome
+	// unrendered says why a placeholder cannot be created.
+	unrendered health.Verdict
+	// first is the place of its first instance in Members.
+	first int
 }
+
+// itemsUnknown reports whether one placeholder stands for all of a step's items.
+func (s *stage) itemsUnknown() bool { return s != nil && s.ForEach && s.Placeholder != nil }
+
+// inRounds reports whether an instance runs once in each round.
+func (s *stage) inRounds(in *declare.Instance) bool { return in.RunOnce && !s.Repeats }
 
 // candidate is an instance that lacks nothing but a slot.
 type candidate struct {
@@ -24,93 +35,122 @@ type candidate struct {
 	member   int // in Members
 }
 
-// advance judges a step's instances, and starts those that may start.
+// advance brings a step's runs up to date, judges its instances, and starts
+// those that may start. The steps that it needs have been advanced.
 func (p *planner) advance(step *declare.Step) {
-	gate := p.gate(step)
-	if len(step.Instances) == 0 {
-		if step.IsGroup && gate.awaited != "" {
-			gate.awaited = step.Name
-		}
-		p.outcomes[step.Name] = gate
+	s := &stage{Step: new(*step), needs: p.outcomeOf(step.Needs), first: len(p.Members)}
+	p.stages[s.Name], p.Steps = s, append(p.Steps, s.Step)
+	p.followUpstream(s)
+	p.chooseInstances(s)
+	p.updateRuns(s)
+	if s.RerunOnChange {
+		p.rerunChanged(s)
 	}
-	if p.leaving[step.Name] {
-		p.outcomes[step.Name] = outcome{awaited: step.Name, failed: p.outcomes[step.Name].failed}
-	}
-	if step.Repeats && step.Parallelism > 0 && !p.straysSought {
+	if s.Repeats && s.Parallelism > 0 && !p.straysSought {
 		p.straysSought, p.Strays = true, p.findStrays()
 	}
-	first := len(p.Members)
 	var candidates []candidate
-	for _, in := range step.Instances {
+	for _, in := range s.Instances {
 		judge := p.judgeLongLived
 		if in.RunOnce {
 			judge = p.judgeRunOnce
 		}
-		member, met, due := judge(step, in, gate)
+		member, met, due := judge(s, in)
 		if due {
 			candidates = append(candidates, candidate{in, len(p.Members)})
 		}
 		member.Key, member.Message = in.Key, health.Clip(member.Message)
 		p.Members = append(p.Members, member)
-		p.tally(step, member, met, gate)
+		p.tally(s, in, member, met)
 	}
-	p.start(step, candidates)
-	p.noteAbort(step, gate, p.Members[first:])
-	if step.Repeats {
-		p.rotation.survey(p, p.Members[first:])
-		p.thin(step)
+	p.passOn(s)
+	p.start(s.Step, candidates)
+	p.noteAbort(s)
+	if s.Repeats && !s.itemsUnknown() {
+		p.rotation.survey(p, p.Members[s.first:])
+		p.thin(s.Step)
 	}
 }
 
-func (p *planner) gate(step *declare.Step) (gate outcome) {
-	for _, need := range slices.Backward(step.Needs) {
-		other := p.outcomes[need]
-		if other.awaited != "" {
-			gate.awaited = other.awaited
+// updateRuns adds the runs that seeds and surviving objects speak for, and follows every try.
+func (p *planner) updateRuns(s *stage) {
+	for _, in := range s.Instances {
+		if s.itemsUnknown() {
+			break
 		}
-		if other.failed != "" {
-			gate.failed = other.failed
+		if p.instances[in.Key] = in; in.Seed != nil || len(p.tries[in.ID]) > 0 {
+			p.record(in)
 		}
 	}
-	return gate
+	for _, run := range p.runsOf[s.Name] {
+		if p.updateRun(run); s.Repeats || roundOf(run) >= p.round.number {
+			continue
+		}
+		run.FailuresInARow, run.Reason, run.Message, run.RetryRequested = 0, "", "", false
+		if p.instances[keyOf(run)] == nil && !s.itemsUnknown() {
+			p.dropOutput(run)
+		}
+	}
 }
 
-func (p *planner) tally(step *declare.Step, member Member, met bool, gate outcome) {
-	result := p.outcomes[step.Name]
-	if !met {
-		result.awaited = step.Name
+// pastOf is past, except that a placeholder for all of a step's items has none.
+func (p *planner) pastOf(s *stage, in *declare.Instance) v1alpha1.Run {
+	if s.itemsUnknown() {
+		return v1alpha1.Run{}
 	}
-	if member.State == health.Failed {
-		result.failed = step.Name
-	}
-	if member.State == health.Aborted && result.failed == "" {
-		result.failed = gate.failed
-	}
-	p.outcomes[step.Name] = result
+	return p.past(in.Key)
 }
 
-func (p *planner) noteAbort(step *declare.Step, gate outcome, members []Member) {
-	if !slices.ContainsFunc(members, func(m Member) bool { return m.State == health.Aborted }) {
+func (p *planner) noteAbort(s *stage) {
+	at := slices.IndexFunc(p.Members[s.first:], func(m Member) bool { return m.State == health.Aborted })
+	if at < 0 {
 		return
 	}
-	p.Plan.Ledger.Aborted = append(p.Plan.Ledger.Aborted, step.Name)
-	if !slices.Contains(p.Input.Ledger.Aborted, step.Name) {
-		p.announce(reasonAborted, declare.Key{Child: step.Name}, "aborted, because %s failed", gate.failed)
+	p.Plan.Ledger.Aborted = append(p.Plan.Ledger.Aborted, s.Name)
+	if !slices.Contains(p.Input.Ledger.Aborted, s.Name) {
+		_, why, _ := strings.Cut(p.Members[s.first+at].Message, ", ")
+		p.announce(reasonAborted, declare.Key{Child: s.Name}, "aborted, %s", why)
 	}
 }
 
+// The reasons of members that others look for.
+const (
+	reasonWaiting          = "WaitingForDependency"
+	reasonAwaitingApproval = "WaitingForApproval"
+	reasonScheduled        = "Scheduled"
+)
+
 // obstacle says what keeps an instance from starting, apart from time and slots.
-func (p *planner) obstacle(gate outcome) (_ health.Verdict, blocked bool) {
+func (p *planner) obstacle(s *stage, in *declare.Instance, gate gate) (_ health.Verdict, blocked bool) {
 	switch {
+	case s.inRounds(in) && p.round.stops(s.Step):
+		p.round.interrupted = true
+		return verdict(health.Aborted, p.round.stop, "will not start, because %s", p.round.whyStopped()), true
 	case gate.failed != "":
 		return verdict(health.Aborted, "DependencyFailed", "will not start, because %s failed", gate.failed), true
+	case in.Placeholder && s.unrendered.State == health.Failed:
+		return s.unrendered, true
+	case s.inRounds(in) && p.round.between:
+		return verdict(health.Ready, reasonScheduled, "will run in the next round"), true
 	case p.Declared.Suspended:
 		return verdict(health.Suspended, "Suspended", "held while the parent is suspended"), true
+	case s.RunOn == v1alpha1.RunOnFailure && !gate.closed() && !s.needs.broken && p.past(in.Key).FailuresInARow == 0:
+		return verdict(health.Pending, "LeftOut", "no step before it has failed"), true
 	case gate.awaited != "":
-		return verdict(health.Pending, "WaitingForDependency", "waiting for %s", gate.awaited), true
+		return verdict(health.Pending, reasonWaiting, "waiting for %s", gate.awaited), true
+	case in.Placeholder:
+		return s.unrendered, true
+	case p.unapproved(s):
+		return awaitingApproval, true
 	}
 	return creating, false
 }
+
+func (p *planner) unapproved(s *stage) bool {
+	return s.Approval && !slices.Contains(p.Plan.Ledger.Approved, s.Name)
+}
+
+var awaitingApproval = verdict(health.Suspended, reasonAwaitingApproval, "held until kubectl brood approve")
 
 var creating = verdict(health.Pending, "Creating", "being created")
 
@@ -123,6 +163,9 @@ func verdict(state health.State, reason, format string, args ...any) health.Verd
 func (p *planner) start(step *declare.Step, candidates []candidate) {
 	waitingSince := func(c candidate) time.Time {
 		past := p.past(c.instance.Key)
+		if !step.Repeats && past.FailuresInARow == 0 {
+			past = v1alpha1.Run{}
+		}
 		if until := p.backoff(c.instance.Key).Until; until.After(lastTry(&past)) {
 			return until
 		}
@@ -139,21 +182,23 @@ func (p *planner) start(step *declare.Step, candidates []candidate) {
 			member.Place = inLine
 			p.awaitSlot(step, member)
 		case paused:
-		case c.instance.RunOnce && p.claim(c.instance, member), !c.instance.RunOnce && p.apply(c.instance, nil):
+		case c.instance.RunOnce && p.claim(step, c.instance, member), !c.instance.RunOnce && p.apply(c.instance, nil):
 			free--
 		}
 	}
 }
 
 func (p *planner) freeSlots(step *declare.Step) int {
-	if step.Parallelism == 0 {
-		return declare.MaxInstances
+	free := -p.slots[step.Name] - len(p.predecessors[step.Name])
+	switch {
+	case step.Parallelism > 0 && step.Repeats:
+		return free + int(step.Parallelism) - len(p.Strays)
+	case step.Parallelism > 0:
+		return free + int(step.Parallelism)
+	case step.Repeats && len(p.predecessors[step.Name]) > 0:
+		return free + len(step.Instances)
 	}
-	free := int(step.Parallelism) - p.slots[step.Name]
-	if step.Repeats {
-		free -= len(p.Strays)
-	}
-	return free
+	return declare.MaxInstances
 }
 
 // refusals counts the instances that are backing off. A batch of them suggests that the
@@ -172,22 +217,28 @@ func (p *planner) awaitSlot(step *declare.Step, member *Member) {
 	if step.Repeats && len(p.Strays) > 0 {
 		message = StrayNote(p.Strays)
 	}
+	if earlier := p.predecessors[step.Name]; len(earlier) > 0 {
+		message = fmt.Sprintf("waiting for a slot that %s, of an earlier parent of this name, holds until it ends", RefOf(earlier[0]))
+	}
 	if member.State == health.Pending || member.State == health.Ready {
 		member.Reason, member.Message = "WaitingForSlot", message
 	}
 }
 
 // claim reports whether the batch and the history had room for another try.
-func (p *planner) claim(in *declare.Instance, member *Member) bool {
+func (p *planner) claim(step *declare.Step, in *declare.Instance, member *Member) bool {
 	if p.verbs[Create] == batch || p.size > maxLedgerSize {
 		return false
 	}
 	run := p.record(in)
 	run.Current = &v1alpha1.Try{Stage: v1alpha1.TryClaimed, APIGroup: in.Kind.Group, Kind: in.Kind.Kind, Name: in.Name(run.Tries + 1)}
+	if !step.Repeats {
+		run.Current.Round, run.Current.Digest = p.round.recorded, in.Digest
+	}
 	p.size += sizeOfTry(run.Current)
 	action := p.actionFor(Create, run)
 	member.Ref, member.Verdict = action.Ref, p.unlessRefused(in.Key, creating)
-	member.Nature = health.RunOnce
+	member.Nature, member.Uncreated = health.RunOnce, true
 	return p.act(action)
 }
 

@@ -10,7 +10,6 @@ import (
 	"brood.dev/brood/index"
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/api/v1alpha1"
-	"brood.dev/brood/reconcile/internal/declare"
 )
 
 // underWay reports whether a run has a try whose result is not yet known.
@@ -23,18 +22,21 @@ func (p *planner) actionFor(verb Verb, run *v1alpha1.Run) Action {
 	try := run.Current
 	return Action{
 		Verb: verb, Ref: Ref{schema.GroupKind{Group: try.APIGroup, Kind: try.Kind}, try.Name},
-		Key: keyOf(run), Instance: p.instances[keyOf(run)], Try: run.Tries + 1, UID: try.UID,
+		Key: keyOf(run), Instance: p.instances[keyOf(run)], Try: run.Tries + 1, UID: try.UID, Round: try.Round,
 	}
 }
 
 // updateRun brings a run up to date with what can be seen of its tries.
-func (p *planner) updateRun(key declare.Key) {
-	run := p.runs[key]
+func (p *planner) updateRun(run *v1alpha1.Run) {
+	key := keyOf(run)
 	if run.Current != nil {
 		p.follow(run)
 	}
 	if in := p.instances[key]; in != nil {
 		p.recover(run, p.tries[in.ID])
+	}
+	if run.Superseded && run.Current == nil {
+		p.dropResult(run)
 	}
 	if run.Current != nil {
 		p.slots[run.Child]++
@@ -53,7 +55,7 @@ func (p *planner) recover(run *v1alpha1.Run, tries []*index.Child) {
 		default:
 			ref := RefOf(object)
 			run.Tries = object.Declared.Try - 1
-			run.Current = &v1alpha1.Try{Stage: v1alpha1.TryClaimed, APIGroup: ref.Kind.Group, Kind: ref.Kind.Kind, Name: ref.Name}
+			run.Current = &v1alpha1.Try{Stage: v1alpha1.TryClaimed, APIGroup: ref.Kind.Group, Kind: ref.Kind.Kind, Name: ref.Name, Round: object.Declared.Round}
 			p.follow(run)
 		}
 	}
@@ -84,7 +86,9 @@ func (p *planner) seek(action Action) {
 		return
 	}
 	in := action.Instance
-	if action.UID == "" && p.mayStart() && in != nil && in.RunOnce && action.Ref == (Ref{in.Kind.GroupKind(), in.Name(action.Try)}) {
+	if action.UID == "" && p.mayStart() && in != nil && in.RunOnce && !in.Placeholder &&
+		!p.stops(action) && !p.past(action.Key).Superseded &&
+		action.Ref == (Ref{in.Kind.GroupKind(), in.Name(action.Try)}) {
 		action.Verb = Create
 	}
 	p.act(action)
@@ -105,11 +109,35 @@ func (p *planner) observe(run *v1alpha1.Run, action Action, object *index.Child)
 			p.act(action)
 		}
 	}
-	if !ended(object) && !succeeded(object) && !object.Deleting {
+	switch {
+	case ended(object) || succeeded(object) || object.Deleting:
+		p.conclude(run, action, object)
+	case p.stops(action):
+		// The failure is stored before the try is deleted, so nothing that it does on its way out counts.
+		p.round.interrupted = true
+		_, duration := p.timing(object)
+		run.LastDuration = duration.String()
+		p.fail(run, p.Now, p.round.stop, "it was stopped, as "+p.round.whyStopped())
+		p.stop(run, object)
+	default:
 		p.current[object.UID] = true
-		return
 	}
-	p.conclude(run, action, object)
+}
+
+// stops reports whether the action's try belongs to a round that is being stopped.
+func (p *planner) stops(action Action) bool {
+	s := p.stages[action.Key.Child]
+	return s != nil && !s.Repeats && p.round.stops(s.Step)
+}
+
+// count ends a run's current try. Failures count within a round.
+func (p *planner) count(run *v1alpha1.Run) {
+	if max(run.Current.Round, 1) != roundOf(run) {
+		run.FailuresInARow = 0
+	}
+	run.Tries++
+	run.Round, run.Digest = run.Current.Round, run.Current.Digest
+	p.round.sawResult = p.round.sawResult || run.Round > 0
 }
 
 func (p *planner) conclude(run *v1alpha1.Run, action Action, object *index.Child) {
@@ -117,7 +145,8 @@ func (p *planner) conclude(run *v1alpha1.Run, action Action, object *index.Child
 	run.LastDuration = duration.String()
 	switch {
 	case succeeded(object):
-		run.Tries++
+		p.count(run)
+		p.dropOutput(run)
 		run.LastSuccess.Time, run.FailuresInARow = end, 0
 		run.Reason, run.Message, run.RetryRequested, run.Current = "", "", false, nil
 		p.announce(reasonSucceeded, action.Key, "%s succeeded after %s", action.Ref, duration)
@@ -140,14 +169,14 @@ func (p *planner) reach(run *v1alpha1.Run, stage v1alpha1.TryStage, object *inde
 
 func (p *planner) fail(run *v1alpha1.Run, at time.Time, reason, message string) {
 	action := p.actionFor(Inspect, run)
-	run.Tries++
+	p.count(run)
 	run.FailuresInARow++
-	run.LastFailure.Time = at.UTC().Truncate(time.Millisecond)
+	run.LastFailure.Time = stamp(at).Time
 	run.Reason, run.Message, run.RetryRequested = reason, health.Clip(message), false
 	p.announce(reasonFailed, action.Key, "%s failed: %s", action.Ref, cause(run))
 }
 
-// stop keeps the slot of a try that has failed by deletion.
+// stop keeps the slot of a try that has failed by deletion, or is to be deleted.
 func (p *planner) stop(run *v1alpha1.Run, object *index.Child) {
 	p.reach(run, v1alpha1.TryStopping, nil)
 	p.drain(run, object)
@@ -159,7 +188,12 @@ func (p *planner) drain(run *v1alpha1.Run, object *index.Child) {
 	action := p.actionFor(Drain, run)
 	unfinished := func(pod *index.Child) bool { return !ended(pod) }
 	switch {
-	case object != nil && unfinished(object), slices.ContainsFunc(p.pods[action.Key.ID(p.Parent)], unfinished):
+	case object != nil && unfinished(object) && !succeeded(object) && !object.Deleting:
+		if p.Declared != nil {
+			p.current[object.UID], p.Represented[object.UID] = true, true
+			p.cleanUpObject(Delete, object)
+		}
+	case object != nil && unfinished(object) && object.Deleting, slices.ContainsFunc(p.pods[action.Key.ID(p.Parent)], unfinished):
 	case p.finding(action.Key, action.Ref).Drained:
 		run.Current = nil
 	case !p.waitsUntil(p.backoff(action.Key).Until):

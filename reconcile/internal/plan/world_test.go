@@ -17,6 +17,7 @@ import (
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/declare"
+	"brood.dev/brood/reconcile/internal/rollup"
 	"brood.dev/brood/watch"
 )
 
@@ -32,7 +33,10 @@ type world struct {
 	findings  map[declare.Key]Finding
 	holds     map[declare.Key]Backoff
 	tidyHolds map[types.UID]Backoff
-	refused   map[string]bool // instances whose creates the server refuses
+	refused   map[string]bool                            // instances whose creates the server refuses
+	outputs   map[Ref]string                             // of the tries whose Pods are still there
+	sent      map[declare.Key]*unstructured.Unstructured // the latest object of each instance
+	status    map[string]any                             // the parent's
 
 	last     Plan
 	created  []string // as instance#try
@@ -45,6 +49,7 @@ func newWorld(t *testing.T, spec string) *world {
 	w := &world{
 		t: t, now: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC),
 		findings: map[declare.Key]Finding{}, holds: map[declare.Key]Backoff{}, refused: map[string]bool{},
+		outputs: map[Ref]string{}, sent: map[declare.Key]*unstructured.Unstructured{},
 	}
 	w.declare(spec)
 	return w
@@ -61,7 +66,8 @@ func (w *world) declare(spec string) {
 		w.t.Fatal(err)
 	}
 	w.declared, err = workflow.Expand(&unstructured.Unstructured{Object: map[string]any{
-		"metadata": map[string]any{"name": "p", "namespace": "n", "uid": parentUID},
+		"metadata": map[string]any{"name": "p", "namespace": "n", "uid": parentUID, "creationTimestamp": "2026-01-01T00:00:00Z"},
+		"status":   w.status,
 	}}, v1alpha1.LabelParent)
 	if err != nil {
 		w.t.Fatal(err)
@@ -123,6 +129,10 @@ func (w *world) do(a Action) {
 		w.findings[a.Key] = Finding{Ref: a.Ref, Drained: !slices.ContainsFunc(w.objects, func(o *index.Child) bool {
 			return declared(o).Instance == a.Key.ID(parentUID) && o.Resource.Kind == "Pod" && !ended(o)
 		})}
+	case a.Verb == Read && w.outputs[a.Ref] == "":
+		w.findings[a.Key] = Finding{Ref: a.Ref, NoOutput: v1alpha1.OutputLost}
+	case a.Verb == Read:
+		w.findings[a.Key] = Finding{Ref: a.Ref, Output: w.outputs[a.Ref]}
 	case a.Verb == Inspect:
 		w.findings[a.Key] = Finding{Ref: a.Ref, Absent: !ours}
 	case a.Verb != Create && a.Verb != Apply:
@@ -136,7 +146,12 @@ func (w *world) do(a Action) {
 
 func (w *world) write(a Action, live *index.Child) {
 	delete(w.holds, a.Key)
-	d := &index.Declared{Child: a.Key.Child, Instance: a.Instance.ID, Try: a.Try, Held: a.Try > 0, Authored: true}
+	d := &index.Declared{Child: a.Key.Child, Instance: a.Instance.ID, Try: a.Try, Round: a.Round, Held: a.Try > 0, Authored: true}
+	object, err := w.declared.Object(a.Instance, a.Try)
+	if err != nil || a.Instance.Placeholder {
+		w.t.Fatalf("%s cannot be sent: %v", a.Key, err)
+	}
+	w.sent[a.Key], d.WithheldTTL = object, object.GetAnnotations()[v1alpha1.AnnotationWithheldTTL]
 	if a.Verb == Apply {
 		d.Applied, d.Fields = a.Instance.Digest, "all"
 		w.findings[a.Key] = Finding{Ref: a.Ref, Fields: d.Fields}
@@ -191,6 +206,64 @@ func (w *world) set(instance string, state health.State) {
 	w.change(w.latest(instance), func(o *index.Child) { o.State, o.Reason = state, string(state) })
 	w.settle()
 }
+
+// succeed ends an instance's try with an output.
+func (w *world) succeed(instance, output string) {
+	w.t.Helper()
+	w.settle()
+	w.outputs[RefOf(w.latest(instance))] = output
+	w.set(instance, health.Succeeded)
+}
+
+// args returns those of the latest Job that was sent for a child and item.
+func (w *world) args(child, item string) string {
+	containers, _, _ := unstructured.NestedSlice(w.sent[declare.Key{Child: child, Item: item}].Object, "spec", "template", "spec", "containers")
+	return fmt.Sprint(containers[0].(map[string]any)["args"])
+}
+
+// summary returns the parent's phase and message.
+func (w *world) summary() string {
+	var members []rollup.Member
+	for _, m := range w.last.Members {
+		members = append(members, rollup.Member{Kind: m.Ref.Kind, Name: m.Key.String(), State: m.State, Reason: m.Reason, Message: m.Message, Nature: m.Nature})
+	}
+	s := w.last.Summarize(rollup.Summarize(members, rollup.Expectation{}))
+	return fmt.Sprintf("%s: %s", s.Phase, s.Message)
+}
+
+func (w *world) expectSummary(want string) {
+	w.t.Helper()
+	if w.settle(); !strings.HasPrefix(w.summary(), want) {
+		w.t.Fatalf("the parent is %q, want %q", w.summary(), want)
+	}
+}
+
+func (w *world) must(err error) {
+	w.t.Helper()
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	w.settle()
+}
+
+func (w *world) rerun() {
+	w.t.Helper()
+	_, err := w.last.RequestRound(&w.ledger, w.now)
+	w.must(err)
+}
+
+func (w *world) cancel() {
+	w.t.Helper()
+	_, err := w.last.RequestCancel(&w.ledger)
+	w.must(err)
+}
+
+func (w *world) approve(child string) {
+	w.t.Helper()
+	w.must(w.last.RequestApproval(&w.ledger, child))
+}
+
+func (w *world) retry() { w.last.RequestRetry(&w.ledger, func(declare.Key) bool { return true }) }
 
 func (w *world) pass(d time.Duration) {
 	w.t.Helper()

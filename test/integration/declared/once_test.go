@@ -159,8 +159,8 @@ func TestHistoryOfAnotherFormatIsLeftAlone(t *testing.T) {
 	e.declare("p", twoPods)
 	a := e.podOf("a")
 	b.Settle()
-	history := e.Patch(e.List("runhistories", "")[0].Ref(), "formatVersion: 2")
-	e.waitProblem("p", "Unknown", "formatVersion is 2")
+	history := e.Patch(e.List("runhistories", "")[0].Ref(), "formatVersion: 3")
+	e.waitProblem("p", "Unknown", "formatVersion is 3")
 	e.SetPod(a, node.Succeed)
 	b.Restart()
 	if b.Settle(); e.Get(history.Ref()).GetResourceVersion() != history.GetResourceVersion() || len(e.List("pods", "")) != 1 {

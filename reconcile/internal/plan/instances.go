@@ -1,0 +1,164 @@
+package plan
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/json"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/index/health"
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/declare"
+	"brood.dev/brood/reconcile/internal/expr"
+	"brood.dev/brood/reconcile/internal/problem"
+)
+
+const reasonOutputUnavailable = "OutputUnavailable"
+
+// chooseInstances settles which instances a step has in this plan.
+func (p *planner) chooseInstances(s *stage) {
+	if s.Placeholder != nil {
+		p.resolve(s)
+	}
+	switch {
+	case s.RunOn == v1alpha1.RunOnFailure && s.needs.unended == "" && !s.needs.broken:
+		s.LeftOut, s.Instances, s.Placeholder = slices.Concat(s.Instances, s.LeftOut), nil, nil
+		p.keepStarted(s)
+	case s.Unsteady && s.Placeholder == nil:
+		p.keepStarted(s)
+	}
+}
+
+// keepStarted gives a step back the instances that have started. A step whose
+// when reads the parent's phase would otherwise take its own failure out of that phase.
+// A long-lived child that it has turned on and off too often is held likewise.
+func (p *planner) keepStarted(s *stage) {
+	wanted, leftOut := map[declare.Key]bool{}, map[declare.Key]*declare.Instance{}
+	for _, in := range s.Instances {
+		wanted[in.Key] = true
+	}
+	for _, in := range s.LeftOut {
+		leftOut[in.Key] = in
+	}
+	s.Instances = slices.Clip(s.Instances)
+	s.unrendered = verdict(health.Pending, "LeftOut", "left out for now by its when or forEach")
+	for _, run := range p.runsOf[s.Name] {
+		key := keyOf(run)
+		switch in := leftOut[key]; {
+		case wanted[key]:
+		case p.Backoffs[key].Reason == problem.ReasonContested:
+			held := p.Declared.Placeholder(key)
+			held.RunOnce, s.Instances = false, append(s.Instances, held)
+		case !p.started(run) && !s.Repeats:
+		case s.Repeats:
+			// It is not started again, but a run that is under way or has failed still counts.
+			if in != nil && (run.Current != nil || run.FailuresInARow > 0) {
+				s.Instances = append(s.Instances, p.Declared.Placeholder(key))
+			}
+		case in != nil:
+			s.Instances = append(s.Instances, in)
+		default:
+			s.Instances = append(s.Instances, p.Declared.Placeholder(key))
+		}
+	}
+}
+
+// started reports whether a run has a try in this round.
+func (p *planner) started(run *v1alpha1.Run) bool {
+	return run.Current != nil || run.Tries > 0 && roundOf(run) == p.round.number && !lastTry(run).IsZero()
+}
+
+// resolve renders a deferred step once the steps that it reads have ended.
+// Until then, or if that fails, its placeholder is its one instance.
+func (p *planner) resolve(s *stage) {
+	inRounds := s.inRounds(s.Placeholder)
+	s.Instances = []*declare.Instance{s.Placeholder}
+	s.unrendered = verdict(health.Pending, reasonWaiting, "waiting for the first round")
+	if s.ReadsRound && p.round.beforeFirst() {
+		return
+	}
+	for _, read := range s.Reads {
+		if o := p.outcomes[read.Step]; inRounds && o.unended != "" || !inRounds && o.latest.awaited != "" && o.latest.failed == "" {
+			s.unrendered = verdict(health.Pending, reasonWaiting, "waiting for %s", read.Step)
+			return
+		}
+	}
+	facts := p.facts(s, inRounds, p.round.number)
+	resolved, err := p.resolver.Resolve(s.Step, facts)
+	if err != nil {
+		s.unrendered = p.explain(s, facts, err)
+		return
+	}
+	*s.Step = *resolved
+}
+
+// explain turns the failure to render a step into its verdict.
+func (p *planner) explain(s *stage, facts declare.Facts, err error) health.Verdict {
+	var readsOutput, readsObject bool
+	for _, read := range s.Reads {
+		readsOutput, readsObject = readsOutput || read.Output, readsObject || read.Object
+		for _, result := range facts.Steps[read.Step].Instances {
+			if read.Output && result.Output == "" && expr.Lacks(err, "output") {
+				return verdict(health.Failed, reasonOutputUnavailable, "%s %s", result.Instance.Key, p.whyNoOutput(result))
+			}
+		}
+		if read.Output && len(facts.Steps[read.Step].Instances) == 0 && expr.Lacks(err, "output") {
+			return verdict(health.Failed, reasonOutputUnavailable, "%s has no output, as it was left out", read.Step)
+		}
+	}
+	switch {
+	case readsObject && expr.IsMissing(err) && !s.needs.broken:
+		return verdict(health.Pending, "WaitingForValue", "%v", err)
+	case readsOutput:
+		return verdict(health.Failed, reasonOutputUnavailable, "%v", err)
+	}
+	return verdict(health.Failed, "Invalid", "%v", err)
+}
+
+// facts gathers what a step's expressions read, as of a round.
+func (p *planner) facts(s *stage, inRounds bool, round int32) declare.Facts {
+	facts := declare.Facts{Steps: make(map[string]declare.StepResult, len(s.Reads))}
+	if s.ReadsRound {
+		facts.Round, facts.ScheduledAt = round, p.scheduledAt(round)
+	}
+	for _, read := range s.Reads {
+		source, step := p.stages[read.Step], declare.StepResult{State: declare.Skipped}
+		for i, in := range source.Instances {
+			result := p.resultOf(source, in, p.Members[source.first+i], read, inRounds)
+			if i == 0 || rank(result.State) < rank(step.State) {
+				step.State = result.State
+			}
+			if !source.itemsUnknown() {
+				step.Instances = append(step.Instances, result)
+			}
+		}
+		facts.Steps[read.Step] = step
+	}
+	return facts
+}
+
+// resultOf shows a reader that is outside rounds the latest success.
+func (p *planner) resultOf(source *stage, in *declare.Instance, m Member, read declare.Read, inRounds bool) declare.Result {
+	run := p.pastOf(source, in)
+	if !inRounds && source.inRounds(in) && p.round.number > 1 && !run.LastSuccess.IsZero() {
+		m.Verdict = completed(&run)
+	}
+	result := declare.Result{Instance: in, Item: in.Item, State: m.State, Reason: m.Reason, Message: m.Message}
+	if !m.Uncreated || !in.RunOnce {
+		result.Name = m.Ref.Name
+	}
+	if read.Output && (source.Repeats || m.State == health.Succeeded) {
+		result.Output = run.Output
+	}
+	if read.Object && !in.RunOnce {
+		result.Object = objectOf(p.byRef[m.Ref])
+	}
+	return result
+}
+
+func objectOf(row *index.Child) (object map[string]any) {
+	if row != nil {
+		_ = json.Unmarshal(row.JSON, &object)
+	}
+	return object
+}

@@ -1,0 +1,68 @@
+package plan
+
+import (
+	"slices"
+
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/declare"
+)
+
+// followUpstream has a step run again, with a fresh approval, after a step
+// that it depends on has changed. A runOn step also follows one that is retried.
+func (p *planner) followUpstream(s *stage) {
+	if !s.needs.rerun && (!s.needs.retried || s.RunOn == "") {
+		return
+	}
+	p.revokeApproval(s)
+	for _, run := range p.runsOf[s.Name] {
+		switch {
+		case s.Repeats || !s.needs.rerun && !p.started(run):
+		case run.Current != nil:
+			run.Superseded = true
+		default:
+			p.dropResult(run)
+		}
+	}
+}
+
+// rerunChanged drops the results of a step's instances whose objects would now
+// be rendered otherwise. Where that must wait, it holds the dependants back.
+func (p *planner) rerunChanged(s *stage) {
+	asOf := map[int32]map[declare.Key]string{}
+	for _, in := range s.Instances {
+		run := p.pastOf(s, in)
+		was, is := run.Digest, in.Digest
+		if run.Current != nil {
+			was = run.Current.Digest
+		} else if round := roundOf(&run); s.ReadsRound && round != p.round.number && was != "" && !in.Placeholder {
+			if asOf[round] == nil {
+				asOf[round] = p.resolver.Digests(s.Step, p.facts(s, true, round))
+			}
+			is = asOf[round][in.Key]
+		}
+		switch {
+		case was == "" || was == is:
+		case in.Placeholder || run.Current != nil || p.round.between:
+			s.outcome.change.awaited = s.Name
+		default:
+			p.dropResult(p.runs[in.Key])
+			// The digest stays, so that a further change is seen before the step has run.
+			p.runs[in.Key].Digest, p.runs[in.Key].Round = in.Digest, p.round.recorded
+			p.revokeApproval(s)
+			s.outcome.rerun = true
+			if p.round.closed {
+				p.Plan.Ledger.Requests.Reopen, p.Wake = true, p.Now
+			}
+		}
+	}
+}
+
+// dropResult leaves of a run only its count of tries.
+func (p *planner) dropResult(run *v1alpha1.Run) {
+	p.dropOutput(run)
+	*run = v1alpha1.Run{Child: run.Child, Item: run.Item, Tries: run.Tries, Round: run.Round, AppliedFields: run.AppliedFields}
+}
+
+func (p *planner) revokeApproval(s *stage) {
+	p.Plan.Ledger.Approved = slices.DeleteFunc(p.Plan.Ledger.Approved, func(child string) bool { return child == s.Name })
+}

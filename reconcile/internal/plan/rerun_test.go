@@ -1,0 +1,115 @@
+package plan
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/index/health"
+)
+
+const approvedRelease = `
+%s
+children:
+- {name: migrate, rerun: OnChange, retries: 1, job: {image: v%[2]d, args: ["${= round.number }"]}}
+- {name: verify, dependsOn: [migrate], job: {}}
+- {name: web, dependsOn: [verify], approval: true, template: {apiVersion: apps/v1, kind: Deployment, spec: {replicas: %[2]d}}}`
+
+// ship ends a release's steps and approves it.
+func (w *world) ship() {
+	w.t.Helper()
+	w.set("migrate", health.Succeeded)
+	w.set("verify", health.Succeeded)
+	w.expectSummary("Suspended: web is waiting for approval")
+	w.approve("web")
+	w.set("web", health.Ready)
+}
+
+func TestChangeRunsAStepAndItsDependantsAgainBeforeItShips(t *testing.T) {
+	w := newWorld(t, fmt.Sprintf(approvedRelease, "", 1))
+	w.ship()
+	w.expect("migrate=Succeeded verify=Succeeded web=Ready", "migrate#1", "verify#1", "web#0")
+	v1 := w.latest("web").Declared.Applied
+	w.declare(fmt.Sprintf(approvedRelease, "", 2))
+	w.expect("migrate=Pending verify=Pending web=Pending", "migrate#2")
+	w.set("migrate", health.Failed)
+	w.pass(time.Second)
+	w.set("migrate", health.Failed)
+	w.expect("migrate=Failed verify=Aborted web=Aborted", "migrate#3")
+	w.declare(fmt.Sprintf(approvedRelease, "", 3))
+	w.set("migrate", health.Succeeded)
+	w.set("verify", health.Succeeded)
+	if w.expect("migrate=Succeeded verify=Succeeded web=Suspended", "migrate#4", "verify#2"); w.latest("web").Declared.Applied != v1 {
+		t.Fatal("shipped before its approval")
+	}
+	if w.approve("web"); w.latest("web").Declared.Applied == v1 || w.last.LatestRound().Number != 1 {
+		t.Errorf("not shipped, or in round %d", w.last.LatestRound().Number)
+	}
+}
+
+func TestChangeLetsRunningTriesEndAndDropsTheirResults(t *testing.T) {
+	w := newWorld(t, fmt.Sprintf(approvedRelease, "", 1))
+	w.set("migrate", health.Running)
+	w.declare(fmt.Sprintf(approvedRelease, "", 2))
+	w.expect("migrate=Running verify=Pending web=Pending", "migrate#1")
+	w.set("migrate", health.Succeeded)
+	w.set("migrate", health.Succeeded)
+	w.expect("migrate=Succeeded verify=Pending web=Pending", "migrate#2", "verify#1")
+	w.declare(fmt.Sprintf(approvedRelease, "", 3))
+	w.set("verify", health.Succeeded)
+	w.expect("migrate=Pending verify=Pending web=Pending", "migrate#3")
+	w.set("migrate", health.Succeeded)
+	w.expect("migrate=Succeeded verify=Pending web=Pending", "verify#2")
+}
+
+func TestChangeBetweenScheduledRoundsWaitsForTheNext(t *testing.T) {
+	const schedule = `schedule: {cron: "@hourly"}`
+	w := newWorld(t, fmt.Sprintf(approvedRelease, schedule, 1))
+	w.settle()
+	w.pass(time.Hour)
+	w.ship()
+	w.pass(time.Hour)
+	// Another round's number is no change.
+	w.set("migrate", health.Succeeded)
+	if w.set("verify", health.Failed); !w.ledger.Runs[1].LastSuccess.Equal(w.now.Add(-time.Hour)) {
+		t.Errorf("verify has lost its latest success: %+v", w.ledger.Runs[1])
+	}
+	w.created = nil
+	w.declare(fmt.Sprintf(approvedRelease, schedule, 2))
+	w.expect("migrate=Succeeded verify=Failed web=Pending")
+	w.pass(time.Hour)
+	w.set("migrate", health.Succeeded)
+	w.expect("migrate=Succeeded verify=Pending web=Pending", "migrate#3", "verify#3")
+}
+
+func TestDeletedDependantIsNotMadeAheadOfAChangedStep(t *testing.T) {
+	const spec = `children: [{name: migrate, rerun: OnChange, job: {image: v%d}}, {name: web, dependsOn: [migrate], template: {apiVersion: apps/v1, kind: Deployment, spec: {replicas: %[1]d}}}]`
+	w := newWorld(t, fmt.Sprintf(spec, 1))
+	w.set("migrate", health.Succeeded)
+	w.declare(fmt.Sprintf(spec, 2))
+	w.change(w.latest("web"), func(o *index.Child) { o.Deleting = true })
+	w.expect("migrate=Pending web=Pending", "migrate#1", "web#0", "migrate#2")
+}
+
+func TestChangeReopensACancelledRoundOnlyIfItComesAfterIt(t *testing.T) {
+	w := newWorld(t, fmt.Sprintf(approvedRelease, "", 1))
+	w.set("migrate", health.Running)
+	w.declare(fmt.Sprintf(approvedRelease, "", 2))
+	w.cancel()
+	w.expect("migrate=Aborted verify=Aborted web=Aborted", "migrate#1")
+	w.declare(fmt.Sprintf(approvedRelease, "", 3))
+	w.expect("migrate=Pending verify=Pending web=Pending", "migrate#2")
+}
+
+func TestResultWithoutADigestOrWithoutRerunStays(t *testing.T) {
+	const spec = "children: [{name: old, rerun: OnChange, job: {image: v%d}}, {name: plain, job: {image: v%[1]d}}]"
+	w := newWorld(t, fmt.Sprintf(spec, 1))
+	w.set("old", health.Succeeded)
+	w.set("plain", health.Succeeded)
+	w.ledger.Runs[0].Digest = ""
+	w.declare(fmt.Sprintf(spec, 2))
+	if w.expect("old=Succeeded plain=Succeeded", "old#1", "plain#1"); w.last.Members[0].Edited || !w.last.Members[1].Edited {
+		t.Errorf("members %+v", w.last.Members)
+	}
+}
