@@ -640,25 +640,694 @@ spec:
                       be signed by. The default is the system's.
                     format: byte
                     type: string
+                  childVersions:
+                    additionalProperties:
+                      type: string
+                    description: |-
+                      ChildVersions maps a kind in childKinds to the version, such as v1, at which
+                      the hook gets and gives it. The default is the server's preferred one. It
+                      needs compatibility.
+                    maxProperties: 256
+                    type: object
+                  compatibility:
+                    description: |-
+                      Compatibility, if Metacontroller, gives a hook and its children the rules of
+                      a CompositeController, and takes over the children that one has left.
+                    enum:
+                    - Metacontroller
+                    type: string
+                  customize:
+                    description: |-
+                      Customize names the related objects that the other hooks receive. It needs
+                      compatibility.
+                    properties:
+                      authorization:
+                        description: Authorization gives the header of that name.
+                        properties:
+                          password:
+                            description: Password goes with username.
+                            properties:
+                              key:
+                                description: Key is the value's, in data.
+                                minLength: 1
+                                type: string
+                              kind:
+                                description: Kind is that of the object. The default
+                                  is Secret.
+                                enum:
+                                - Secret
+                                - ConfigMap
+                                type: string
+                              name:
+                                description: Name is the object's.
+                                minLength: 1
+                                type: string
+                              namespace:
+                                description: Namespace is the object's.
+                                minLength: 1
+                                type: string
+                            required:
+                            - key
+                            - name
+                            - namespace
+                            type: object
+                          scheme:
+                            description: Scheme stands before the token. The default
+                              is Bearer.
+                            type: string
+                          token:
+                            description: Token is sent without the white space around
+                              it.
+                            properties:
+                              key:
+                                description: Key is the value's, in data.
+                                minLength: 1
+                                type: string
+                              kind:
+                                description: Kind is that of the object. The default
+                                  is Secret.
+                                enum:
+                                - Secret
+                                - ConfigMap
+                                type: string
+                              name:
+                                description: Name is the object's.
+                                minLength: 1
+                                type: string
+                              namespace:
+                                description: Namespace is the object's.
+                                minLength: 1
+                                type: string
+                            required:
+                            - key
+                            - name
+                            - namespace
+                            type: object
+                          username:
+                            description: Username is for basic authentication.
+                            properties:
+                              key:
+                                description: Key is the value's, in data.
+                                minLength: 1
+                                type: string
+                              kind:
+                                description: Kind is that of the object. The default
+                                  is Secret.
+                                enum:
+                                - Secret
+                                - ConfigMap
+                                type: string
+                              name:
+                                description: Name is the object's.
+                                minLength: 1
+                                type: string
+                              namespace:
+                                description: Namespace is the object's.
+                                minLength: 1
+                                type: string
+                            required:
+                            - key
+                            - name
+                            - namespace
+                            type: object
+                        type: object
+                      caBundle:
+                        description: CABundle stands in for the hook's own.
+                        format: byte
+                        type: string
+                      caBundleFrom:
+                        description: CABundleFrom reads the certificates from a Secret
+                          or a ConfigMap instead.
+                        properties:
+                          key:
+                            description: Key is the value's, in data.
+                            minLength: 1
+                            type: string
+                          kind:
+                            description: Kind is that of the object. The default is
+                              Secret.
+                            enum:
+                            - Secret
+                            - ConfigMap
+                            type: string
+                          name:
+                            description: Name is the object's.
+                            minLength: 1
+                            type: string
+                          namespace:
+                            description: Namespace is the object's.
+                            minLength: 1
+                            type: string
+                        required:
+                        - key
+                        - name
+                        - namespace
+                        type: object
+                      clientCertificate:
+                        description: ClientCertificate is presented to an HTTPS hook.
+                        properties:
+                          certificate:
+                            description: Certificate may be followed by its chain.
+                            properties:
+                              key:
+                                description: Key is the value's, in data.
+                                minLength: 1
+                                type: string
+                              kind:
+                                description: Kind is that of the object. The default
+                                  is Secret.
+                                enum:
+                                - Secret
+                                - ConfigMap
+                                type: string
+                              name:
+                                description: Name is the object's.
+                                minLength: 1
+                                type: string
+                              namespace:
+                                description: Namespace is the object's.
+                                minLength: 1
+                                type: string
+                            required:
+                            - key
+                            - name
+                            - namespace
+                            type: object
+                          privateKey:
+                            description: PrivateKey is the certificate's.
+                            properties:
+                              key:
+                                description: Key is the value's, in data.
+                                minLength: 1
+                                type: string
+                              kind:
+                                description: Kind is that of the object. The default
+                                  is Secret.
+                                enum:
+                                - Secret
+                                - ConfigMap
+                                type: string
+                              name:
+                                description: Name is the object's.
+                                minLength: 1
+                                type: string
+                              namespace:
+                                description: Namespace is the object's.
+                                minLength: 1
+                                type: string
+                            required:
+                            - key
+                            - name
+                            - namespace
+                            type: object
+                        required:
+                        - certificate
+                        - privateKey
+                        type: object
+                      strict:
+                        description: Strict refuses a reply that has an unknown field.
+                        type: boolean
+                      timeout:
+                        description: Timeout stands in for the hook's own.
+                        maxLength: 1024
+                        type: string
+                        x-kubernetes-validations:
+                        - messageExpression: '''"'' + self + ''" is not a duration:
+                            give each number a unit, as in 90m, 1h 30m or 2 weeks
+                            3 days'''
+                          rule: self.contains('${=') || self.matches('(?i)^ *[+]?(0|([0-9]*[.]?[0-9]*
+                            *([nuµμm]s|s(ec(ond)?s?)?|m(in(ute)?s?)?|h((ou)?rs?)?|d(a?ys?)?|w((ee)?ks?)?)[
+                            ,]*)+) *$')
+                      url:
+                        description: URL receives a JSON POST. Redirects are not followed.
+                        pattern: ^https?://
+                        type: string
+                      version:
+                        description: |-
+                          Version is that of the wire format. In v2, every namespaced object of a
+                          request is named namespace/name. The default is v1.
+                        enum:
+                        - v1
+                        - v2
+                        type: string
+                    required:
+                    - url
+                    type: object
                   finalize:
                     description: |-
                       Finalize is called instead once the parent is being deleted. Brood holds
                       the parent by a finalizer until it answers `finalized: true`.
                     properties:
+                      authorization:
+                        description: Authorization gives the header of that name.
+                        properties:
+                          password:
+                            description: Password goes with username.
+                            properties:
+                              key:
+                                description: Key is the value's, in data.
+                                minLength: 1
+                                type: string
+                              kind:
+                                description: Kind is that of the object. The default
+                                  is Secret.
+                                enum:
+                                - Secret
+                                - ConfigMap
+                                type: string
+                              name:
+                                description: Name is the object's.
+                                minLength: 1
+                                type: string
+                              namespace:
+                                description: Namespace is the object's.
+                                minLength: 1
+                                type: string
+                            required:
+                            - key
+                            - name
+                            - namespace
+                            type: object
+                          scheme:
+                            description: Scheme stands before the token. The default
+                              is Bearer.
+                            type: string
+                          token:
+                            description: Token is sent without the white space around
+                              it.
+                            properties:
+                              key:
+                                description: Key is the value's, in data.
+                                minLength: 1
+                                type: string
+                              kind:
+                                description: Kind is that of the object. The default
+                                  is Secret.
+                                enum:
+                                - Secret
+                                - ConfigMap
+                                type: string
+                              name:
+                                description: Name is the object's.
+                                minLength: 1
+                                type: string
+                              namespace:
+                                description: Namespace is the object's.
+                                minLength: 1
+                                type: string
+                            required:
+                            - key
+                            - name
+                            - namespace
+                            type: object
+                          username:
+                            description: Username is for basic authentication.
+                            properties:
+                              key:
+                                description: Key is the value's, in data.
+                                minLength: 1
+                                type: string
+                              kind:
+                                description: Kind is that of the object. The default
+                                  is Secret.
+                                enum:
+                                - Secret
+                                - ConfigMap
+                                type: string
+                              name:
+                                description: Name is the object's.
+                                minLength: 1
+                                type: string
+                              namespace:
+                                description: Namespace is the object's.
+                                minLength: 1
+                                type: string
+                            required:
+                            - key
+                            - name
+                            - namespace
+                            type: object
+                        type: object
+                      caBundle:
+                        description: CABundle stands in for the hook's own.
+                        format: byte
+                        type: string
+                      caBundleFrom:
+                        description: CABundleFrom reads the certificates from a Secret
+                          or a ConfigMap instead.
+                        properties:
+                          key:
+                            description: Key is the value's, in data.
+                            minLength: 1
+                            type: string
+                          kind:
+                            description: Kind is that of the object. The default is
+                              Secret.
+                            enum:
+                            - Secret
+                            - ConfigMap
+                            type: string
+                          name:
+                            description: Name is the object's.
+                            minLength: 1
+                            type: string
+                          namespace:
+                            description: Namespace is the object's.
+                            minLength: 1
+                            type: string
+                        required:
+                        - key
+                        - name
+                        - namespace
+                        type: object
+                      clientCertificate:
+                        description: ClientCertificate is presented to an HTTPS hook.
+                        properties:
+                          certificate:
+                            description: Certificate may be followed by its chain.
+                            properties:
+                              key:
+                                description: Key is the value's, in data.
+                                minLength: 1
+                                type: string
+                              kind:
+                                description: Kind is that of the object. The default
+                                  is Secret.
+                                enum:
+                                - Secret
+                                - ConfigMap
+                                type: string
+                              name:
+                                description: Name is the object's.
+                                minLength: 1
+                                type: string
+                              namespace:
+                                description: Namespace is the object's.
+                                minLength: 1
+                                type: string
+                            required:
+                            - key
+                            - name
+                            - namespace
+                            type: object
+                          privateKey:
+                            description: PrivateKey is the certificate's.
+                            properties:
+                              key:
+                                description: Key is the value's, in data.
+                                minLength: 1
+                                type: string
+                              kind:
+                                description: Kind is that of the object. The default
+                                  is Secret.
+                                enum:
+                                - Secret
+                                - ConfigMap
+                                type: string
+                              name:
+                                description: Name is the object's.
+                                minLength: 1
+                                type: string
+                              namespace:
+                                description: Namespace is the object's.
+                                minLength: 1
+                                type: string
+                            required:
+                            - key
+                            - name
+                            - namespace
+                            type: object
+                        required:
+                        - certificate
+                        - privateKey
+                        type: object
+                      strict:
+                        description: Strict refuses a reply that has an unknown field.
+                        type: boolean
+                      timeout:
+                        description: Timeout stands in for the hook's own.
+                        maxLength: 1024
+                        type: string
+                        x-kubernetes-validations:
+                        - messageExpression: '''"'' + self + ''" is not a duration:
+                            give each number a unit, as in 90m, 1h 30m or 2 weeks
+                            3 days'''
+                          rule: self.contains('${=') || self.matches('(?i)^ *[+]?(0|([0-9]*[.]?[0-9]*
+                            *([nuµμm]s|s(ec(ond)?s?)?|m(in(ute)?s?)?|h((ou)?rs?)?|d(a?ys?)?|w((ee)?ks?)?)[
+                            ,]*)+) *$')
                       url:
                         description: URL receives a JSON POST. Redirects are not followed.
                         pattern: ^https?://
                         type: string
+                      version:
+                        description: |-
+                          Version is that of the wire format. In v2, every namespaced object of a
+                          request is named namespace/name. The default is v1.
+                        enum:
+                        - v1
+                        - v2
+                        type: string
                     required:
                     - url
                     type: object
+                  generateSelector:
+                    description: |-
+                      GenerateSelector selects children by the label controller-uid, which Brood
+                      gives them, and not by the parent's spec.selector. It needs compatibility.
+                    type: boolean
+                  ignoreStatusChanges:
+                    description: IgnoreStatusChanges keeps the status that a hook
+                      gives from bringing another call.
+                    type: boolean
+                  resyncPeriod:
+                    description: |-
+                      ResyncPeriod is the longest time between two calls for one parent. The
+                      default is to call only when something changes.
+                    maxLength: 1024
+                    type: string
+                    x-kubernetes-validations:
+                    - messageExpression: '''"'' + self + ''" is not a duration: give
+                        each number a unit, as in 90m, 1h 30m or 2 weeks 3 days'''
+                      rule: self.contains('${=') || self.matches('(?i)^ *[+]?(0|([0-9]*[.]?[0-9]*
+                        *([nuµμm]s|s(ec(ond)?s?)?|m(in(ute)?s?)?|h((ou)?rs?)?|d(a?ys?)?|w((ee)?ks?)?)[
+                        ,]*)+) *$')
+                  secretData:
+                    description: |-
+                      SecretData sends Secrets whole, children and related ones alike. The default
+                      is their metadata. It needs compatibility.
+                    type: boolean
                   sync:
                     description: Sync is called with a parent and its children whenever
                       either changes.
                     properties:
+                      authorization:
+                        description: Authorization gives the header of that name.
+                        properties:
+                          password:
+                            description: Password goes with username.
+                            properties:
+                              key:
+                                description: Key is the value's, in data.
+                                minLength: 1
+                                type: string
+                              kind:
+                                description: Kind is that of the object. The default
+                                  is Secret.
+                                enum:
+                                - Secret
+                                - ConfigMap
+                                type: string
+                              name:
+                                description: Name is the object's.
+                                minLength: 1
+                                type: string
+                              namespace:
+                                description: Namespace is the object's.
+                                minLength: 1
+                                type: string
+                            required:
+                            - key
+                            - name
+                            - namespace
+                            type: object
+                          scheme:
+                            description: Scheme stands before the token. The default
+                              is Bearer.
+                            type: string
+                          token:
+                            description: Token is sent without the white space around
+                              it.
+                            properties:
+                              key:
+                                description: Key is the value's, in data.
+                                minLength: 1
+                                type: string
+                              kind:
+                                description: Kind is that of the object. The default
+                                  is Secret.
+                                enum:
+                                - Secret
+                                - ConfigMap
+                                type: string
+                              name:
+                                description: Name is the object's.
+                                minLength: 1
+                                type: string
+                              namespace:
+                                description: Namespace is the object's.
+                                minLength: 1
+                                type: string
+                            required:
+                            - key
+                            - name
+                            - namespace
+                            type: object
+                          username:
+                            description: Username is for basic authentication.
+                            properties:
+                              key:
+                                description: Key is the value's, in data.
+                                minLength: 1
+                                type: string
+                              kind:
+                                description: Kind is that of the object. The default
+                                  is Secret.
+                                enum:
+                                - Secret
+                                - ConfigMap
+                                type: string
+                              name:
+                                description: Name is the object's.
+                                minLength: 1
+                                type: string
+                              namespace:
+                                description: Namespace is the object's.
+                                minLength: 1
+                                type: string
+                            required:
+                            - key
+                            - name
+                            - namespace
+                            type: object
+                        type: object
+                      caBundle:
+                        description: CABundle stands in for the hook's own.
+                        format: byte
+                        type: string
+                      caBundleFrom:
+                        description: CABundleFrom reads the certificates from a Secret
+                          or a ConfigMap instead.
+                        properties:
+                          key:
+                            description: Key is the value's, in data.
+                            minLength: 1
+                            type: string
+                          kind:
+                            description: Kind is that of the object. The default is
+                              Secret.
+                            enum:
+                            - Secret
+                            - ConfigMap
+                            type: string
+                          name:
+                            description: Name is the object's.
+                            minLength: 1
+                            type: string
+                          namespace:
+                            description: Namespace is the object's.
+                            minLength: 1
+                            type: string
+                        required:
+                        - key
+                        - name
+                        - namespace
+                        type: object
+                      clientCertificate:
+                        description: ClientCertificate is presented to an HTTPS hook.
+                        properties:
+                          certificate:
+                            description: Certificate may be followed by its chain.
+                            properties:
+                              key:
+                                description: Key is the value's, in data.
+                                minLength: 1
+                                type: string
+                              kind:
+                                description: Kind is that of the object. The default
+                                  is Secret.
+                                enum:
+                                - Secret
+                                - ConfigMap
+                                type: string
+                              name:
+                                description: Name is the object's.
+                                minLength: 1
+                                type: string
+                              namespace:
+                                description: Namespace is the object's.
+                                minLength: 1
+                                type: string
+                            required:
+                            - key
+                            - name
+                            - namespace
+                            type: object
+                          privateKey:
+                            description: PrivateKey is the certificate's.
+                            properties:
+                              key:
+                                description: Key is the value's, in data.
+                                minLength: 1
+                                type: string
+                              kind:
+                                description: Kind is that of the object. The default
+                                  is Secret.
+                                enum:
+                                - Secret
+                                - ConfigMap
+                                type: string
+                              name:
+                                description: Name is the object's.
+                                minLength: 1
+                                type: string
+                              namespace:
+                                description: Namespace is the object's.
+                                minLength: 1
+                                type: string
+                            required:
+                            - key
+                            - name
+                            - namespace
+                            type: object
+                        required:
+                        - certificate
+                        - privateKey
+                        type: object
+                      strict:
+                        description: Strict refuses a reply that has an unknown field.
+                        type: boolean
+                      timeout:
+                        description: Timeout stands in for the hook's own.
+                        maxLength: 1024
+                        type: string
+                        x-kubernetes-validations:
+                        - messageExpression: '''"'' + self + ''" is not a duration:
+                            give each number a unit, as in 90m, 1h 30m or 2 weeks
+                            3 days'''
+                          rule: self.contains('${=') || self.matches('(?i)^ *[+]?(0|([0-9]*[.]?[0-9]*
+                            *([nuµμm]s|s(ec(ond)?s?)?|m(in(ute)?s?)?|h((ou)?rs?)?|d(a?ys?)?|w((ee)?ks?)?)[
+                            ,]*)+) *$')
                       url:
                         description: URL receives a JSON POST. Redirects are not followed.
                         pattern: ^https?://
+                        type: string
+                      version:
+                        description: |-
+                          Version is that of the wire format. In v2, every namespaced object of a
+                          request is named namespace/name. The default is v1.
+                        enum:
+                        - v1
+                        - v2
                         type: string
                     required:
                     - url
@@ -686,6 +1355,36 @@ spec:
                           maxLength: 317
                           minLength: 1
                           type: string
+                        rolling:
+                          description: |-
+                            Rolling updates one child at a time, in the order of the reply, each once
+                            those before it are up to date and pass their status checks.
+                          type: boolean
+                        statusChecks:
+                          description: StatusChecks are the conditions that a child
+                            must have for a rolling update to go on.
+                          items:
+                            description: StatusCheck is a condition that a child must
+                              have.
+                            properties:
+                              reason:
+                                description: Reason is the reason that it must have.
+                                  The default is any.
+                                type: string
+                              status:
+                                description: Status is the status that it must have.
+                                  The default is any.
+                                type: string
+                              type:
+                                description: Type is the condition's type.
+                                minLength: 1
+                                type: string
+                            required:
+                            - type
+                            type: object
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-type: atomic
                         updatePolicy:
                           description: |-
                             UpdatePolicy is Apply to update a child in place, Recreate to delete it
@@ -864,7 +1563,7 @@ spec:
               rule: has(self.label) == has(oldSelf.label) && (!has(self.label) ||
                 self.label == oldSelf.label)
             - message: 'a hook needs childKinds: list the kinds that it receives'
-              rule: '!has(self.hook) || has(self.childKinds)'
+              rule: '!has(self.hook) || has(self.childKinds) || has(self.hook.compatibility)'
           status:
             default:
               observedGeneration: 0

@@ -33,7 +33,7 @@ type ParentKind struct {
 // ParentKindSpec names a kind, its children, and the status to keep.
 //
 // +kubebuilder:validation:XValidation:rule="has(self.label) == has(oldSelf.label) && (!has(self.label) || self.label == oldSelf.label)",message="label is immutable: delete this ParentKind and create another"
-// +kubebuilder:validation:XValidation:rule="!has(self.hook) || has(self.childKinds)",message="a hook needs childKinds: list the kinds that it receives"
+// +kubebuilder:validation:XValidation:rule="!has(self.hook) || has(self.childKinds) || has(self.hook.compatibility)",message="a hook needs childKinds: list the kinds that it receives"
 type ParentKindSpec struct {
 	// Parent is the kind whose objects become parents. It is immutable.
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="parent is immutable: delete this ParentKind and create another"

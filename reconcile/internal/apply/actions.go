@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/index/health"
@@ -37,7 +38,7 @@ type result struct {
 	found  plan.Finding
 	// busy asks for a later look, though nothing failed.
 	busy bool
-	// version is the object's after an apply, and rival names whoever had changed it.
+	// version stands for the change that was made, if any, and rival names whoever had changed it.
 	version, rival string
 	err            error
 }
@@ -59,7 +60,7 @@ func (r request) send(ctx context.Context) result {
 	// The garbage collector orphans the children before it says so on the parent,
 	// but their watch may be the slower one.
 	if r.view.Parent.Deleting && r.Object != nil {
-		if live, err := r.read(ctx); live == nil || !r.Matches(live.row, r.view.Parent.UID) {
+		if live, err := r.read(ctx); live == nil || !r.Matches(live.row, r.view.Parent.UID) && !r.controls(live) {
 			return result{err: err}
 		}
 	}
@@ -68,6 +69,8 @@ func (r request) send(ctx context.Context) result {
 		return r.create(ctx)
 	case plan.Apply:
 		return r.apply(ctx)
+	case plan.Put, plan.Adopt, plan.Orphan:
+		return r.put(ctx)
 	case plan.Drain:
 		return r.drain(ctx)
 	case plan.Release, plan.Delete:
@@ -128,7 +131,7 @@ func (r request) apply(ctx context.Context) result {
 	}
 	// An apply that does not force is how the server names the other writer.
 	stored, err := r.server.Apply(ctx, resource, obj, uid, false)
-	rival := "something else keeps changing or deleting it"
+	rival := unknownRival
 	if conflict, ok := apierrors.StatusCause(err, metav1.CauseTypeFieldManagerConflict); ok && uid != "" {
 		rival = conflict.Field + " has a " + conflict.Message
 		stored, err = r.server.Apply(ctx, resource, obj, uid, true)
@@ -143,8 +146,15 @@ func (r request) apply(ctx context.Context) result {
 	if row.Declared.Applied != sent.Applied || row.Declared.Instance != sent.Instance {
 		return result{row: row, exists: true, err: errLabelsRemoved}
 	}
-	return result{row: row, exists: true, found: plan.Finding{Fields: row.Declared.Fields}, version: stored.GetResourceVersion(), rival: rival}
+	applied := result{row: row, exists: true, found: plan.Finding{Fields: row.Declared.Fields}, rival: rival}
+	// The version also moves with the child's own status. Only a field that was won back shows a repair.
+	if !r.Optional || rival != unknownRival || row.Declared.Fields != r.Object.Declared.Fields {
+		applied.version = stored.GetResourceVersion()
+	}
+	return applied
 }
+
+const unknownRival = "something else keeps changing or deleting it"
 
 var errLabelsRemoved = problem.Wrap(problem.ReasonLabelsRemoved,
 	errors.New("the server drops Brood's labels from it: let admission keep the labels of brood.dev"))
@@ -154,8 +164,10 @@ func (r request) nameTaken(ctx context.Context) result {
 	found := r.inspect(ctx)
 	if found.found.Absent {
 		fix := "child has the name: delete or rename it, or change metadata.name"
-		if r.Desired != nil {
-			fix = "parent has the name: delete it, or give it the parent's label"
+		if r.view.Parent.Kind.Compatible() {
+			fix = "parent has the name: delete it or, if it has no controller, give it labels that the parent's selector matches"
+		} else if r.Desired != nil {
+			fix = "parent has the name: delete it, or give it the parent's label; if Metacontroller made it, set spec.hook.compatibility"
 		}
 		found.err = problem.Wrap(problem.ReasonNameTaken, errors.New("an object that Brood did not create for this "+fix))
 	}
@@ -172,10 +184,16 @@ type liveObject struct {
 func (r request) read(ctx context.Context) (*liveObject, error) {
 	// Users may edit a history, so the kind that it names is not taken on trust.
 	resource, served := r.view.World.Catalog.Preferred(r.Ref.Kind)
-	if !served || !resource.Namespaced {
+	namespace := r.view.Parent.Namespace
+	switch {
+	case !served || !resource.Namespaced && namespace != "":
 		return nil, nil
+	case namespace == "" && r.Desired != nil:
+		namespace = r.Desired.GetNamespace()
+	case namespace == "" && r.Object != nil:
+		namespace = r.Object.Namespace
 	}
-	live, err := r.server.Metadata(ctx, resource, types.NamespacedName{Namespace: r.view.Parent.Namespace, Name: r.Ref.Name})
+	live, err := r.server.Metadata(ctx, resource, types.NamespacedName{Namespace: namespace, Name: r.Ref.Name})
 	if apierrors.IsNotFound(err) {
 		return nil, nil
 	} else if err != nil {
@@ -192,7 +210,7 @@ func (r request) inspect(ctx context.Context) result {
 	switch {
 	case err != nil:
 		return result{err: err}
-	case live != nil && r.Desired != nil && family.Includes(parent, live):
+	case live != nil && (r.controls(live) || r.Desired != nil && !parent.Kind.Compatible() && family.Includes(parent, live)):
 		return result{}
 	case live == nil || !r.Matches(live.row, parent.UID):
 		return result{found: plan.Finding{Absent: true}}
@@ -228,7 +246,7 @@ func (r request) drain(ctx context.Context) result {
 }
 
 func (r request) cleanUp(ctx context.Context) result {
-	row, declared := *r.Object, *r.Object.Declared
+	row, declared := *r.Object, ptr.Deref(r.Object.Declared, index.Declared{})
 	row.Declared = &declared
 	var err error
 	if r.Verb == plan.Release {
@@ -239,7 +257,7 @@ func (r request) cleanUp(ctx context.Context) result {
 	if err != nil {
 		return result{err: err}
 	}
-	return result{row: &row}
+	return result{row: &row, version: string(row.UID), rival: unknownRival}
 }
 
 func targetOf(row *index.Child) kube.Target {

@@ -62,6 +62,8 @@ func (b *backoffs) update(a plan.Action, r result) {
 		delay(&row, "", "")
 	case a.Repair && r.version != "":
 		repaired(&row, r)
+	case a.Repair && a.Desired != nil && row.Failures == 0:
+		return // it changed nothing, which neither adds to a fight nor ends one
 	default:
 		b.clear(row.Subject)
 		return
@@ -137,7 +139,7 @@ func repaired(row *index.Backoff, r result) {
 		row.Repairs++
 	}
 	if row.Version, row.Failures = r.version, 0; row.Repairs > freeRepairs {
-		delay(row, problem.ReasonContested, r.rival+"; repairs are slowed: stop the other writer, or leave the field out of the template")
+		delay(row, problem.ReasonContested, r.rival+"; repairs are slowed: stop the other writer, or leave the field out of the template or the reply")
 	} else {
 		row.Until, row.Reason, row.Message = time.Now(), "", ""
 	}

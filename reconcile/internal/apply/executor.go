@@ -45,6 +45,7 @@ type Server interface {
 	Create(context.Context, watch.Resource, *unstructured.Unstructured) (*unstructured.Unstructured, error)
 	Update(context.Context, watch.Resource, *unstructured.Unstructured) (*unstructured.Unstructured, error)
 	Apply(ctx context.Context, resource watch.Resource, obj *unstructured.Unstructured, uid types.UID, force bool) (*unstructured.Unstructured, error)
+	Put(ctx context.Context, resource watch.Resource, observed, desired *unstructured.Unstructured) (*unstructured.Unstructured, error)
 	Delete(context.Context, kube.Target) error
 	Label(context.Context, kube.Target, map[string]string) (metav1.Object, error)
 	RemoveFinalizer(ctx context.Context, target kube.Target, finalizer string) error
@@ -74,8 +75,8 @@ const (
 )
 
 // Apply sends a decision's actions, after [Executor.StoreHistory] is Done. A
-// failure delays its own action and no other.
-func (x Executor) Apply(ctx context.Context, view *family.View, d *decide.Decision, expected *family.Expectations) Progress {
+// failure delays its own action and no other. The Events tell of objects that changed hands.
+func (x Executor) Apply(ctx context.Context, view *family.View, d *decide.Decision, expected *family.Expectations) (_ Progress, events []plan.Event) {
 	if d.History != nil || len(d.Actions) > 0 {
 		expected.Findings = nil // the decision has used them
 	}
@@ -92,8 +93,9 @@ func (x Executor) Apply(ctx context.Context, view *family.View, d *decide.Decisi
 	for _, actions := range [][]plan.Action{starting, cleaning} {
 		results := inParallel(actions, func(a plan.Action) result { return request{x.Server, view, a}.send(ctx) })
 		if ctx.Err() != nil {
-			return Stale
+			return Stale, nil
 		}
+		events = append(events, announcements(actions, results)...)
 		for i, r := range results {
 			r.expect(actions[i], expected)
 			if backoffs.update(actions[i], r); r.err != nil {
@@ -104,7 +106,7 @@ func (x Executor) Apply(ctx context.Context, view *family.View, d *decide.Decisi
 			progress = Incomplete
 		}
 	}
-	return max(progress, backoffs.commit(x.Record))
+	return max(progress, backoffs.commit(x.Record)), events
 }
 
 // inParallel returns the results of as many of the first items as there was time for.

@@ -43,7 +43,7 @@ func (s Sweeper) Sweep(ctx context.Context, resource watch.Resource, namespace s
 		if unserved, err := s.Unserved(resource.GroupKind()); !unserved {
 			return err
 		}
-		_, err := s.Client.SetHookFinalizer(ctx, resource, obj, false)
+		_, err := s.Client.SetHookFinalizer(ctx, resource, obj, "")
 		return err
 	}))
 }

@@ -28,7 +28,7 @@ func (r *Resolver) resolveKinds(s *Setup, watches *watchPlan, sources []*v1alpha
 		s.Kinds, s.Claimed[resource.GroupKind()] = append(s.Kinds, kind), ""
 	}
 	for i, source := range sources {
-		kind, fault := r.resolveKind(s, source, revision(source, i), every)
+		kind, fault := r.resolveKind(s, source, peersOf(source, sources), revision(source, i), every)
 		if fault == nil {
 			fault = watches.check(kind)
 		}
@@ -64,10 +64,10 @@ func addChildKind(set parentkind.KindSet, catalog *watch.Catalog, kind schema.Gr
 	}
 }
 
-func (r *Resolver) resolveKind(s *Setup, source *v1alpha1.ParentKind, revision string, every parentkind.KindSet) (*parentkind.Kind, *problem.Problem) {
+func (r *Resolver) resolveKind(s *Setup, source *v1alpha1.ParentKind, peers []*v1alpha1.ParentKind, revision string, every parentkind.KindSet) (*parentkind.Kind, *problem.Problem) {
 	spec := &source.Spec
 	parent := schema.FromAPIVersionAndKind(spec.Parent.APIVersion, spec.Parent.Kind)
-	if fault := claim(s, source.Name, parent.GroupKind()); fault != nil {
+	if fault := claim(s, source.Name, peers, parent.GroupKind()); fault != nil {
 		return nil, fault
 	}
 	program, err := r.programs.get(revision, func() (*parentkind.Program, error) { return parentkind.Compile(source) })
@@ -77,6 +77,9 @@ func (r *Resolver) resolveKind(s *Setup, source *v1alpha1.ParentKind, revision s
 	kind := &parentkind.Kind{Program: program, Binding: parentkind.Binding{
 		Label: LabelOf(source), Watched: every, Namespaces: r.options.Namespaces, ReadsRules: r.options.ReadsRules,
 	}}
+	for _, peer := range peers {
+		kind.Peers = append(kind.Peers, parentkind.HolderOf(peer))
+	}
 	if problems := validation.IsQualifiedName(kind.Label); len(problems) > 0 {
 		return nil, problem.New(problem.ReasonInvalid, "spec.label: %q is no label key (%s): set spec.label to one", kind.Label, problems[0])
 	}
@@ -91,7 +94,7 @@ func (r *Resolver) resolveKind(s *Setup, source *v1alpha1.ParentKind, revision s
 	if source.UID == "" && len(spec.ChildKinds) == 0 && len(r.options.ChildKinds) > 0 {
 		kind.Needed = slices.SortedFunc(maps.Keys(every), func(a, b schema.GroupKind) int { return cmp.Compare(a.String(), b.String()) })
 	}
-	if fault := resolveHookPolicies(&kind.Binding, s.Catalog, spec.Hook); fault != nil {
+	if fault := resolveHook(&kind.Binding, s.Catalog, spec); fault != nil {
 		return nil, fault
 	}
 	if len(spec.Children) > 0 && !kind.Resource.Namespaced {
@@ -132,13 +135,15 @@ func LabelOf(source *v1alpha1.ParentKind) string {
 
 // claim comes before every other check, so that a mistake in the older of two
 // ParentKinds freezes its parents, and does not hand them to the younger.
-func claim(s *Setup, name string, parent schema.GroupKind) *problem.Problem {
+func claim(s *Setup, name string, peers []*v1alpha1.ParentKind, parent schema.GroupKind) *problem.Problem {
 	winner, taken := s.Claimed[parent]
 	switch {
 	case parent.Group == v1alpha1.GroupVersion.Group:
 		return problem.New(problem.ReasonInvalid, "spec.parent: Brood keeps the status of its own kinds already: name a kind of yours")
 	case parent.Group == "" && (parent.Kind == "Secret" || parent.Kind == "ConfigMap"):
 		return problem.New(problem.ReasonInvalid, "spec.parent: a %s has no status: name a kind that has one, or use a Parent", parent.Kind)
+	case taken && slices.ContainsFunc(peers, func(peer *v1alpha1.ParentKind) bool { return peer.Name == winner }):
+		return nil
 	case taken:
 		return problem.New(problem.ReasonConflict, "the older ParentKind %s already serves %s: delete one of the two", winner, parent)
 	}
@@ -160,7 +165,7 @@ func unknownParent(catalog *watch.Catalog, parent v1alpha1.TypeReference) *probl
 }
 
 func resolveChildKinds(binding *parentkind.Binding, catalog *watch.Catalog, source *v1alpha1.ParentKind) *problem.Problem {
-	if len(source.Spec.ChildKinds) > 0 {
+	if len(source.Spec.ChildKinds) > 0 || source.Spec.Hook != nil {
 		binding.Watched = parentkind.KindSet{}
 	}
 	for i, spelling := range source.Spec.ChildKinds {
@@ -178,26 +183,6 @@ func resolveChildKinds(binding *parentkind.Binding, catalog *watch.Catalog, sour
 		if kind := schema.ParseGroupKind(name); !slices.Contains(binding.Needed, kind) {
 			binding.Needed = append(binding.Needed, kind)
 		}
-	}
-	return nil
-}
-
-func resolveHookPolicies(binding *parentkind.Binding, catalog *watch.Catalog, hook *v1alpha1.Hook) *problem.Problem {
-	if hook == nil {
-		return nil
-	}
-	binding.HookPolicies = map[schema.GroupKind]v1alpha1.UpdatePolicy{}
-	for i, child := range hook.UpdatePolicies {
-		kind, err := catalog.Resolve(child.Kind)
-		switch {
-		case err != nil:
-			return problem.New(problem.ReasonUnknownKind, "spec.hook.updatePolicies[%d].kind: %v", i, err)
-		case !slices.Contains(binding.Needed, kind):
-			return problem.New(problem.ReasonInvalid, "spec.hook.updatePolicies[%d].kind: %s is not in spec.childKinds: add it there", i, kind)
-		case binding.HookPolicies[kind] != "":
-			return problem.New(problem.ReasonInvalid, "spec.hook.updatePolicies[%d].kind: %s has a policy already: list it once", i, kind)
-		}
-		binding.HookPolicies[kind] = child.UpdatePolicy
 	}
 	return nil
 }

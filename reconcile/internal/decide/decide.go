@@ -10,7 +10,6 @@ import (
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/family"
-	"brood.dev/brood/reconcile/internal/hook"
 	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/reconcile/internal/plan"
 	"brood.dev/brood/reconcile/internal/problem"
@@ -66,10 +65,7 @@ type Input struct {
 type Memory struct {
 	// Phase is that of the last status written, which a template may not show.
 	Phase v1alpha1.State
-	// resync is when the hook has asked to be called again.
-	resync time.Time
-	// busy is the hook's last failure, if that named a time before which not to call.
-	busy *hook.Error
+	hookMemory
 }
 
 // An author adds the status to a decision whose Report is set. It is a template,
@@ -154,11 +150,15 @@ func (x Decider) finalizer(parent *parentkind.Parent) *bool {
 	if !x.holds {
 		return nil
 	}
-	spec := parent.Kind.Hook()
-	has, labelled := parent.HasFinalizer(v1alpha1.FinalizerHook), parent.Labels[v1alpha1.LabelHeldByHook] != ""
+	spec, held := parent.Kind.Hook(), parent.HeldByHook()
 	// No finalizer can be added to an object that is being deleted.
-	wanted := parent.Selected && spec != nil && spec.Finalize != nil && (has || !parent.Deleting)
-	if has == wanted && labelled == wanted {
+	wanted := parent.Selected && spec != nil && spec.Finalize != nil && (held || !parent.Deleting)
+	has, holder := parent.HasFinalizer(v1alpha1.FinalizerHook), parent.Labels[v1alpha1.LabelHeldByHook]
+	switch {
+	case parent.HeldByPeer(), wanted && parent.Deleting && !has:
+		return nil // in the second case, Metacontroller's stands in for Brood's
+	case parent.HeldByMetacontroller():
+	case wanted && has && holder == parent.Kind.Holder(), !wanted && !has && holder == "":
 		return nil
 	}
 	return &wanted

@@ -8,12 +8,12 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/hook"
 	"brood.dev/brood/reconcile/internal/plan"
 	"brood.dev/brood/reconcile/internal/problem"
-	"brood.dev/brood/watch"
 )
 
 // Caller calls the hooks of one ParentKind.
@@ -26,70 +26,122 @@ type hookAuthor struct {
 	Caller
 }
 
+// hookMemory is the part of a [Memory] that concerns a hook.
+type hookMemory struct {
+	// resync is when the hook has asked to be called again.
+	resync time.Time
+	// busy is the hook's last failure, if that named a time before which not to call.
+	busy    *hook.Error
+	settled map[hook.ID]bool
+}
+
+// hookFamily is what a hook is shown, and what its reply is held against.
+type hookFamily struct {
+	hook.Input
+	children, related hook.Objects
+}
+
 func (h hookAuthor) decide(ctx context.Context, in Input, d *Decision) {
-	parent := in.Parent
-	finalizing := parent.Deleting && parent.HasFinalizer(v1alpha1.FinalizerHook)
+	parent, spec := in.Parent, in.Parent.Kind.Hook()
+	finalizing := spec.Finalize != nil && (parent.Deleting || parent.Leaving)
 	// After finalizing, the sync hook might set up again what was just wound down.
-	if !d.seesAll(in.View) || parent.Deleting && !finalizing && parent.Kind.Hook().Finalize != nil {
-		return
-	}
-	reply, failure := h.call(ctx, hook.NewRequest(parent, listedKinds(in.View), in.Members, finalizing), in.Memory)
-	if failure != nil {
-		d.Err, d.NotBefore = problem.Wrap(problem.ReasonHookFailed, failure), failure.NotBefore
-		return
-	}
-	d.wakeAt(in.Memory.resync)
-	actions, err := hookActions(in.View, reply, finalizing)
-	if err != nil {
-		d.Err = problem.Wrap(problem.ReasonHookFailed, fmt.Errorf("the hook gave a bad reply: %w", err))
+	// Metacontroller goes on calling the finalize hook, for the status.
+	if !d.seesAll(in.View) || finalizing && !parent.HeldByHook() && !parent.Kind.Compatible() {
 		return
 	}
 	// Hooks keep their state in the status, and expect a call when it changes.
-	d.Status, d.ReadsStatus = reply.StatusOf(parent), true
-	if allSent := d.addUnlessBackingOff(in.View, actions); allSent && finalizing && reply.Finalized {
+	d.ReadsStatus = !spec.IgnoreStatusChanges
+	d.reportFights(in.View)
+	f, complete := h.family(ctx, in, d)
+	if !complete {
+		return
+	}
+	reply := h.call(ctx, hook.NewRequest(parent, f.children, f.related, finalizing), in, d)
+	if reply == nil {
+		return
+	}
+	finalized := finalizing && reply.Finalized && parent.HeldByHook()
+	outcome, err := f.follow(reply, finalizing, finalized)
+	if err != nil {
+		d.hookFailed(in, fmt.Errorf("the hook gave a bad reply: %w", err))
+		return
+	}
+	in.Memory.settled, d.Status = outcome.Settled, reply.StatusOf(parent)
+	if outcome.Rollout != nil && reply.Status != nil {
+		outcome.Rollout.SetCondition(d.Status)
+	}
+	if allSent := d.addUnlessBackingOff(in.View, outcome.Actions); allSent && finalized {
 		d.Finalizer = new(false)
 	}
 }
 
-func listedKinds(view *family.View) (listed []watch.Resource) {
-	for child := range view.Parent.Kind.Watched {
-		if resource, served := view.World.Catalog.Preferred(child); served {
-			listed = append(listed, resource)
-		}
+// family is false if the hook cannot be called yet.
+func (h hookAuthor) family(ctx context.Context, in Input, d *Decision) (hookFamily, bool) {
+	f := hookFamily{
+		Input:    hook.Input{Parent: in.Parent, Rows: in.Rows, Served: in.World.Catalog.Version, Settled: in.Memory.settled},
+		children: hook.Objects{Kinds: in.Parent.Kind.HookKinds},
 	}
-	return listed
+	if in.Parent.Kind.Compatible() {
+		complete := d.claim(in, &f) && h.relate(ctx, in, d, &f)
+		return f, complete
+	}
+	for _, m := range in.Members {
+		f.children.Rows = append(f.children.Rows, m.Row)
+	}
+	d.warnOfLeftovers(in.View)
+	return f, true
 }
 
 // call keeps to what the hook has said about when to call it, which outlasts the
-// syncs that other changes bring in between.
-func (h hookAuthor) call(ctx context.Context, request hook.Request, m *Memory) (*hook.Reply, *hook.Error) {
-	if m.busy != nil && time.Now().Before(m.busy.NotBefore) {
-		return nil, m.busy
-	}
-	if !time.Now().Before(m.resync) {
-		m.resync = time.Time{}
-	}
+// syncs that other changes bring in between. It returns nil after a failure.
+func (h hookAuthor) call(ctx context.Context, request hook.Request, in Input, d *Decision) *hook.Reply {
+	m := in.Memory
 	var reply *hook.Reply
-	if reply, m.busy = h.Call(ctx, request); m.busy == nil && reply.Resync > 0 {
+	if m.busy == nil || !time.Now().Before(m.busy.NotBefore) {
+		if !time.Now().Before(m.resync) {
+			m.resync = time.Time{}
+		}
+		reply, m.busy = h.Call(ctx, request)
+	}
+	if m.busy != nil {
+		d.hookFailed(in, m.busy)
+		d.NotBefore = m.busy.NotBefore
+		return nil
+	}
+	if reply.Resync > 0 {
 		m.resync = family.Earliest(m.resync, time.Now().Add(reply.Resync))
 	}
-	return reply, m.busy
+	if period := hook.ResyncPeriod(in.Parent.Kind.Hook()); period > 0 {
+		d.wakeAt(time.Now().Add(period))
+	}
+	d.wakeAt(m.resync)
+	return reply
 }
 
-// hookActions leaves the children of a parent that is being deleted to the garbage
+func (d *Decision) hookFailed(in Input, err error) {
+	d.Err = problem.Wrap(problem.ReasonHookFailed, err)
+	if in.Parent.Kind.Compatible() {
+		// Alerts that were written for Metacontroller look for its reason.
+		d.Warnings = append(d.Warnings, plan.Event{Warning: true, Reason: problem.ReasonSyncError, Message: problem.Of(d.Err).Clipped().Message})
+	}
+}
+
+// follow leaves the children of a parent that is being deleted to the garbage
 // collector. The exception is a finalize hook that winds them down, unless the
 // collector was told to delete or orphan them first.
-func hookActions(view *family.View, reply *hook.Reply, finalizing bool) ([]plan.Action, error) {
-	parent := view.Parent
+func (f hookFamily) follow(reply *hook.Reply, finalizing, finalized bool) (hook.Outcome, error) {
+	parent, compatible := f.Parent, f.Parent.Kind.Compatible()
 	collected := parent.HasFinalizer(metav1.FinalizerDeleteDependents) || parent.HasFinalizer(metav1.FinalizerOrphanDependents)
-	if !reply.HasChildren || parent.Deleting && (!finalizing || collected) {
-		return nil, nil
+	// To Metacontroller no list is an empty one, and its last word on a deleted parent moves nothing.
+	ignored := !compatible && !reply.HasChildren || compatible && finalized && parent.Deleting
+	if ignored || parent.Deleting && (!finalizing || !parent.HeldByHook() || collected) {
+		return hook.Outcome{}, nil
 	}
-	actions, err := hook.Plan(hook.Input{Parent: parent, Rows: view.Rows, Served: view.World.Catalog.Version}, reply.Children)
-	if finalizing && reply.Finalized {
-		actions = slices.DeleteFunc(actions, func(a plan.Action) bool { return a.Verb != plan.Delete })
+	outcome, err := hook.Plan(f.Input, reply.Children)
+	if finalized && parent.Deleting {
+		outcome.Actions = slices.DeleteFunc(outcome.Actions, func(a plan.Action) bool { return a.Verb != plan.Delete })
 	}
-	return actions, err
+	return outcome, err
 }
 
 // addUnlessBackingOff adds the actions that are due, reports the first that was
@@ -99,7 +151,7 @@ func (d *Decision) addUnlessBackingOff(view *family.View, actions []plan.Action)
 	allDue := true
 	for _, a := range actions {
 		last := view.BackoffOf(a)
-		if last.Reason != "" && d.Problem == nil {
+		if last.Reason != "" && last.Reason != problem.ReasonContested && (d.Problem == nil || d.Problem.Reason == problem.ReasonContested) {
 			d.Problem = problem.New(problem.ReasonChildRefused, "cannot %s %s: %s", hook.Describe(a), a.Ref, last.Message)
 		}
 		if last.Until.After(view.World.Now) {
@@ -110,4 +162,39 @@ func (d *Decision) addUnlessBackingOff(view *family.View, actions []plan.Action)
 		}
 	}
 	return allDue
+}
+
+// reportFights tells of a contested child between its repairs too, until a minute has needed none.
+func (d *Decision) reportFights(view *family.View) {
+	var first *index.Backoff
+	for subject, row := range view.Backoffs {
+		if _, ok := hook.Subject(subject); ok && row.Reason == problem.ReasonContested && (first == nil || subject.Item < first.Subject.Item) {
+			first = row
+		}
+	}
+	if first != nil {
+		child, _ := hook.Subject(first.Subject)
+		d.Problem = problem.New(problem.ReasonContested, "%s: %s", child, first.Message)
+		d.wakeAt(first.Expiry())
+	}
+}
+
+// warnOfLeftovers tells of what another controller has left with a parent, which
+// would otherwise look well while nothing happens.
+func (d *Decision) warnOfLeftovers(view *family.View) {
+	const fix = "set spec.hook.compatibility: " + string(v1alpha1.CompatibilityMetacontroller) + " in the ParentKind"
+	var message string
+	if rows := hook.Unmanaged(view.Parent, view.Rows); len(rows) > 0 {
+		others := ""
+		if len(rows) > 1 {
+			others = fmt.Sprintf(" and %d more", len(rows)-1)
+		}
+		message = fmt.Sprintf("Brood did not create %s%s, which this parent controls, and will not update or delete any such child: %s to take them over, or delete them",
+			plan.RefOf(rows[0]), others, fix)
+	} else if finalizer := view.Parent.Kind.MetacontrollerFinalizer(); view.Parent.HasFinalizer(finalizer) {
+		message = fmt.Sprintf("Brood will not remove the finalizer %s: %s to take it over", finalizer, fix)
+	}
+	if message != "" {
+		d.Warnings = append(d.Warnings, plan.Event{Warning: true, Reason: problem.ReasonUnmanaged, Message: message})
+	}
 }

@@ -64,7 +64,7 @@ func newController(shared services, options Options, kind *parentkind.Kind, chan
 	}
 	code := decide.Options{Function: options.Function}
 	if spec := kind.Hook(); spec != nil {
-		client := hook.NewClient(spec, c.workers)
+		client := hook.NewClient(spec, c.workers, shared.kube)
 		code.Hook, c.closeHook = client, client.Close
 	}
 	c.decider, c.stop = decide.New(kind, code), c.queue.ShutDown

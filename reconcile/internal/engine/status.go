@@ -93,9 +93,17 @@ func (c *controller) setFinalizer(ctx context.Context, state *parentState, paren
 	if err := parent.Decode(&metadata); err != nil {
 		return err
 	}
-	resource := c.kind.Load().Resource
+	kind := c.kind.Load()
+	resource, holder := kind.Resource, ""
+	if present {
+		holder = kind.Holder()
+	}
+	var replaced []string
+	if kind.Compatible() {
+		replaced = append(replaced, kind.MetacontrollerFinalizer())
+	}
 	stored, err := c.writeParent(state, parent, func() (watch.Object, error) {
-		return c.kube.SetHookFinalizer(ctx, resource, &metadata, present)
+		return c.kube.SetHookFinalizer(ctx, resource, &metadata, holder, replaced...)
 	})
 	switch {
 	case apierrors.IsForbidden(err):

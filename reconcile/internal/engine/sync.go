@@ -12,6 +12,7 @@ import (
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/lookup"
 	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/reconcile/internal/plan"
 )
 
 // sync brings one parent and its children up to date. Workflows, hooks and Go
@@ -33,7 +34,9 @@ func (c *controller) sync(ctx context.Context, item workItem, state *parentState
 	progress, storeErr := c.executor.StoreHistory(ctx, view, decision, &state.expected)
 	if progress == apply.Done {
 		c.recordEvents(parent.Object, decision.Events...)
-		progress = c.executor.Apply(ctx, view, decision, &state.expected)
+		var news []plan.Event
+		progress, news = c.executor.Apply(ctx, view, decision, &state.expected)
+		c.recordEvents(parent.Object, news...)
 	}
 	released, releaseErr := c.executor.ReleaseAbandoned(ctx, view.World, decision.Abandoned)
 	out.again = storeErr == nil && progress != apply.Stale && (decision.Again || max(progress, released) != apply.Done)

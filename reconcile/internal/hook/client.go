@@ -2,24 +2,28 @@ package hook
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/declare"
 	"brood.dev/brood/reconcile/internal/parentkind"
 )
 
 const (
+	defaultTimeout = "10s"
 	// maxReplyBytes is what a parent's declared children may come to, too.
 	maxReplyBytes  = 32 << 20
 	maxHeaderBytes = 64 << 10
@@ -29,32 +33,29 @@ const (
 
 // Client calls the hooks of one ParentKind. It is safe for concurrent use.
 type Client struct {
-	spec    *v1alpha1.Hook
-	timeout time.Duration
-	http    *http.Client
+	spec *v1alpha1.Hook
+	// connectors has one for each endpoint, by the name of its field.
+	connectors map[string]*connector
 }
 
 // NewClient returns a client for a hook that has been validated, which keeps up
-// to the given number of connections open until Close.
-func NewClient(spec *v1alpha1.Hook, connections int) *Client {
-	transport := &http.Transport{
-		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxResponseHeaderBytes: maxHeaderBytes,
-		MaxIdleConnsPerHost: connections, IdleConnTimeout: time.Minute,
+// to the given number of connections to each endpoint open until Close.
+func NewClient(spec *v1alpha1.Hook, connections int, reader Reader) *Client {
+	c := &Client{spec: spec, connectors: map[string]*connector{}}
+	for name, endpoint := range parentkind.Endpoints(spec) {
+		c.connectors[name] = &connector{spec: endpoint, caBundle: spec.CABundle, reader: reader, idle: connections}
+		if len(endpoint.CABundle) > 0 {
+			c.connectors[name].caBundle = endpoint.CABundle
+		}
 	}
-	if len(spec.CABundle) > 0 {
-		transport.TLSClientConfig = &tls.Config{RootCAs: x509.NewCertPool(), MinVersion: tls.VersionTLS12}
-		transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(spec.CABundle)
-	}
-	timeout, _ := parentkind.HookTimeout(spec)
-	return &Client{spec: spec, timeout: timeout, http: &http.Client{
-		Transport:     transport,
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
+	return c
 }
 
 // Close ends the connections that are idle.
 func (c *Client) Close() {
-	c.http.CloseIdleConnections()
+	for _, endpoint := range c.connectors {
+		endpoint.close()
+	}
 }
 
 // Error is a call that failed. Its text is for whoever reads the parent's
@@ -67,26 +68,46 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
-// Call posts a request to the sync hook, or to the finalize hook if it is finalizing.
+// Call posts a request to the hook that it is for.
 func (c *Client) Call(ctx context.Context, request Request) (*Reply, *Error) {
-	name, endpoint := "sync", &c.spec.Sync
-	if request.Finalizing {
-		name, endpoint = "finalize", c.spec.Finalize
+	endpoint := c.connectors[request.hook]
+	reply, failure := c.call(ctx, endpoint, request)
+	if failure != nil {
+		endpoint.distrust()
+		failure.Message = "the " + request.hook + " hook " + failure.Message
 	}
-	failf := func(format string, args ...any) *Error {
-		return &Error{Message: "the " + name + " hook " + fmt.Sprintf(format, args...)}
-	}
-	ctx, cancel := context.WithTimeout(ctx, c.timeout)
-	defer cancel()
+	return reply, failure
+}
 
-	response, body, err := c.post(ctx, endpoint.URL, request) //nolint:bodyclose // post has read and closed it.
+func (c *Client) call(ctx context.Context, endpoint *connector, request Request) (*Reply, *Error) {
+	failf := func(format string, args ...any) *Error { return &Error{Message: fmt.Sprintf(format, args...)} }
+	conn, err := endpoint.connect(ctx)
+	if err != nil {
+		return nil, failf("lacks its credentials: %v", err)
+	}
+	timeout, _ := declare.ParseDuration(cmp.Or(endpoint.spec.Timeout, c.spec.Timeout, defaultTimeout))
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	var connected atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GetConn: func(string) { connected.Store(false) }, // a dead idle connection is followed by another
+		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
+	})
+
+	response, body, err := conn.post(ctx, endpoint.spec.URL, request) //nolint:bodyclose // post has read and closed it.
 	switch {
 	case err != nil && ctx.Err() != nil:
-		return nil, failf("did not answer within %s: make it faster, or raise spec.hook.timeout", c.timeout)
+		field := "timeout"
+		if endpoint.spec.Timeout != "" {
+			field = request.hook + ".timeout"
+		}
+		return nil, failf("did not answer within %s: make it faster, or raise spec.hook.%s", timeout, field)
+	case err != nil && connected.Load():
+		return nil, failf("closed the connection before it had answered (%v): see its log", cause(err))
 	case err != nil:
 		return nil, failf("cannot be reached: %v", cause(err))
 	case response.StatusCode/100 == 3:
-		return nil, failf("answered %d, and redirects are not followed: put the final address in spec.hook.%s.url", response.StatusCode, name)
+		return nil, failf("answered %d, and redirects are not followed: put the final address in spec.hook.%s.url", response.StatusCode, request.hook)
 	case response.StatusCode != http.StatusOK:
 		failure := failf("answered %d %s: %s", response.StatusCode, http.StatusText(response.StatusCode), excerpt(body))
 		if delay := retryAfter(response.Header.Get("Retry-After"), time.Now()); delay > 0 {
@@ -96,7 +117,7 @@ func (c *Client) Call(ctx context.Context, request Request) (*Reply, *Error) {
 	case len(body) > maxReplyBytes:
 		return nil, failf("gave a reply over the limit of 32 MiB")
 	}
-	reply, err := parseReply(body)
+	reply, err := parseReply(body, request.hook, endpoint.spec.Strict)
 	if err != nil {
 		return nil, failf("gave a bad reply: %v", err)
 	}
@@ -104,7 +125,7 @@ func (c *Client) Call(ctx context.Context, request Request) (*Reply, *Error) {
 }
 
 // post reads at most one byte more than a reply may have.
-func (c *Client) post(ctx context.Context, address string, request Request) (*http.Response, []byte, error) {
+func (c *connection) post(ctx context.Context, address string, request Request) (*http.Response, []byte, error) {
 	encoded, err := json.Marshal(request)
 	if err != nil {
 		return nil, nil, err
@@ -114,7 +135,10 @@ func (c *Client) post(ctx context.Context, address string, request Request) (*ht
 		return nil, nil, err
 	}
 	post.Header.Set("Content-Type", "application/json")
-	response, err := c.http.Do(post)
+	if c.authorization != "" {
+		post.Header.Set("Authorization", c.authorization)
+	}
+	response, err := c.Do(post)
 	if err != nil {
 		return nil, nil, err
 	}

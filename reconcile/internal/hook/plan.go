@@ -3,15 +3,13 @@ package hook
 import (
 	"cmp"
 	"fmt"
-	"reflect"
-	"regexp"
 	"slices"
+	"strings"
 
-	apiresource "k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
@@ -21,62 +19,182 @@ import (
 	"brood.dev/brood/watch"
 )
 
+// The names under which actions back off. A delete that undoes drift has its own,
+// so that it is the delete that waits, and not the create after it.
+const (
+	childKey    = "hook"
+	recreateKey = "hook/recreate"
+)
+
 // Input is a parent, and the rows that it admits.
 type Input struct {
 	Parent *parentkind.Parent
 	Rows   []*index.Child
+	// Selector is set under Metacontroller's rules. Every child must match it.
+	Selector labels.Selector
 	// Served finds a kind at one version.
 	Served func(schema.GroupVersionKind) (watch.Resource, bool)
+	// Settled is that of the last Outcome.
+	Settled map[ID]bool
 }
 
-type childID struct {
+// Outcome is what a reply asks for.
+type Outcome struct {
+	Actions []plan.Action
+	// Rollout is nil unless some kind has rolling updates.
+	Rollout *Rollout
+	// Settled holds the children that Brood has no reason to delete. Making one
+	// of them again undoes someone else's deletion.
+	Settled map[ID]bool
+}
+
+// ID names a child.
+type ID struct {
 	kind            schema.GroupKind
 	namespace, name string
 }
 
-// Created reports whether Brood created an object for a parent's hook. A
-// controller reference alone does not show that: the controller that Brood
-// replaces set the same one.
-func Created(row *index.Child, parent types.UID) bool {
-	controller, controlled := row.Controller()
-	return controlled && controller.UID == parent && row.Declared != nil && row.Declared.Authored && row.Declared.Instance == ""
+func idOf(row *index.Child) ID { return ID{row.Resource.GroupKind(), row.Namespace, row.Name} }
+
+// rules are what differs between Brood's hooks and Metacontroller's.
+type rules interface {
+	// manages reports whether an object may be changed and deleted.
+	manages(*index.Child) bool
+	// compare checks a child that is missing or current, and sets its write and its state.
+	compare(*child) error
 }
+
+// child is one entry of a reply.
+type child struct {
+	ID
+	desired *unstructured.Unstructured
+	policy  v1alpha1.KindUpdatePolicy
+	// row and observed are nil if it is missing.
+	row      *index.Child
+	observed *unstructured.Unstructured
+	state    state
+	// write would make it as desired. For a current child it changes nothing that matters.
+	write *plan.Action
+}
+
+type state int
+
+const (
+	current   state = iota
+	missing         // it does not exist
+	deleting        // it is on its way out
+	unmanaged       // it is not Brood's to change
+	outdated        // the hook has changed its mind
+	drifted         // someone else has changed it
+)
 
 // Plan returns the actions that lead from a family to the desired children. If
 // any of those is refused, there are none.
-func Plan(in Input, desired []map[string]any) ([]plan.Action, error) {
-	left := make(map[childID]*index.Child, len(in.Rows))
-	for _, row := range in.Rows {
-		left[childID{row.Resource.GroupKind(), row.Namespace, row.Name}] = row
+func Plan(in Input, desired []map[string]any) (Outcome, error) {
+	var r rules = ownRules{in}
+	if in.Selector != nil {
+		r = metacontrollerRules{in}
 	}
-	var actions []plan.Action
-	listed := make(map[childID]int, len(desired))
+	children, err := in.compareAll(r, desired)
+	if err != nil {
+		return Outcome{}, err
+	}
+	out := Outcome{Rollout: newRollout(in.Parent.Kind), Settled: make(map[ID]bool, len(children))}
+	for _, c := range children {
+		if action := c.next(in.Settled[c.ID]); out.Rollout.admits(c) && action != nil {
+			out.Actions = append(out.Actions, *action)
+		}
+		out.Settled[c.ID] = c.state == current || in.Settled[c.ID] && (c.state == missing || c.state == deleting)
+	}
+	for _, row := range in.Rows {
+		if _, listed := out.Settled[idOf(row)]; !listed && !row.Deleting && r.manages(row) {
+			out.Actions = append(out.Actions, *(&child{ID: idOf(row), row: row}).action(plan.Delete, nil))
+		}
+	}
+	slices.SortStableFunc(out.Actions, func(a, b plan.Action) int { return cmp.Compare(urgency(a), urgency(b)) })
+	return out, nil
+}
+
+func (in Input) compareAll(r rules, desired []map[string]any) (children []*child, _ error) {
+	rows := make(map[ID]*index.Child, len(in.Rows))
+	for _, row := range in.Rows {
+		rows[idOf(row)] = row
+	}
+	type place struct{ inReply, inChildren int }
+	listed := make(map[ID]place, len(desired))
 	for i, content := range desired {
 		if content == nil {
 			continue
 		}
-		object := &unstructured.Unstructured{Object: content}
-		id := childID{object.GroupVersionKind().GroupKind(), cmp.Or(object.GetNamespace(), in.Parent.Namespace), object.GetName()}
-		if first, repeated := listed[id]; repeated {
-			return nil, fmt.Errorf("children[%d] and children[%d] are both %s/%.64s: list it once", first, i, id.kind.Kind, id.name)
+		c := in.newChild(r, content, rows)
+		first, repeated := listed[c.ID]
+		switch {
+		case !repeated:
+			listed[c.ID], children = place{i, len(children)}, append(children, c)
+		case in.Selector != nil:
+			children[first.inChildren] = c // for Metacontroller, the last counts
+		default:
+			return nil, fmt.Errorf("children[%d] and children[%d] are both %s/%.64s: list it once", first.inReply, i, c.kind.Kind, c.name)
 		}
-		action, err := in.step(object, left[id])
-		if err != nil {
+		if c.state != missing && c.state != current {
+			continue
+		}
+		if err := r.compare(c); err != nil {
 			return nil, fmt.Errorf("children[%d]: %w", i, err)
 		}
-		if action != nil {
-			actions = append(actions, *action)
-		}
-		listed[id] = i
-		delete(left, id)
 	}
-	for _, row := range in.Rows {
-		if left[childID{row.Resource.GroupKind(), row.Namespace, row.Name}] != nil && in.owns(row) {
-			actions = append(actions, *newAction(plan.Delete, plan.RefOf(row), row))
-		}
+	return children, nil
+}
+
+func (in Input) newChild(r rules, content map[string]any, rows map[ID]*index.Child) *child {
+	desired := &unstructured.Unstructured{Object: content}
+	c := &child{desired: desired, ID: ID{desired.GroupVersionKind().GroupKind(), cmp.Or(desired.GetNamespace(), in.Parent.Namespace), desired.GetName()}}
+	if resource, served := in.Served(desired.GroupVersionKind()); served && !resource.Namespaced && in.Parent.Namespace == "" {
+		c.namespace = ""
 	}
-	slices.SortStableFunc(actions, func(a, b plan.Action) int { return cmp.Compare(urgency(a), urgency(b)) })
-	return actions, nil
+	c.policy, c.row = in.Parent.Kind.HookPolicies[c.kind], rows[c.ID]
+	switch {
+	case c.row == nil:
+		c.state = missing
+	case !r.manages(c.row):
+		c.state = unmanaged
+	case c.row.Deleting:
+		c.state = deleting
+	default:
+		c.observed = decode(c.row)
+	}
+	return c
+}
+
+// next returns what the child's policy allows, or nil.
+func (c *child) next(settled bool) *plan.Action {
+	var action *plan.Action
+	switch policy := c.policy.UpdatePolicy; {
+	case c.state == missing:
+		action, c.write.Repair = c.write, settled
+	case policy != v1alpha1.UpdateApply && policy != v1alpha1.UpdateRecreate:
+	case c.state == current || policy == v1alpha1.UpdateApply:
+		action = c.write
+	case c.state == outdated:
+		action = c.action(plan.Delete, nil)
+	case c.state == drifted:
+		action = c.action(plan.Delete, nil)
+		action.Key.Child, action.Repair = recreateKey, true
+	}
+	return action
+}
+
+func (c *child) action(verb plan.Verb, desired *unstructured.Unstructured) *plan.Action {
+	return &plan.Action{
+		Verb: verb, Ref: plan.Ref{Kind: c.kind, Name: c.name}, Object: c.row, Desired: desired,
+		Key: declare.Key{Child: childKey, Item: c.kind.Kind + "/" + c.name + " " + c.namespace + " " + c.kind.Group},
+	}
+}
+
+// Subject returns, as Kind/name, the child of a hook's that a backoff is about, if any.
+func Subject(backoff index.Subject) (string, bool) {
+	ref, _, _ := strings.Cut(backoff.Item, " ")
+	return ref, backoff.Child == childKey || backoff.Child == recreateKey
 }
 
 // urgency orders actions: creates, updates, deletes, and last what may change nothing.
@@ -94,115 +212,25 @@ func urgency(a plan.Action) int {
 
 // Describe returns the verb by which users know an action of a hook's.
 func Describe(a plan.Action) string {
+	if a.Verb == plan.Adopt || a.Verb == plan.Orphan {
+		return strings.ToLower(string(a.Verb))
+	}
 	return [...]string{"create", "update", "delete", "update"}[urgency(a)]
 }
 
-func newAction(verb plan.Verb, ref plan.Ref, row *index.Child) *plan.Action {
-	return &plan.Action{Verb: verb, Ref: ref, Key: declare.Key{Child: "hook", Item: ref.Kind.String() + "/" + ref.Name}, Object: row}
-}
-
-func (in Input) owns(row *index.Child) bool {
-	return !row.Deleting && row.Namespace == in.Parent.Namespace && Created(row, in.Parent.UID)
-}
-
-// step returns what one desired child calls for, if anything. row is nil if it does not exist.
-func (in Input) step(desired *unstructured.Unstructured, row *index.Child) (*plan.Action, error) {
-	var observed map[string]any
-	if row != nil && (!in.owns(row) || utiljson.Unmarshal(row.JSON, &observed) != nil || isEcho(desired, row, observed)) {
-		return nil, nil //nolint:nilerr,nilnil // It is left alone.
-	}
-	object, err := declare.FromHook(&unstructured.Unstructured{Object: in.Parent.Content}, in.Parent.Kind.Label, desired)
-	if err != nil {
-		return nil, err
-	}
-	action := newAction(plan.Apply, plan.Ref{Kind: object.GroupVersionKind().GroupKind(), Name: object.GetName()}, row)
-	action.Desired = object
-	if err := in.checkKind(object.GroupVersionKind()); row == nil || err != nil {
-		return action, err
-	}
-	outdated := row.Declared.Applied != object.GetLabels()[v1alpha1.LabelApplied]
-	switch policy := in.Parent.Kind.HookPolicies[row.Resource.GroupKind()]; {
-	case policy == v1alpha1.UpdateRecreate && outdated:
-		action = newAction(plan.Delete, action.Ref, row)
-	case policy == v1alpha1.UpdateApply && outdated:
-	case policy == v1alpha1.UpdateApply && !isSecret(row) && !contains(observed, object.Object):
-		// It looks as if someone has changed it, but the server may only have respelt a value.
-		action.Optional = true
-	default:
-		action = nil
-	}
-	return action, nil
-}
-
-func (in Input) checkKind(gvk schema.GroupVersionKind) error {
-	switch resource, served := in.Served(gvk); {
+func (in Input) resourceOf(object *unstructured.Unstructured) (watch.Resource, error) {
+	gvk := object.GroupVersionKind()
+	resource, served := in.Served(gvk)
+	switch {
 	case !served:
-		return fmt.Errorf("the server has no kind %.64s in %.64s", gvk.Kind, gvk.GroupVersion())
+		return resource, fmt.Errorf("the server has no kind %.64s in %.64s", gvk.Kind, gvk.GroupVersion())
 	case !in.Parent.Kind.Watched[gvk.GroupKind()]:
-		return fmt.Errorf("%s is not among the ParentKind's childKinds: add it", gvk.GroupKind())
-	case !resource.Namespaced:
-		return fmt.Errorf("%s is cluster-scoped, and children are made in the parent's namespace only", gvk.GroupKind())
+		return resource, fmt.Errorf("%s is not among the ParentKind's childKinds: add it", gvk.GroupKind())
 	}
-	return nil
+	return resource, nil
 }
 
-// isEcho reports whether the hook has sent a child back as it got it, which is
-// how hooks say to keep one. A Secret sent back has no data, and must not be
-// applied so, whatever else has changed.
-func isEcho(desired *unstructured.Unstructured, row *index.Child, observed map[string]any) bool {
-	if desired.GetUID() != row.UID {
-		return false
-	}
-	if isSecret(row) {
-		return desired.Object["data"] == nil && desired.Object["stringData"] == nil
-	}
-	return reflect.DeepEqual(declare.UsersPart(desired.Object), declare.UsersPart(observed))
+func controlledBy(row *index.Child, parent types.UID) bool {
+	controller, controlled := row.Controller()
+	return controlled && controller.UID == parent
 }
-
-func isSecret(row *index.Child) bool {
-	return row.Resource.GroupKind() == schema.GroupKind{Kind: "Secret"}
-}
-
-// contains reports whether an observed value has all that is desired, beside what
-// the server and others have added.
-func contains(observed, desired any) bool {
-	switch desired := desired.(type) {
-	case nil:
-		return true
-	case map[string]any:
-		fields, _ := observed.(map[string]any)
-		for name, value := range desired {
-			if !contains(fields[name], value) && !containsQuantities(name, fields[name], value) {
-				return false
-			}
-		}
-		return true
-	case []any:
-		items, _ := observed.([]any)
-		return !slices.ContainsFunc(desired, func(want any) bool {
-			return !slices.ContainsFunc(items, func(item any) bool { return contains(item, want) })
-		})
-	}
-	return observed == desired || observed == nil && reflect.ValueOf(desired).IsZero()
-}
-
-// containsQuantities is contains for a map of quantities, which the server respells.
-func containsQuantities(field string, observed, desired any) bool {
-	amounts, ok := desired.(map[string]any)
-	if !ok || field != "requests" && field != "limits" && field != "hard" {
-		return false
-	}
-	stored := make(map[string]any, len(amounts))
-	for name, amount := range amounts {
-		stored[name] = amount
-		if text := fmt.Sprint(amount); plainQuantity.MatchString(text) {
-			if quantity, err := apiresource.ParseQuantity(text); err == nil {
-				stored[name] = quantity.String()
-			}
-		}
-	}
-	return contains(observed, stored)
-}
-
-// plainQuantity has no exponent, which could make parsing take any time.
-var plainQuantity = regexp.MustCompile(`^[0-9.]{1,20}[a-zA-Z]{0,2}$`)

@@ -39,7 +39,7 @@ func newFamily(t *testing.T, policy v1alpha1.UpdatePolicy) Input {
 	content := parse[map[string]any](t, `{apiVersion: example.com/v1, kind: Widget, metadata: {name: w, namespace: ns, uid: parent}}`)
 	kind := &parentkind.Kind{Binding: parentkind.Binding{
 		Label: label, Watched: parentkind.KindSet{configMaps.GroupKind(): true, {Kind: "Node"}: true},
-		HookPolicies: map[schema.GroupKind]v1alpha1.UpdatePolicy{configMaps.GroupKind(): policy},
+		HookPolicies: map[schema.GroupKind]v1alpha1.KindUpdatePolicy{configMaps.GroupKind(): {UpdatePolicy: policy}},
 	}}
 	return Input{
 		Parent: &parentkind.Parent{Object: index.NewObject(&unstructured.Unstructured{Object: content}), Kind: kind, Content: content},
@@ -49,17 +49,17 @@ func newFamily(t *testing.T, policy v1alpha1.UpdatePolicy) Input {
 	}
 }
 
-func child(name, rest string) string {
+func configMap(name, rest string) string {
 	return fmt.Sprintf(`{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}, %s}`, name, rest)
 }
 
 // created returns the row of a child as the server would store it, after an edit.
 func created(t *testing.T, f Input, desired string, edit func(*unstructured.Unstructured)) *index.Child {
-	actions, err := Plan(Input{Parent: f.Parent, Served: f.Served}, parse[[]map[string]any](t, "["+desired+"]"))
+	out, err := Plan(Input{Parent: f.Parent, Served: f.Served}, parse[[]map[string]any](t, "["+desired+"]"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	object := actions[0].Desired
+	object := out.Actions[0].Desired
 	object.SetUID(types.UID("uid-" + object.GetName()))
 	object.SetResourceVersion("7")
 	object.SetManagedFields([]metav1.ManagedFieldsEntry{{Manager: "brood"}})
@@ -72,7 +72,7 @@ func created(t *testing.T, f Input, desired string, edit func(*unstructured.Unst
 func TestPlan(t *testing.T) {
 	const never, apply, recreate = v1alpha1.UpdateNever, v1alpha1.UpdateApply, v1alpha1.UpdateRecreate
 	type object = *unstructured.Unstructured
-	same, changed := child("a", `data: {k: one}, list: [{a: 1}]`), child("a", `data: {k: two}`)
+	same, changed := configMap("a", `data: {k: one}, list: [{a: 1}]`), configMap("a", `data: {k: two}`)
 	drift := func(o object) { o.Object["data"] = map[string]any{"k": "drifted"} }
 	for name, c := range map[string]struct {
 		policy v1alpha1.UpdatePolicy
@@ -83,7 +83,7 @@ func TestPlan(t *testing.T) {
 	}{
 		"unchanged":              {apply, nil, same, nil},
 		"left out":               {never, nil, `null`, []string{"delete"}},
-		"creates come first":     {never, nil, child("b", ""), []string{"create", "delete"}},
+		"creates come first":     {never, nil, configMap("b", ""), []string{"create", "delete"}},
 		"changed with no policy": {"", nil, changed, nil},
 		"changed, Apply":         {apply, nil, changed, []string{"update"}},
 		"changed, Recreate":      {recreate, nil, changed, []string{"delete"}},
@@ -105,9 +105,9 @@ func TestPlan(t *testing.T) {
 			row := created(t, f, same, c.edit)
 			f.Rows = []*index.Child{row}
 			desired := strings.NewReplacer("ECHO", string(row.JSON), "EDITED", strings.Replace(string(row.JSON), "one", "two", 1)).Replace(c.desired)
-			actions, err := Plan(f, parse[[]map[string]any](t, "["+desired+"]"))
+			out, err := Plan(f, parse[[]map[string]any](t, "["+desired+"]"))
 			var got []string
-			for _, action := range actions {
+			for _, action := range out.Actions {
 				verb := Describe(action)
 				if action.Optional {
 					verb = "repair"
@@ -127,7 +127,7 @@ func TestOneBadChildRefusesTheWholeList(t *testing.T) {
 	metadata := func(fields string) string { return `{apiVersion: v1, kind: ConfigMap, metadata: {` + fields + `}}` }
 	for bad, want := range map[string]string{
 		`{}`:                           "give apiVersion and kind",
-		child("good", ""):              "list it once",
+		configMap("good", ""):          "list it once",
 		metadata(`generateName: x-`):   "metadata.name is missing",
 		metadata(`name: a/b`):          "not a valid name",
 		metadata(`name: 7`):            "all as strings",
@@ -144,9 +144,9 @@ func TestOneBadChildRefusesTheWholeList(t *testing.T) {
 		`{apiVersion: v9, kind: ConfigMap, metadata: {name: x}}`:              "no kind ConfigMap in v9",
 		`{apiVersion: brood.dev/v1alpha1, kind: Parent, metadata: {name: x}}`: "cannot create a Parent",
 	} {
-		actions, err := Plan(newFamily(t, ""), parse[[]map[string]any](t, "["+child("good", "")+", "+bad+"]"))
-		if len(actions) > 0 || err == nil || !strings.Contains(err.Error(), "children[1]") || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %d actions and %v, want %q", bad, len(actions), err, want)
+		out, err := Plan(newFamily(t, ""), parse[[]map[string]any](t, "["+configMap("good", "")+", "+bad+"]"))
+		if len(out.Actions) > 0 || err == nil || !strings.Contains(err.Error(), "children[1]") || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %d actions and %v, want %q", bad, len(out.Actions), err, want)
 		}
 	}
 }

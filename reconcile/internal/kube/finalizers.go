@@ -15,10 +15,19 @@ import (
 	"brood.dev/brood/watch"
 )
 
-// SetHookFinalizer gives a parent the hook's finalizer, or takes it away, and
-// returns the parent as stored. It fails with a conflict if the parent has changed.
-func (c *Client) SetHookFinalizer(ctx context.Context, resource watch.Resource, parent metav1.Object, present bool) (*unstructured.Unstructured, error) {
-	return send(ctx, c.children, TargetOf(resource, parent), types.JSONPatchType, finalizerPatch(parent, v1alpha1.FinalizerHook, present))
+// SetHookFinalizer gives a parent the hook's finalizer, and with it the label by
+// which a list can find it and its holder. With no holder it takes both away. The
+// same write removes any finalizers that are replaced. It returns the parent as
+// stored, and fails with a conflict if the parent has changed.
+func (c *Client) SetHookFinalizer(ctx context.Context, resource watch.Resource, parent metav1.Object, holder string, replaced ...string) (*unstructured.Unstructured, error) {
+	finalizers := without(parent.GetFinalizers(), append(replaced, v1alpha1.FinalizerHook)...)
+	labels := map[string]string{}
+	maps.Copy(labels, parent.GetLabels())
+	if delete(labels, v1alpha1.LabelHeldByHook); holder != "" {
+		finalizers, labels[v1alpha1.LabelHeldByHook] = append(finalizers, v1alpha1.FinalizerHook), holder
+	}
+	patch := append(finalizerPatch(parent, finalizers), operation{Op: "add", Path: "/metadata/labels", Value: labels})
+	return send(ctx, c.children, TargetOf(resource, parent), types.JSONPatchType, patch)
 }
 
 // RemoveFinalizer leaves the object's other finalizers as they are. It is no
@@ -28,14 +37,18 @@ func (c *Client) RemoveFinalizer(ctx context.Context, target Target, finalizer s
 	var err error
 	if finalizer == v1alpha1.FinalizerResult {
 		guess := &metav1.ObjectMeta{UID: target.UID, Finalizers: []string{finalizer}}
-		if _, err = send(ctx, c.metadataPatches, target, types.JSONPatchType, finalizerPatch(guess, finalizer, false)); !apierrors.IsInvalid(err) {
+		if _, err = send(ctx, c.metadataPatches, target, types.JSONPatchType, finalizerPatch(guess, []string{})); !apierrors.IsInvalid(err) {
 			return ignoreNotFound(err)
 		}
 	}
 	return ignoreNotFound(retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		live, err := c.Metadata(ctx, target.Resource, target.NamespacedName)
-		if err == nil && live.UID == target.UID && slices.Contains(live.Finalizers, finalizer) {
-			_, err = send(ctx, c.metadataPatches, target, types.JSONPatchType, finalizerPatch(live, finalizer, false))
+		switch {
+		case err != nil || live.UID != target.UID || !slices.Contains(live.Finalizers, finalizer):
+		case finalizer == v1alpha1.FinalizerHook:
+			_, err = c.SetHookFinalizer(ctx, target.Resource, live, "")
+		default:
+			_, err = send(ctx, c.metadataPatches, target, types.JSONPatchType, finalizerPatch(live, without(live.Finalizers, finalizer)))
 		}
 		return err
 	}))
@@ -43,22 +56,17 @@ func (c *Client) RemoveFinalizer(ctx context.Context, target Target, finalizer s
 
 // finalizerPatch applies only to the object that is given: at its resource
 // version if it has one, and else with its UID and finalizers.
-func finalizerPatch(obj metav1.Object, finalizer string, present bool) []operation {
+func finalizerPatch(obj metav1.Object, finalizers []string) []operation {
 	patch := []operation{{Op: "replace", Path: "/metadata/resourceVersion", Value: obj.GetResourceVersion()}}
 	if obj.GetResourceVersion() == "" {
 		patch = []operation{{Op: "test", Path: "/metadata/uid", Value: obj.GetUID()}, {Op: "test", Path: "/metadata/finalizers", Value: obj.GetFinalizers()}}
 	}
-	finalizers := slices.DeleteFunc(append([]string{}, obj.GetFinalizers()...), func(name string) bool { return name == finalizer })
-	labels := map[string]string{}
-	maps.Copy(labels, obj.GetLabels())
-	if delete(labels, v1alpha1.LabelHeldByHook); present {
-		finalizers, labels[v1alpha1.LabelHeldByHook] = append(finalizers, finalizer), "true"
-	}
-	// The hook's finalizer comes and goes with a label, by which a list can find it.
-	if finalizer == v1alpha1.FinalizerHook {
-		patch = append(patch, operation{Op: "add", Path: "/metadata/labels", Value: labels})
-	}
 	return append(patch, operation{Op: "add", Path: "/metadata/finalizers", Value: finalizers})
+}
+
+// without never returns nil, which a patch would send as null.
+func without(finalizers []string, removed ...string) []string {
+	return slices.DeleteFunc(append([]string{}, finalizers...), func(name string) bool { return slices.Contains(removed, name) })
 }
 
 func ignoreNotFound(err error) error {

@@ -5,15 +5,13 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"iter"
 	"net/url"
 	"slices"
-	"time"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/declare"
 )
-
-const defaultHookTimeout = "10s"
 
 // Hook returns the kind's hook, or nil.
 func (p *Program) Hook() *v1alpha1.Hook {
@@ -21,6 +19,11 @@ func (p *Program) Hook() *v1alpha1.Hook {
 		return nil
 	}
 	return p.Source.Spec.Hook
+}
+
+// Compatible reports whether the kind's hook follows Metacontroller's rules.
+func (p *Program) Compatible() bool {
+	return p.Hook() != nil && p.Hook().Compatibility == v1alpha1.CompatibilityMetacontroller
 }
 
 // checkHook checks all that the CRD does too, since a ParentKind from a file has
@@ -44,38 +47,113 @@ func checkHook(spec *v1alpha1.ParentKindSpec) error {
 			return fmt.Errorf("spec.%s cannot stand beside spec.hook, which decides the status and the children: remove one of the two", rival.field)
 		}
 	}
-	switch {
-	case len(spec.ChildKinds) == 0:
+	if len(spec.ChildKinds) == 0 && hook.Compatibility == "" {
 		return errors.New("a hook needs spec.childKinds: list the kinds that it receives")
-	case !isWebURL(hook.Sync.URL):
-		return errors.New("spec.hook.sync.url is no URL: write it like http://host:8080/sync")
-	case hook.Finalize != nil && !isWebURL(hook.Finalize.URL):
-		return errors.New("spec.hook.finalize.url is no URL: write it like http://host:8080/finalize")
-	case len(hook.CABundle) > 0 && !x509.NewCertPool().AppendCertsFromPEM(hook.CABundle):
-		return errors.New("spec.hook.caBundle holds no certificate: give PEM certificates, encoded in base64")
 	}
-	if _, err := HookTimeout(hook); err != nil {
-		return err
+	err := cmp.Or(checkCompatibility(hook), checkCABundle("spec.hook", hook.CABundle),
+		checkDuration("spec.hook.timeout", hook.Timeout), checkDuration("spec.hook.resyncPeriod", hook.ResyncPeriod))
+	for name, endpoint := range Endpoints(hook) {
+		err = cmp.Or(err, checkEndpoint(name, endpoint))
 	}
+	for i, policy := range hook.UpdatePolicies {
+		err = cmp.Or(err, checkPolicy(fmt.Sprintf("spec.hook.updatePolicies[%d]", i), policy))
+	}
+	return err
+}
+
+// Endpoints yields those that a hook has, under the names of their fields.
+func Endpoints(hook *v1alpha1.Hook) iter.Seq2[string, *v1alpha1.HookEndpoint] {
+	return func(yield func(string, *v1alpha1.HookEndpoint) bool) {
+		_ = yield("sync", &hook.Sync) &&
+			(hook.Finalize == nil || yield("finalize", hook.Finalize)) &&
+			(hook.Customize == nil || yield("customize", hook.Customize))
+	}
+}
+
+// References returns the values that a call of an endpoint needs.
+func References(endpoint *v1alpha1.HookEndpoint) []*v1alpha1.KeyReference {
+	all := []*v1alpha1.KeyReference{endpoint.CABundleFrom}
+	if auth := endpoint.Authorization; auth != nil {
+		all = append(all, auth.Token, auth.Username, auth.Password)
+	}
+	if pair := endpoint.ClientCertificate; pair != nil {
+		all = append(all, &pair.Certificate, &pair.PrivateKey)
+	}
+	return slices.DeleteFunc(all, func(ref *v1alpha1.KeyReference) bool { return ref == nil })
+}
+
+func checkCompatibility(hook *v1alpha1.Hook) error {
+	var field string
+	switch {
+	case hook.Compatibility == v1alpha1.CompatibilityMetacontroller:
+		return nil
+	case hook.Compatibility != "":
+		return fmt.Errorf("spec.hook.compatibility: %.40q is unknown: use Metacontroller, or leave it out", hook.Compatibility)
+	case hook.Customize != nil:
+		field = "customize"
+	case hook.GenerateSelector:
+		field = "generateSelector"
+	case len(hook.ChildVersions) > 0:
+		field = "childVersions"
+	case hook.SecretData:
+		field = "secretData"
+	default:
+		return nil
+	}
+	return fmt.Errorf("spec.hook.%s needs compatibility: Metacontroller: set that, or remove it", field)
+}
+
+func checkEndpoint(name string, endpoint *v1alpha1.HookEndpoint) error {
+	field, auth := "spec.hook."+name, endpoint.Authorization
+	incomplete := func(ref *v1alpha1.KeyReference) bool {
+		return ref.Namespace == "" || ref.Name == "" || ref.Key == "" || !slices.Contains([]string{"", "Secret", "ConfigMap"}, ref.Kind)
+	}
+	switch {
+	case !isWebURL(endpoint.URL):
+		return fmt.Errorf("%s.url is no URL: write it like http://host:8080/%s", field, name)
+	case !slices.Contains([]string{"", "v1", "v2"}, endpoint.Version):
+		return fmt.Errorf("%s.version: %.40q is unknown: use v1 or v2", field, endpoint.Version)
+	case len(endpoint.CABundle) > 0 && endpoint.CABundleFrom != nil:
+		return fmt.Errorf("%s has both caBundle and caBundleFrom: remove one", field)
+	case auth != nil && ((auth.Token == nil) == (auth.Username == nil) || (auth.Username == nil) != (auth.Password == nil)):
+		return fmt.Errorf("%s.authorization: give either token, or username and password", field)
+	case slices.ContainsFunc(References(endpoint), incomplete):
+		return fmt.Errorf("%s: give each credential the namespace, name and key of a Secret or ConfigMap", field)
+	}
+	return cmp.Or(checkCABundle(field, endpoint.CABundle), checkDuration(field+".timeout", endpoint.Timeout))
+}
+
+func checkPolicy(field string, policy v1alpha1.KindUpdatePolicy) error {
 	policies := []v1alpha1.UpdatePolicy{v1alpha1.UpdateNever, v1alpha1.UpdateApply, v1alpha1.UpdateRecreate}
-	for i, child := range hook.UpdatePolicies {
-		if !slices.Contains(policies, child.UpdatePolicy) {
-			return fmt.Errorf("spec.hook.updatePolicies[%d].updatePolicy: %.40q is no policy: use one of %v", i, child.UpdatePolicy, policies)
-		}
+	switch {
+	case !slices.Contains(policies, policy.UpdatePolicy):
+		return fmt.Errorf("%s.updatePolicy: %.40q is no policy: use one of %v", field, policy.UpdatePolicy, policies)
+	case policy.Rolling && policy.UpdatePolicy == v1alpha1.UpdateNever:
+		return fmt.Errorf("%s.rolling has nothing to roll under the policy Never: use Apply or Recreate", field)
+	case len(policy.StatusChecks) > 0 && !policy.Rolling:
+		return fmt.Errorf("%s.statusChecks are for rolling updates: set rolling, or remove them", field)
 	}
 	return nil
 }
 
-// HookTimeout returns the time that one call of a hook may take.
-func HookTimeout(hook *v1alpha1.Hook) (time.Duration, error) {
-	timeout, err := declare.ParseDuration(cmp.Or(hook.Timeout, defaultHookTimeout))
-	switch {
-	case err != nil:
-		return 0, fmt.Errorf("spec.hook.timeout: %w", err)
-	case timeout == 0:
-		return 0, errors.New("spec.hook.timeout must be more than 0")
+func checkCABundle(field string, bundle []byte) error {
+	if len(bundle) > 0 && !x509.NewCertPool().AppendCertsFromPEM(bundle) {
+		return fmt.Errorf("%s.caBundle holds no certificate: give PEM certificates, encoded in base64", field)
 	}
-	return timeout, nil
+	return nil
+}
+
+func checkDuration(field string, text v1alpha1.Duration) error {
+	if text == "" {
+		return nil
+	}
+	switch duration, err := declare.ParseDuration(text); {
+	case err != nil:
+		return fmt.Errorf("%s: %w", field, err)
+	case duration == 0:
+		return fmt.Errorf("%s must be more than 0", field)
+	}
+	return nil
 }
 
 func isWebURL(text string) bool {

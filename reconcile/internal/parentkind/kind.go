@@ -63,8 +63,12 @@ type Binding struct {
 	Namespaces []string
 	// ReadsRules is true if the process is meant to read the cluster's HealthRules.
 	ReadsRules bool `json:",omitempty"`
+	// HookKinds are those that a hook receives, each at its version.
+	HookKinds []watch.Resource `json:",omitempty"`
+	// Peers are the other ParentKinds of this kind of parent, as [HolderOf] names them.
+	Peers []string `json:",omitempty"`
 	// HookPolicies bear on no status, and so stay out of a journal.
-	HookPolicies map[schema.GroupKind]v1alpha1.UpdatePolicy `json:"-"`
+	HookPolicies map[schema.GroupKind]v1alpha1.KindUpdatePolicy `json:"-"`
 }
 
 // Program is a ParentKind with its expressions compiled.

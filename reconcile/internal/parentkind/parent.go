@@ -28,7 +28,9 @@ type Parent struct {
 	Budget *expr.Budget
 
 	// Selected is false if the ParentKind's `when` leaves this object alone.
-	Selected        bool
+	Selected bool
+	// Leaving is true if it is Selected only until the finalize hook has let it go.
+	Leaving         bool
 	ChildNamespaces []string
 	KeepResult      bool
 	Declaration     *v1alpha1.Declaration
@@ -57,15 +59,8 @@ func (k *Kind) Read(obj *index.Object) (*Parent, error) {
 	spec := &k.Source.Spec
 	p.ChildNamespaces, p.KeepResult, p.Declaration = spec.ChildNamespaces, spec.KeepResult, &spec.Declaration
 	vars := expr.Vars{"parent": p.Content}
-	// A parent that waits for the hook's finalizer is finalized, or else let go,
-	// whatever `when` gives.
-	waiting := obj.Deleting && p.HasFinalizer(v1alpha1.FinalizerHook)
-	if finalizing := waiting && spec.Hook != nil && spec.Hook.Finalize != nil; k.when != nil && !finalizing {
-		selected, err := k.when.Bool(p.Budget, vars)
-		if err != nil && !expr.IsMissing(err) && !waiting {
-			return nil, err
-		}
-		p.Selected = err == nil && selected
+	if err := p.choose(vars); err != nil {
+		return nil, err
 	}
 	if k.minChildren != nil && p.Selected {
 		count, err := renderCount(k.minChildren, p.Budget, vars)
@@ -101,6 +96,28 @@ func (p *Parent) decodeBuiltin(spec *v1alpha1.ParentSpec) error {
 		}
 		p.Content[name] = value
 	}
+	return nil
+}
+
+// choose sets Selected and Leaving.
+func (p *Parent) choose(vars expr.Vars) error {
+	if p.Selected = !p.HeldByPeer(); !p.Selected || p.Kind.when == nil {
+		return nil
+	}
+	// A parent that waits for the hook's finalizer is finalized, or else let go,
+	// whatever `when` gives.
+	waiting := p.Deleting && p.HeldByHook()
+	finalizable := p.HeldByHook() && p.Kind.Hook() != nil && p.Kind.Hook().Finalize != nil
+	if waiting && finalizable {
+		return nil
+	}
+	selected, err := p.Kind.when.Bool(p.Budget, vars)
+	if err != nil && !expr.IsMissing(err) && !waiting {
+		return err
+	}
+	selected = selected && err == nil
+	p.Leaving = !selected && finalizable && p.Kind.Compatible()
+	p.Selected = selected || p.Leaving
 	return nil
 }
 

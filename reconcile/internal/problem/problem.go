@@ -13,6 +13,7 @@ import (
 // Reasons of conditions, Events and refused children. They are public.
 const (
 	ReasonAccepted       = "Accepted"
+	ReasonAdopted        = "Adopted"
 	ReasonChildRefused   = "ChildRefused"
 	ReasonConflict       = "Conflict"
 	ReasonContested      = "Contested"
@@ -24,12 +25,15 @@ const (
 	ReasonInvalid        = "Invalid"
 	ReasonLabelsRemoved  = "LabelsRemoved"
 	ReasonNameTaken      = "NameTaken"
+	ReasonOrphaned       = "Orphaned"
 	ReasonPanicked       = "Panicked"
 	ReasonRequestFailed  = "RequestFailed"
 	ReasonStatusRefused  = "StatusRefused"
 	ReasonStray          = "StrayFound"
+	ReasonSyncError      = "SyncError"
 	ReasonTooManyWatches = "TooManyWatches"
 	ReasonUnknownKind    = "UnknownKind"
+	ReasonUnmanaged      = "Unmanaged"
 	ReasonUnreadable     = "Unreadable"
 )
 

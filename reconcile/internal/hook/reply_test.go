@@ -25,7 +25,7 @@ func TestRepliesAreRead(t *testing.T) {
 		`{"resyncAfterSeconds": -1}`:         {},
 		`{"finalized": true, "status": { }}`: {Finalized: true, Status: map[string]any{}},
 	} {
-		got, err := parseReply([]byte(body))
+		got, err := parseReply([]byte(body), syncHook, false)
 		if diff := cmp.Diff(&want, got); diff != "" {
 			t.Errorf("%s: %v (-want +got):\n%s", body, err, diff)
 		}
@@ -46,7 +46,7 @@ func TestBadRepliesAreRefusedByField(t *testing.T) {
 		`{"resyncAfterSeconds": "5"}`: "resyncAfterSeconds must be a number",
 		`{"finalized": "true"}`:       "finalized must be true or false",
 	} {
-		if _, err := parseReply([]byte(body)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := parseReply([]byte(body), syncHook, false); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40s: got %v, want %q", body, err, want)
 		}
 	}
@@ -54,7 +54,7 @@ func TestBadRepliesAreRefusedByField(t *testing.T) {
 
 func TestReplyMayFillButNotPass16KiB(t *testing.T) {
 	parse := func(bytes int) error {
-		_, err := parseReply([]byte(`{"status": {"x": "` + strings.Repeat("x", bytes-len(`{"x":""}`)) + `"}}`))
+		_, err := parseReply([]byte(`{"status": {"x": "`+strings.Repeat("x", bytes-len(`{"x":""}`))+`"}}`), syncHook, false)
 		return err
 	}
 	if err := parse(16 << 10); err != nil {

@@ -1,0 +1,58 @@
+package hook
+
+import (
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/reconcile/internal/plan"
+)
+
+// mark is on each child that Brood has made or taken over, so that a take-over
+// is recorded once, however often Brood starts.
+var mark = labels.Set{v1alpha1.LabelChild: childKey}
+
+func marked(row *index.Child) bool { return row.Declared != nil && row.Declared.Child == childKey }
+
+// Claim sorts out the objects that a parent controls or that its selector matches.
+// It returns its children, and the actions that adopt orphans and let go of
+// what no longer matches. An orphan is no child until its adoption shows.
+func Claim(parent *parentkind.Parent, selector labels.Selector, rows []*index.Child) (children []*index.Child, actions []plan.Action) {
+	for _, row := range rows {
+		_, controlled := row.Controller()
+		ours := controlledBy(row, parent.UID)
+		if controlled && !ours || row.UID == parent.UID {
+			continue
+		}
+		object := decode(row)
+		matches := selector.Matches(labels.Set(object.GetLabels()))
+		if ours && matches {
+			children = append(children, row)
+		}
+		switch c := (&child{ID: idOf(row), row: row}); {
+		case parent.Deleting || row.Deleting:
+		case matches && (!ours || !marked(row)):
+			object.SetOwnerReferences(parent.Adopting(object.GetOwnerReferences()))
+			object.SetLabels(labels.Merge(object.GetLabels(), mark))
+			actions = append(actions, *c.action(plan.Adopt, object))
+		case ours && !matches:
+			object.SetOwnerReferences(slices.DeleteFunc(object.GetOwnerReferences(), func(o metav1.OwnerReference) bool { return o.UID == parent.UID }))
+			unstructured.RemoveNestedField(object.Object, "metadata", "labels", v1alpha1.LabelChild)
+			actions = append(actions, *c.action(plan.Orphan, object))
+		}
+	}
+	return children, actions
+}
+
+// Unmanaged returns the children that a parent controls, and that Brood would
+// manage only under Metacontroller's rules.
+func Unmanaged(parent *parentkind.Parent, rows []*index.Child) []*index.Child {
+	return slices.DeleteFunc(slices.Clone(rows), func(row *index.Child) bool {
+		return row.Deleting || !controlledBy(row, parent.UID) || Created(row, parent.UID)
+	})
+}

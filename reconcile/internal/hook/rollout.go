@@ -1,0 +1,99 @@
+package hook
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/parentkind"
+)
+
+// Rollout follows the children that have rolling updates, in the order of a
+// reply. It is worked out afresh from them each time, so a crash loses nothing.
+type Rollout struct {
+	// obstacle is the first child that keeps later ones from being updated, and why.
+	obstacle string
+	// reason and message are set at the first child that is not up to date.
+	reason, message string
+}
+
+func newRollout(kind *parentkind.Kind) *Rollout {
+	for _, policy := range kind.HookPolicies {
+		if policy.Rolling {
+			return &Rollout{}
+		}
+	}
+	return nil
+}
+
+// admits is called with each child in turn, and reports whether it may be acted on now.
+func (r *Rollout) admits(c *child) bool {
+	if !c.policy.Rolling || c.state == unmanaged {
+		return true
+	}
+	name, blocked := c.kind.Kind+" "+c.name, r.obstacle != ""
+	due := c.state == outdated || c.state == drifted
+	switch {
+	case r.reason != "":
+	case due && blocked:
+		r.reason, r.message = "RolloutWaiting", r.obstacle
+	case due:
+		r.reason, r.message = "RolloutProgressing", "updating "+name
+	}
+	if why := c.unfit(); why != "" && !blocked {
+		r.obstacle = name + " " + why
+	}
+	return !due || !blocked
+}
+
+// unfit says why a rolling update cannot go past a child, or is empty.
+func (c *child) unfit() string {
+	switch c.state {
+	case missing:
+		return "does not exist yet"
+	case deleting:
+		return "is being deleted"
+	case outdated, drifted:
+		return "is not updated yet"
+	default:
+	}
+	// Conditions that are older than the update say nothing of it.
+	seen, _, _ := unstructured.NestedInt64(c.observed.Object, "status", "observedGeneration")
+	if c.policy.UpdatePolicy == v1alpha1.UpdateApply && seen > 0 && seen < c.observed.GetGeneration() {
+		return "has not observed its update yet"
+	}
+	conditions, _, _ := unstructured.NestedSlice(c.observed.Object, "status", "conditions")
+	for _, check := range c.policy.StatusChecks {
+		at := slices.IndexFunc(conditions, hasType(check.Type))
+		if at < 0 {
+			return "has no condition " + check.Type
+		}
+		found, _ := conditions[at].(map[string]any)
+		if check.Status != "" && found["status"] != check.Status {
+			return fmt.Sprintf("does not have %s=%s", check.Type, check.Status)
+		}
+		if check.Reason != "" && found["reason"] != check.Reason {
+			return fmt.Sprintf("does not have %s for the reason %s", check.Type, check.Reason)
+		}
+	}
+	return ""
+}
+
+func hasType(name string) func(any) bool {
+	return func(condition any) bool {
+		fields, _ := condition.(map[string]any)
+		return fields["type"] == name
+	}
+}
+
+// SetCondition gives a status the condition Updated, with Metacontroller's reasons.
+func (r *Rollout) SetCondition(status map[string]any) {
+	updated := map[string]any{"type": "Updated", "status": "False", "reason": r.reason, "message": r.message}
+	if r.reason == "" {
+		updated["status"], updated["reason"], updated["message"] = "True", "OnLatestRevision", "no child awaits an update"
+	}
+	conditions, _ := status["conditions"].([]any)
+	status["conditions"] = append(slices.DeleteFunc(slices.Clone(conditions), hasType("Updated")), updated)
+}
