@@ -10,12 +10,10 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 
 	"brood.dev/brood/test/harness"
 )
@@ -62,11 +60,11 @@ func (t *trial) besideTenant(ctx context.Context, res results) error {
 	var peak float64
 	for life := range 2 {
 		t.kill()
-		if _, err := t.start(ctx); err != nil {
+		// It takes a change to show that the subject has started.
+		if err := t.end(ctx, t.families[0], life); err != nil {
 			return err
 		}
-		// After a restart every status is right already, so it takes a change to show that the subject runs.
-		if _, err := t.changeOne(ctx, t.families[0]); err != nil {
+		if _, err := t.start(ctx); err != nil {
 			return err
 		}
 		err := each(ctx, t.scaled(costlyParents), func(i int) error {
@@ -95,14 +93,11 @@ func (t *trial) besideTenant(ctx context.Context, res results) error {
 	return nil
 }
 
-// awaitBulky changes every bulky Parent and waits for its status, so that the peak of memory includes them all.
+// awaitBulky waits for the status of every bulky Parent, so that the peak of memory includes them all.
 func (t *trial) awaitBulky(ctx context.Context) error {
 	parents := t.dynamic.Resource(builtIn.resource).Namespace(careless)
 	return each(ctx, t.scaled(bulkyParents), func(i int) error {
-		name, patch := fmt.Sprint("bulky-", i), fmt.Appendf(nil, `{"spec": {"minChildren": %d}}`, time.Now().Unix()%1000+2)
-		if _, err := parents.Patch(ctx, name, types.MergePatchType, patch, metav1.PatchOptions{}); err != nil {
-			return err
-		}
+		name := fmt.Sprint("bulky-", i)
 		return t.retry(ctx, func() error {
 			obj, err := parents.Get(ctx, name, metav1.GetOptions{})
 			if err == nil && (harness.Object{Unstructured: obj}).Status().ObservedGeneration != obj.GetGeneration() {
