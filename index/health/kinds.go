@@ -1,14 +1,15 @@
 package health
 
 import (
-	"encoding/json"
-	"errors"
+	"cmp"
 	"fmt"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"brood.dev/brood/index/strict"
 )
 
 // kindRule is the rule of one known kind.
@@ -124,10 +125,7 @@ func convert(u *unstructured.Unstructured, into any) error {
 	if err == nil {
 		return nil
 	}
-	// The converter does not say which field is at fault, and JSON does.
-	var mismatch *json.UnmarshalTypeError
-	if data, jsonErr := json.Marshal(u.Object); jsonErr == nil && errors.As(json.Unmarshal(data, into), &mismatch) {
-		return fmt.Errorf("%s: found %s, want %s", mismatch.Field, mismatch.Value, mismatch.Type)
-	}
-	return err
+	// The converter does not say which field is at fault.
+	_, located := strict.Decode("", u.Object, into)
+	return cmp.Or(located, err)
 }

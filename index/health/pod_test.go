@@ -47,7 +47,7 @@ func TestPods(t *testing.T) {
 		{"that runs once, stopped by its deletion", `spec: {restartPolicy: Never}, ` + exitAt("2026-01-01T00:09:35Z"), "Failed Error"},
 		{"that runs once, and takes its deletion well", `spec: {restartPolicy: Never}, ` + cleanly.Replace(exitAt("2026-01-01T00:09:35Z")), "Failed Deleted"},
 		{"that succeeded before its deletion", `spec: {restartPolicy: Never}, ` + cleanly.Replace(exitAt("2026-01-01T00:09:29Z")), "Succeeded Completed"},
-		{"of the wrong shape", `status: {phase: [Running]}`, "Unknown Malformed: status.phase: found array, want v1.PodPhase"},
+		{"of the wrong shape", `status: {phase: [Running]}`, "Unknown Malformed: status.phase: found array, want a string (put it in quotes)"},
 	})
 }
 
