@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/client-go/kubernetes/scheme"
+
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/internal/config"
 	"brood.dev/brood/reconcile/internal/parentkind"
@@ -66,21 +68,28 @@ func unreadable(snapshot index.Snapshot, kind *parentkind.Kind) *problem.Problem
 }
 
 func (f summary) worst(kind *parentkind.Kind) *problem.Problem {
+	dropped := f.dropped.Fields()
 	fix := "give a spec.statusTemplate without them"
 	if kind.Hook() != nil {
 		// Brood adds that field unasked.
-		f.dropped = slices.DeleteFunc(f.dropped, func(path string) bool { return path == "status.observedGeneration" })
+		dropped = slices.DeleteFunc(dropped, func(path string) bool { return path == "status.observedGeneration" })
 		fix = "leave them out of the hook's reply"
+	}
+	cause := "the schema of %s drops %s: add them to its CRD, or %s"
+	if scheme.Scheme.Recognizes(kind.Resource.GroupVersionKind()) {
+		// Such a kind also leaves out the empty values of fields that it has.
+		dropped = slices.DeleteFunc(dropped, func(path string) bool { return !f.dropped[path] })
+		cause = "%s is built in, and cannot hold %s: %s"
 	}
 	switch {
 	case f.troubled > 0:
 		return new(f.problem.OfParent(kind.Resource.Kind, f.first, f.troubled-1))
 	case f.denied != nil:
 		return &problem.Problem{Reason: problem.ReasonForbidden, Message: f.denied.Error()}
-	case len(f.dropped) > 0:
+	case len(dropped) > 0:
 		return &problem.Problem{Reason: problem.ReasonFieldsDropped, Message: fmt.Sprintf(
-			"the schema of %s drops %s: add them to its CRD, or %s; the other fields are written",
-			kind.Resource.GroupKind(), strings.Join(f.dropped, ", "), fix)}
+			cause+"; the other fields are written",
+			kind.Resource.GroupKind(), strings.Join(dropped, ", "), fix)}
 	}
 	return nil
 }

@@ -19,7 +19,7 @@ type summary struct {
 	kinds            []string
 	phases           map[v1alpha1.State]int
 	// dropped are the status fields that the kind's schema drops.
-	dropped []string
+	dropped parentkind.Dropped
 	denied  error
 	// troubled counts the parents that have a problem. problem is that of the first, by name.
 	troubled int
@@ -33,7 +33,7 @@ func (s *parentStates) summary() summary {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	sum := summary{
-		visited: s.unvisited != nil && len(s.unvisited) == 0, dropped: s.dropped.Fields(), denied: s.denied,
+		visited: s.unvisited != nil && len(s.unvisited) == 0, dropped: s.dropped, denied: s.denied,
 		phases: map[v1alpha1.State]int{}, refused: len(s.dropped) > 0,
 	}
 	kinds := map[string]bool{}
