@@ -155,7 +155,7 @@ func (q query) permission() string {
 	if q.namespace != "" {
 		scope = "in namespace " + q.namespace
 	}
-	return fmt.Sprintf("forbidden: grant get, list and watch on %s %s", q.resource.GroupResource(), scope)
+	return fmt.Sprintf("forbidden: grant list and watch on %s %s", q.resource.GroupResource(), scope)
 }
 
 func newBackOff(first, longest time.Duration) backoff.BackOff {

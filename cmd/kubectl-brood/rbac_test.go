@@ -46,7 +46,7 @@ func granted(t *testing.T, document string) map[string]string {
 }
 
 func TestRBACGrantsWhatEachFeatureNeedsAndNoMore(t *testing.T) {
-	const read, control, history = "get list watch", "get list watch create patch delete", "get list watch create update"
+	const read, control, history = "list watch", "list watch create patch delete", "get list watch create update"
 	for name, c := range map[string]struct {
 		spec string
 		// want is what differs from a ParentKind with no children at all; "" takes a resource away.
@@ -54,7 +54,7 @@ func TestRBACGrantsWhatEachFeatureNeedsAndNoMore(t *testing.T) {
 		note string
 	}{
 		"listed kinds": {spec: shopV1 + ", childKinds: [Job.batch, pods, NetworkPolicy, ingresses.v1.networking.k8s.io]", want: map[string]string{
-			"jobs.batch": read, "pods": read, "networkpolicies.networking.k8s.io": read, "ingresses.networking.k8s.io": read}},
+			"jobs.batch": "get " + read, "pods": read, "networkpolicies.networking.k8s.io": read, "ingresses.networking.k8s.io": read}},
 		"every kind": {spec: shopV1, want: map[string]string{"*.*": read}, note: "Secrets included"},
 		"the link from Pod to Deployment": {spec: shopV1 + ", childKinds: [Deployment.apps, Pod]", want: map[string]string{
 			"deployments.apps": read, "pods": read, "replicasets.apps": "get"}},
@@ -62,7 +62,7 @@ func TestRBACGrantsWhatEachFeatureNeedsAndNoMore(t *testing.T) {
 		"declared children": {
 			spec: shopV1 + ", childKinds: [Service], children: [{name: a, job: {image: x}}, {name: b, template: {apiVersion: v1, kind: Secret}}]",
 			want: map[string]string{
-				"services": read, "pods": read, "jobs.batch": control, "secrets": control,
+				"services": read, "pods": read, "jobs.batch": "get " + control, "secrets": control,
 				"runhistories.brood.dev": history, "shoppes/finalizers.example.io": "update"}},
 		"a kind from an expression": {
 			spec: shopV1 + `, childKinds: [Pod], children: [{name: a, template: {apiVersion: v1, kind: "${= parent.spec.kind }"}}]`,
@@ -78,11 +78,12 @@ func TestRBACGrantsWhatEachFeatureNeedsAndNoMore(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			want := map[string]string{
-				"events": "create patch", "runhistories.brood.dev": read, "shoppes.example.io": read, "shoppes/status.example.io": "patch",
+				"events": "create patch", "runhistories.brood.dev": "get " + read, "shoppes.example.io": read, "shoppes/status.example.io": "patch",
 			}
 			for _, own := range []string{"parents", "parentkinds", "healthrules"} {
 				want[own+".brood.dev"], want[own+"/status.brood.dev"] = read, "patch"
 			}
+			want["parents.brood.dev"] = "get " + read
 			for resource, verbs := range c.want {
 				if want[resource] = verbs; verbs == "" {
 					delete(want, resource)

@@ -7,7 +7,7 @@ metadata:
 rules:
 - apiGroups: [brood.dev]
   resources: [runhistories]
-  verbs: [create, update, patch, delete]
+  verbs: [create, update]
 # Some clusters ask this of whoever names a Parent as an object's controller.
 - apiGroups: [brood.dev]
   resources: [parents/finalizers]

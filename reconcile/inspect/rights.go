@@ -11,6 +11,7 @@ import (
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/declare"
+	"brood.dev/brood/reconcile/internal/kube"
 	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/watch"
 )
@@ -41,10 +42,7 @@ type Setting struct {
 	Find func(spelling, version string) (watch.Resource, error)
 }
 
-var (
-	read    = []string{"get", "list", "watch"}
-	control = []string{"create", "patch", "delete"}
-)
+var control = []string{"create", "patch", "delete"}
 
 // links are the controllers through which a Pod descends from a workload. Where
 // one is not watched it is read, or the Pod would count beside its workload.
@@ -84,6 +82,12 @@ func (n *Needs) add(resource watch.Resource, subresource string, verbs ...string
 	}
 }
 
+func (n *Needs) addRead(resource watch.Resource) {
+	if n.add(resource, "", "list", "watch"); kube.ReadByGet(resource) {
+		n.add(resource, "", "get")
+	}
+}
+
 func own(plural string, namespaced bool) watch.Resource {
 	return watch.Resource{Group: v1alpha1.GroupVersion.Group, Plural: plural, Namespaced: namespaced}
 }
@@ -91,19 +95,19 @@ func own(plural string, namespaced bool) watch.Resource {
 // addOwn adds what every Brood needs.
 func (n *Needs) addOwn(fromFile bool) {
 	n.add(watch.Resource{Plural: "events", Namespaced: true}, "", "create", "patch")
-	n.add(own("parents", true), "", read...)
+	n.addRead(own("parents", true))
 	n.add(own("parents", true), "/status", "patch")
-	n.add(own("runhistories", true), "", read...)
+	n.addRead(own("runhistories", true))
 	if !fromFile {
 		for _, plural := range []string{"parentkinds", "healthrules"} {
-			n.add(own(plural, false), "", read...)
+			n.addRead(own(plural, false))
 			n.add(own(plural, false), "/status", "patch")
 		}
 	}
 }
 
 func (n *Needs) addParent(parent watch.Resource, spec *v1alpha1.ParentKindSpec) {
-	n.add(parent, "", read...)
+	n.addRead(parent)
 	if parent.HasStatus {
 		n.add(parent, "/status", "patch")
 	} else {
@@ -129,7 +133,7 @@ func (n *Needs) addWatched(program *parentkind.Program, setting Setting) error {
 		field, spellings = "--child-kinds", slices.Clone(setting.ChildKinds)
 	}
 	if len(spellings) == 0 {
-		n.add(watch.Resource{Group: "*", Plural: "*", Namespaced: true}, "", read...)
+		n.addRead(watch.Resource{Group: "*", Plural: "*", Namespaced: true})
 		n.Notes = append(n.Notes, "it has no spec.childKinds, so Brood must read every kind, Secrets included: list them to narrow this")
 		return nil
 	}
@@ -148,7 +152,7 @@ func (n *Needs) addWatched(program *parentkind.Program, setting Setting) error {
 			return fmt.Errorf("%s: %w", field, err)
 		}
 		watched[child.GroupKind()] = true
-		if n.add(child, "", read...); spec.Hook != nil && i < listed {
+		if n.addRead(child); spec.Hook != nil && i < listed {
 			n.add(child, "", control...)
 		}
 	}
@@ -167,7 +171,7 @@ func (n *Needs) addDeclared(children []v1alpha1.Child, setting Setting) error {
 			var head struct{ APIVersion, Kind string }
 			if json.Unmarshal(declared.Template.Raw, &head) != nil || strings.Contains(head.APIVersion+head.Kind, "${=") {
 				n.Notes = append(n.Notes, fmt.Sprintf(
-					"an expression chooses the kind of the child %s: also grant get, list, watch, create, patch and delete on each kind that it can give", declared.Name))
+					"an expression chooses the kind of the child %s: also grant list, watch, create, patch and delete on each kind that it can give", declared.Name))
 				continue
 			}
 			kind = schema.FromAPIVersionAndKind(head.APIVersion, head.Kind).GroupKind()

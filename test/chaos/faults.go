@@ -101,7 +101,7 @@ func withdrawRights(r *Rig) {
 	// The server checks a watch only when it opens.
 	b.Proxy.Cut(proxy.Verb("watch")).Lift()
 	r.Change()
-	told("grant get, list and watch on pods")
+	told("grant list and watch on pods")
 	r.awaitBlind(b)
 }
 

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"k8s.io/apimachinery/pkg/fields"
 )
 
 // Request describes one request in Kubernetes' terms.
@@ -18,7 +20,7 @@ type Request struct {
 	Verb string
 	// Resource is a plural name. It is empty for discovery and other plain paths.
 	Group, Resource, Subresource string
-	// Name is empty for a collection, and so for a create.
+	// Name is empty for a create, and for a collection unless its field selector gives one.
 	Namespace, Name string
 	URL             *url.URL
 	// Accept is the header that says in which form the client wants the answer.
@@ -49,6 +51,9 @@ func describe(req *http.Request, body []byte) Request {
 	parts = append(parts, "", "", "")
 	r.Resource, r.Name, r.Subresource = parts[0], parts[1], parts[2]
 	r.Verb = verb(req, r.Resource != "" && r.Name == "")
+	if selector, err := fields.ParseSelector(req.URL.Query().Get("fieldSelector")); err == nil && r.Name == "" {
+		r.Name, _ = selector.RequiresExactMatch("metadata.name")
+	}
 	return r
 }
 
@@ -81,6 +86,9 @@ func Writes(r Request) bool {
 
 // StatusWrites matches writes to a status subresource.
 func StatusWrites(r Request) bool { return Writes(r) && r.Subresource == "status" }
+
+// ReadsOne matches the live read of one object, by get or by a list that selects its name.
+func ReadsOne(r Request) bool { return r.Name != "" && (r.Verb == "get" || r.Verb == "list") }
 
 // StreamedLists matches watches that begin with every existing object.
 func StreamedLists(r Request) bool {

@@ -7,7 +7,21 @@ rules:
 # An object of any kind can be a child.
 - apiGroups: ["*"]
   resources: ["*"]
-  verbs: [get, list, watch]
+  verbs: [list, watch]
+# What is often read singly. A get on "*" would cover pods/exec and nodes/proxy too.
+- apiGroups: [brood.dev]
+  resources: [parents, runhistories]
+  verbs: [get]
+- apiGroups: [apps]
+  resources: [replicasets]
+  verbs: [get]
+- apiGroups: [batch]
+  resources: [jobs]
+  verbs: [get]
+# For a Lease elsewhere, whose own Role grants only the writes.
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [get]
 - apiGroups: [brood.dev]
   resources: [healthrules/status, parentkinds/status, parents/status]
   verbs: [patch]

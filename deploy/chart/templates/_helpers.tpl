@@ -37,7 +37,7 @@ subjects:
 {{- define "brood.childRules" -}}
 - apiGroups: [brood.dev]
   resources: [runhistories]
-  verbs: [create, update, patch, delete]
+  verbs: [create, update]
 - apiGroups: [brood.dev]
   resources: [parents/finalizers]
   verbs: [update]

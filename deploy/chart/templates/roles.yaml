@@ -13,8 +13,14 @@ rules:
 {{- $parts := splitList "." . }}
 - apiGroups: [{{ rest $parts | join "." | quote }}]
   resources: [{{ first $parts | quote }}]
-  verbs: [get, list, watch]
+  verbs: [list, watch]
 {{- end }}
+- apiGroups: [apps]
+  resources: [replicasets]
+  verbs: [get]
+- apiGroups: [batch]
+  resources: [jobs]
+  verbs: [get]
 - apiGroups: [brood.dev]
   resources: [parents, runhistories]
   verbs: [get, list, watch]

@@ -6,7 +6,7 @@ metadata:
 rules:
 - apiGroups: [kex.example.com]
   resources: [podsets]
-  verbs: [get, list, watch]
+  verbs: [list, watch]
 - apiGroups: [kex.example.com]
   resources: [podsets/status]
   verbs: [patch]

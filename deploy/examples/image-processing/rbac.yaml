@@ -6,7 +6,7 @@ metadata:
 rules:
 - apiGroups: [images.example.com]
   resources: [imageprocessingjobs]
-  verbs: [get, list, watch]
+  verbs: [list, watch]
 - apiGroups: [images.example.com]
   resources: [imageprocessingjobs/status]
   verbs: [patch]

@@ -6,7 +6,7 @@ metadata:
 rules:
 - apiGroups: [notebooks.example.com]
   resources: [notebooksessions, datasets]
-  verbs: [get, list, watch]
+  verbs: [list, watch]
 - apiGroups: [notebooks.example.com]
   resources: [notebooksessions/status]
   verbs: [patch]

@@ -6,7 +6,7 @@ metadata:
 rules:
 - apiGroups: [web.example.com]
   resources: [websites]
-  verbs: [get, list, watch, patch]  # patch is for the finalizer
+  verbs: [list, watch, patch]  # patch is for the finalizer
 - apiGroups: [web.example.com]
   resources: [websites/status]
   verbs: [patch]
@@ -15,7 +15,7 @@ rules:
   verbs: [update]
 - apiGroups: [""]
   resources: [configmaps]
-  verbs: [get, list, watch, create, patch, delete]
+  verbs: [list, watch, create, patch, delete]
 - apiGroups: [apps]
   resources: [deployments]
-  verbs: [get, list, watch, create, patch, delete]
+  verbs: [list, watch, create, patch, delete]

@@ -41,7 +41,7 @@ func explain(a plan.Action, err error) string {
 		message = cause
 	}
 	if lacksRight(err) {
-		return fmt.Sprintf("an administrator must grant Brood get, create, patch and delete on %s: %s", a.Ref.Kind, message)
+		return fmt.Sprintf("an administrator must grant Brood list, create, patch and delete on %s: %s", a.Ref.Kind, message)
 	}
 	return message
 }

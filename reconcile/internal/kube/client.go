@@ -7,11 +7,9 @@
 package kube
 
 import (
-	"context"
 	"net/http"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
@@ -20,8 +18,6 @@ import (
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/flowcontrol"
-
-	"brood.dev/brood/watch"
 )
 
 const (
@@ -79,14 +75,6 @@ func New(config *rest.Config, qps float32) (*Client, error) {
 	}
 	c.reviews, c.events = authorization.SelfSubjectAccessReviews(), core.Events("")
 	return c, nil
-}
-
-// Metadata reads an object's metadata live.
-func (c *Client) Metadata(ctx context.Context, resource watch.Resource, name types.NamespacedName) (*metav1.PartialObjectMetadata, error) {
-	if !resource.Namespaced {
-		name.Namespace = ""
-	}
-	return c.metadata.Resource(resource.GroupVersionResource()).Namespace(name.Namespace).Get(ctx, name.Name, metav1.GetOptions{})
 }
 
 func newDynamic(config *rest.Config, httpClient *http.Client, accept string) (dynamic.Interface, error) {

@@ -35,11 +35,6 @@ func (c *Client) client(resource watch.Resource, namespace string) dynamic.Resou
 	return c.children.Resource(resource.GroupVersionResource()).Namespace(namespace)
 }
 
-// Get reads a whole object live.
-func (c *Client) Get(ctx context.Context, resource watch.Resource, name types.NamespacedName) (*unstructured.Unstructured, error) {
-	return c.client(resource, name.Namespace).Get(ctx, name.Name, metav1.GetOptions{})
-}
-
 // Create makes an object. A field that its kind lacks is an error.
 func (c *Client) Create(ctx context.Context, resource watch.Resource, obj *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	return c.client(resource, obj.GetNamespace()).

@@ -77,7 +77,7 @@ func TestKindThatIsNotGrantedIsReportedUntilItIs(t *testing.T) {
 {name: binding, runOnce: true, template: {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding,
   roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: view}}}`)
 	e.WaitStatus("p", func(s harness.Status) bool {
-		return s.Counts["degraded"] == 2 && strings.Contains(s.Problems[1].Message, "must grant Brood get, create, patch and delete on Secret")
+		return s.Counts["degraded"] == 2 && strings.Contains(s.Problems[1].Message, "must grant Brood list, create, patch and delete on Secret")
 	})
 	if n := len(e.List("secrets", "")) + len(e.List("rolebindings", "")); n > 0 {
 		t.Fatalf("%d objects were made", n)

@@ -135,7 +135,7 @@ func (c printedCase) run(t *testing.T, confined bool) {
 	// Brood tries some lists that it can do without. And the server refuses a kind
 	// as an owner for its first seconds, so writes are judged by their outcome.
 	if refused := b.Proxy.Requests(func(r proxy.Request) bool {
-		return r.Code == http.StatusForbidden && r.Namespace == e.Namespace && (r.Verb == "get" || r.Verb == "watch" || r.Resource == "events")
+		return r.Code == http.StatusForbidden && r.Namespace == e.Namespace && (proxy.ReadsOne(r) || r.Verb == "watch" || r.Resource == "events")
 	}); len(refused) > 0 {
 		t.Errorf("the server refused %v", refused)
 	}
@@ -156,4 +156,34 @@ func TestPrintedRoleSuffices(t *testing.T) {
 // It runs alone, since its Brood serves every namespace.
 func TestPrintedClusterRoleSuffices(t *testing.T) {
 	printedCases["declared children"].run(t, false)
+}
+
+// A Pod that a ReplicaSet or a Widget controls counts on its own only if Brood cannot read that controller.
+func TestEitherVerbIsEnoughToReadAController(t *testing.T) {
+	t.Parallel()
+	for _, verb := range []string{"get", "list"} {
+		t.Run(verb, func(t *testing.T) {
+			t.Parallel()
+			e := harness.New(t)
+			e.StartNode(nil)
+			widgets := e.InstallKind("Widget")
+			b := e.NewBrood("--child-kinds=Deployment.apps,Pod,ConfigMap")
+			b.RunAs(`
+- {apiGroups: ["", apps], resources: [pods, configmaps, deployments], verbs: [list, watch]}
+- {apiGroups: [apps, %s], resources: [replicasets, widgets], verbs: [%s]}`, widgets.Group, verb)
+			e.Until("the role is bound", func() bool {
+				return chaos.May(t, b.User, authorizationv1.ResourceAttributes{Verb: verb, Group: "apps", Resource: "replicasets"})
+			})
+			settings := e.Create(harness.Parent("web"), harness.Deployment("web", "web"), harness.ConfigMap("settings", "web"))
+			e.Create(widgets.New("unrelated"))
+			e.Create(harness.Pod("a", "web").ControlledBy(e.Create(widgets.New("w").ChildOf("web").ControlledBy(settings))))
+			e.WaitField("deployment/web", "status.readyReplicas", "1")
+			e.WaitField("pod/a", "status.phase", "Succeeded")
+
+			b.Start()
+			if status := e.WaitPhase("web", "Ready"); status.Progress != "2/2" {
+				t.Errorf("the progress is %s; want only the Deployment and the ConfigMap to count", status.Progress)
+			}
+		})
+	}
 }

@@ -99,10 +99,10 @@ func TestExpressionThatFailsForOneParentHarmsNoOther(t *testing.T) {
 }
 
 const (
-	readWidgets  = "- {apiGroups: [%[1]s], resources: [widgets], verbs: [get, list, watch]}\n"
+	readWidgets  = "- {apiGroups: [%[1]s], resources: [widgets], verbs: [list, watch]}\n"
 	writeWidgets = "- {apiGroups: [%[1]s], resources: [widgets/status], verbs: [patch]}\n"
-	readPods     = "- {apiGroups: [''], resources: [pods], verbs: [get, list, watch]}\n"
-	readMaps     = "- {apiGroups: [''], resources: [configmaps], verbs: [get, list, watch]}\n"
+	readPods     = "- {apiGroups: [''], resources: [pods], verbs: [list, watch]}\n"
+	readMaps     = "- {apiGroups: [''], resources: [configmaps], verbs: [list, watch]}\n"
 )
 
 func TestEachMissingPermissionIsNamedUntilItIsGranted(t *testing.T) {
@@ -112,7 +112,7 @@ func TestEachMissingPermissionIsNamedUntilItIsGranted(t *testing.T) {
 	f.brood.Start()
 	group := f.widgets.Group
 	kind := f.serve(stateTemplate)
-	f.WaitVerdict(kind, "Forbidden", "grant get, list and watch on widgets."+group)
+	f.WaitVerdict(kind, "Forbidden", "grant list and watch on widgets."+group)
 
 	grant(readPods+readWidgets, group)
 	f.WaitVerdict(kind, "Forbidden", "grant patch on widgets."+group+"/status")
@@ -125,7 +125,7 @@ func TestEachMissingPermissionIsNamedUntilItIsGranted(t *testing.T) {
 
 	f.Create(harness.NewObject("v1", "ConfigMap", "c").Label(label, "w"))
 	f.Patch(kind, `spec: {childKinds: [Pod, ConfigMap]}`)
-	f.WaitVerdict(kind, "Forbidden", "grant get, list and watch on configmaps")
+	f.WaitVerdict(kind, "Forbidden", "grant list and watch on configmaps")
 
 	grant(readPods+readWidgets+writeWidgets+readMaps, group)
 	f.WaitField(w, "status.state", "Ready")

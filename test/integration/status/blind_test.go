@@ -92,7 +92,7 @@ func TestControllerThatCannotBeReadIsNamedAndRecovers(t *testing.T) {
 	e.Create(harness.Parent("web"), harness.ConfigMap("a", "web"))
 	e.WaitProgress("web", "Ready", "1/1")
 
-	outage := b.Proxy.Fail(proxy.And(proxy.Verb("get"), proxy.Resource("widgets")), http.StatusInternalServerError)
+	outage := b.Proxy.Fail(proxy.And(proxy.ReadsOne, proxy.Resource("widgets")), http.StatusInternalServerError)
 	controller := e.Create(e.InstallKind("Widget").New("w"))
 	b.Restart() // so that discovery has surely seen the kind
 	e.Create(harness.Pod("b", "web").ControlledBy(controller).After(node.Fail))
