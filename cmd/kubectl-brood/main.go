@@ -61,6 +61,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(
 		newTreeCommand(cluster), newWhyCommand(cluster), newWaitCommand(cluster), newLogsCommand(cluster),
 		newRetryCommand(cluster), newSuspendCommand(cluster), newResumeCommand(cluster),
+		newRerunCommand(cluster), newCancelCommand(cluster), newApproveCommand(cluster), newHistoryCommand(cluster),
 		newRenderCommand(cluster), newConvertCommand(),
 		newHealthCommand(),
 		newReleaseCommand(cluster),

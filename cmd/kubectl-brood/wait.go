@@ -27,11 +27,13 @@ func newWaitCommand(c cluster) *cobra.Command {
 		Long: `Show progress until a parent is Ready, Succeeded or Failed.
 
 The exit status is 0 for Ready and Succeeded, 1 for Failed or any error, and 2 if
---timeout passes first. Unless it is 0, the causes are printed.`,
+--timeout passes first. Unless it is 0, the causes are printed. A round that is
+under way or asked for is waited for, and the status is 1 if the latest has failed.`,
 		Example: `  kubectl apply -f nightly.yaml && kubectl brood wait nightly --timeout 30m`,
 	}
 	subject, format := addSubject(cmd, c), addFormatFlag(cmd, "text", "json")
 	timeout := cmd.Flags().Duration("timeout", 0, "give up after this long, such as 90s or 30m; 0 is never")
+	failAfter := cmd.Flags().Duration("fail-after", 0, "fail once something has been Degraded for this long; by default, never")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
 		if *timeout < 0 {
@@ -42,6 +44,11 @@ The exit status is 0 for Ready and Succeeded, 1 for Failed or any error, and 2 i
 			defer cancel()
 		}
 		w := &waiter{out: &screen{Writer: cmd.OutOrStdout()}, notes: cmd.ErrOrStderr(), json: format.json()}
+		if *failAfter < 0 {
+			return errors.New("--fail-after is negative: give 0s to fail as soon as something is Degraded")
+		} else if cmd.Flags().Changed("fail-after") {
+			w.failAfter = failAfter
+		}
 		err := subject.follow(ctx, args, w.see)
 		if err != nil && ctx.Err() != nil {
 			err = fmt.Errorf("%w after %s", errTimedOut, *timeout)
@@ -49,7 +56,7 @@ The exit status is 0 for Ready and Succeeded, 1 for Failed or any error, and 2 i
 		if w.sight == nil || w.json {
 			return err
 		}
-		if errors.Is(err, errTimedOut) || w.sight.State == v1alpha1.StateFailed {
+		if errors.Is(err, errTimedOut) || w.failed {
 			fmt.Fprint(w.out, "\n", show.Why(w.sight, w.out.style()))
 		}
 		if !w.noted {
@@ -61,6 +68,7 @@ The exit status is 0 for Ready and Succeeded, 1 for Failed or any error, and 2 i
 }
 
 type waiter struct {
+	referee
 	out   *screen
 	notes io.Writer
 	json  bool
@@ -68,8 +76,9 @@ type waiter struct {
 	sight *inspect.Sight
 	said  progress
 	// sure is when the wait was last not in doubt, or else began.
-	sure  time.Time
-	noted bool
+	sure   time.Time
+	noted  bool
+	failed bool
 }
 
 // progress is a line of the JSON output, whose names are public.
@@ -80,20 +89,17 @@ type progress struct {
 	Message  string         `json:"message"`
 }
 
-// see takes no phase for final while the status lags, so that a result from
-// before an edit or a retry ends no wait, and the next command finds the status.
 func (w *waiter) see(sight *inspect.Sight) (done bool, err error) {
 	if w.sight == nil || !sight.Family.Lagging && sight.State != v1alpha1.StateUnknown {
 		w.sure, w.noted = sight.Now, false
 	}
 	w.sight = sight
-	if err := w.say(); err != nil || sight.Family.Lagging {
+	if err := w.say(); err != nil {
 		return false, err
 	}
-	if sight.State == v1alpha1.StateFailed {
-		return true, fmt.Errorf("%s has failed", sight.Ref)
-	}
-	return sight.Healthy(), nil
+	done, err = w.verdict(sight)
+	w.failed = err != nil
+	return done, err
 }
 
 func (w *waiter) say() (err error) {

@@ -51,8 +51,8 @@ func (l *look) family(ctx context.Context, node *Node, parent *parentkind.Parent
 	if err != nil {
 		return v1alpha1.Summary{}, err
 	}
-	l.views[parent.UID] = view
 	planned := decide.Plan(view)
+	l.views[parent.UID], l.plans[parent.UID] = view, planned
 	report, _ := decide.Report(view, planned)
 	node.Family = &ParentInfo{}
 	children := arrange(view, report.Members)

@@ -14,6 +14,7 @@ import (
 	"brood.dev/brood/reconcile/internal/config"
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/reconcile/internal/plan"
 	"brood.dev/brood/watch"
 )
 
@@ -26,6 +27,7 @@ type look struct {
 
 	// views has each parent that has been looked at, which also ends a cycle.
 	views map[types.UID]*family.View
+	plans map[types.UID]*plan.Plan
 	// needed holds the kinds that those parents are known to depend on.
 	needed map[schema.GroupKind]bool
 }
@@ -35,7 +37,7 @@ func (l *look) world() family.World {
 }
 
 func (l *look) sight(ctx context.Context) (*Sight, error) {
-	l.views, l.needed = map[types.UID]*family.View{}, map[schema.GroupKind]bool{}
+	l.views, l.plans, l.needed = map[types.UID]*family.View{}, map[types.UID]*plan.Plan{}, map[schema.GroupKind]bool{}
 	resource, err := l.resource()
 	if err != nil {
 		return nil, err
@@ -48,7 +50,7 @@ func (l *look) sight(ctx context.Context) (*Sight, error) {
 		if err := l.root(ctx, sight.Node, parent); err != nil {
 			return nil, err
 		}
-		sight.declared = l.views[parent.UID].Declared
+		sight.declared, sight.planned = l.views[parent.UID].Declared, l.plans[parent.UID]
 		sight.Trouble = l.trouble(ctx, parent)
 	case !l.query.Memberships:
 		return nil, notParent

@@ -9,6 +9,7 @@ import (
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/family"
+	"brood.dev/brood/reconcile/internal/plan"
 )
 
 // Sight is what one user can see of one object at one moment. Its JSON is the
@@ -25,8 +26,9 @@ type Sight struct {
 	Now      time.Time                   `json:"-"`
 	Resource schema.GroupVersionResource `json:"-"`
 
-	// declared is nil unless the object is a parent with declared children.
+	// declared and planned are nil unless the object is a parent with declared children.
 	declared *family.Declared
+	planned  *plan.Plan
 }
 
 // Ref names an object.
@@ -115,7 +117,17 @@ type ParentInfo struct {
 	SuspendedBy string `json:"suspendedBy,omitempty"`
 	// Graph has every declared child and group, each after those that it needs.
 	Graph []Stage `json:"graph,omitempty"`
+
+	// Round is the latest. It is nil while a parent has only its first, and no record of that.
+	Round *v1alpha1.Round `json:"round,omitempty"`
+	// RoundRequested is true while one has been asked to start or to go on, and has yet to.
+	RoundRequested bool `json:"roundRequested,omitempty"`
+	// NextRound is the schedule's next firing.
+	NextRound time.Time `json:"nextRound,omitzero"`
 }
+
+// StateSkipped is the state of a declared child that has no instance, and so no node.
+const StateSkipped v1alpha1.State = "Skipped"
 
 // Stage is a declared child or group.
 type Stage struct {
@@ -124,6 +136,11 @@ type Stage struct {
 	Group   string `json:"group,omitempty"`
 	// Needs has a child's own dependencies and its group's, or a group's members.
 	Needs []string `json:"needs,omitempty"`
+	// RunOn is empty for Success.
+	RunOn    v1alpha1.RunOn `json:"runOn,omitempty"`
+	Approval bool           `json:"approval,omitempty"`
+	// State is [StateSkipped], or else empty.
+	State v1alpha1.State `json:"state,omitempty"`
 }
 
 // Step is an instance of a declared child.
@@ -134,6 +151,10 @@ type Step struct {
 	Repeats bool   `json:"repeats,omitempty"`
 	// UnderWay is true while it has a try whose result is not yet known.
 	UnderWay bool `json:"underWay,omitempty"`
+	// AwaitsApproval is true while nothing else keeps it from going on.
+	AwaitsApproval bool `json:"awaitsApproval,omitempty"`
+	// Edited is true if it was edited after it ran, and will not run again in this round.
+	Edited bool `json:"edited,omitempty"`
 
 	// WaitsFor lists the children and groups that keep it from starting.
 	WaitsFor []string `json:"waitsFor,omitempty"`

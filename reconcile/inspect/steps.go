@@ -34,10 +34,13 @@ func addSteps(info *ParentInfo, view *family.View, planned *plan.Plan, children 
 		info.SuspendedBy = suspendedBy(view.Parent)
 	}
 	stages := map[string]*declare.Step{}
-	for _, stage := range expansion.Steps {
-		stages[stage.Name] = stage
-		info.Graph = append(info.Graph, Stage{Name: stage.Name, IsGroup: stage.IsGroup, Group: stage.Group, Needs: stage.Needs})
+	for _, step := range planned.Steps {
+		stages[step.Name], info.Graph = step, append(info.Graph, stageOf(step))
 	}
+	if len(planned.Ledger.Rounds) > 0 {
+		info.Round = planned.LatestRound()
+	}
+	info.RoundRequested, info.NextRound = planned.RoundRequested(), planned.NextRound.UTC()
 	runs := map[declare.Key]v1alpha1.Run{}
 	for _, run := range planned.Ledger.Runs {
 		runs[declare.Key{Child: run.Child, Item: run.Item}] = run
@@ -76,10 +79,19 @@ func (s *Sight) Named(name string) (children []*Node, err error) {
 	return children, nil
 }
 
+func stageOf(step *declare.Step) Stage {
+	stage := Stage{Name: step.Name, IsGroup: step.IsGroup, Group: step.Group, Needs: step.Needs, RunOn: step.RunOn, Approval: step.Approval}
+	if !step.IsGroup && len(step.Instances) == 0 {
+		stage.State = StateSkipped
+	}
+	return stage
+}
+
 func stepOf(m plan.Member, stage *declare.Step, run v1alpha1.Run) *Step {
 	return &Step{
 		Child: m.Key.Child, Item: m.Key.Item, Group: stage.Group, Repeats: stage.Repeats,
-		UnderWay:  run.Current != nil && run.Current.Stage != v1alpha1.TryStopping,
+		UnderWay:       run.Current != nil && run.Current.Stage != v1alpha1.TryStopping,
+		AwaitsApproval: m.AwaitsApproval(), Edited: m.Edited,
 		NotBefore: m.NotBefore.UTC(), Place: m.Place,
 		LastSuccess: run.LastSuccess.UTC(), FailuresInARow: run.FailuresInARow,
 		Failure: strings.TrimSuffix(run.Reason+": "+run.Message, ": "),

@@ -126,7 +126,7 @@ func TestKeysOfJSONOutputAreKept(t *testing.T) {
 		"tree and why": "reconcile/inspect/node.go", "why's trouble": "reconcile/inspect/trouble.go",
 		"why's causes": "cmd/kubectl-brood/internal/show/*.go", "why": "cmd/kubectl-brood/why.go",
 		"health": "cmd/kubectl-brood/health.go", "wait": "cmd/kubectl-brood/wait.go", "retry": "cmd/kubectl-brood/retry.go",
-		"suspend": "cmd/kubectl-brood/suspend.go", "replay": "reconcile/inspect/replay.go",
+		"rerun, cancel and approve": "cmd/kubectl-brood/rounds.go", "suspend": "cmd/kubectl-brood/suspend.go", "replay": "reconcile/inspect/replay.go",
 	} {
 		for _, key := range scan(t, "`json:\"(\\w+)", glob) {
 			names = append(names, what+": "+key)

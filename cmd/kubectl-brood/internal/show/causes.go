@@ -125,7 +125,7 @@ func heldUp(parent, step *inspect.Node) (names []string) {
 	}
 	idle := map[string]bool{}
 	for _, child := range parent.Children {
-		if child.Step != nil && (len(child.Step.WaitsFor) > 0 || child.State == v1alpha1.StateAborted) {
+		if child.Step != nil && (len(child.Step.WaitsFor) > 0 && step.State != v1alpha1.StateFailed || child.State == v1alpha1.StateAborted) {
 			idle[child.Step.Child] = true
 		}
 	}
@@ -170,6 +170,9 @@ var statePhrases = map[v1alpha1.State]string{
 func phraseOf(n *inspect.Node) string {
 	if phrase := podPhrases[n.Reason]; phrase != "" && n.IsPod() {
 		return phrase
+	}
+	if n.Step != nil && n.Step.AwaitsApproval {
+		return "waits for approval"
 	}
 	if n.Step != nil && n.Reason == "Creating" {
 		return "is about to be created"

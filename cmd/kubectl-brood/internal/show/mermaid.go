@@ -49,6 +49,12 @@ func (g *graph) add(group []*inspect.Node) string {
 	} else if n.Ignored != "" {
 		state += ", not counted"
 	}
+	if n.Step != nil && n.Step.AwaitsApproval {
+		state += ", waits for approval"
+	}
+	if n.Family != nil && n.Family.Round != nil {
+		state += fmt.Sprint(", round ", n.Family.Round.Number)
+	}
 	g.line(`%s["%s<br>%s"]%s`, id, escape(name), escape(state), mermaidClass[stateColours[n.State]])
 	if len(group) > 1 {
 		return id
@@ -80,6 +86,9 @@ func (g *graph) addStages(parent string, stages []inspect.Stage, steps []*inspec
 		switch own := instances[stage.Name]; {
 		case len(own) == 1:
 			ids[stage.Name] = g.add(own)
+		case stage.State == inspect.StateSkipped:
+			ids[stage.Name] = g.newID()
+			g.line(`%s(["%s<br>%s"])`, ids[stage.Name], escape(stage.Name), stage.State)
 		case len(own) == 0:
 			ids[stage.Name] = g.newID()
 			g.line(`%s(["%s"])`, ids[stage.Name], escape(stage.Name))
@@ -95,9 +104,24 @@ func (g *graph) addStages(parent string, stages []inspect.Stage, steps []*inspec
 			g.line("%s --- %s", parent, ids[stage.Name])
 		}
 		for _, need := range stage.Needs {
-			g.line("%s --> %s", ids[need], ids[stage.Name])
+			g.line("%s %s %s", ids[need], arrowTo(stage), ids[stage.Name])
 		}
 	}
+}
+
+// arrowTo is dotted for a step that does not need those before it to succeed.
+func arrowTo(stage inspect.Stage) string {
+	arrow, terms := "-->", []string{}
+	if stage.RunOn != "" {
+		arrow, terms = "-.->", append(terms, string(stage.RunOn))
+	}
+	if stage.Approval {
+		terms = append(terms, "approval")
+	}
+	if len(terms) == 0 {
+		return arrow
+	}
+	return arrow + "|" + escape(strings.Join(terms, ", ")) + "|"
 }
 
 // escape keeps text from being read as Mermaid, Markdown or HTML.

@@ -38,6 +38,7 @@ var stateColours = map[v1alpha1.State]string{
 	v1alpha1.StateReady: green, v1alpha1.StateSucceeded: green, v1alpha1.StateRunning: cyan,
 	v1alpha1.StatePending: yellow, v1alpha1.StateSuspended: yellow, v1alpha1.StateUnknown: yellow,
 	v1alpha1.StateDegraded: red, v1alpha1.StateFailed: red, v1alpha1.StateAborted: red,
+	inspect.StateSkipped: faint,
 }
 
 func (s Style) paint(code, text string) string {
@@ -90,8 +91,10 @@ func span(from, to time.Time) string { return duration.HumanDuration(max(to.Sub(
 
 // at gives a time to come both ways.
 func at(t, now time.Time) string {
-	return fmt.Sprintf("in %s, at %s", span(now, t.Add(time.Second-1)), t.In(now.Location()).Format("2006-01-02 15:04:05 MST"))
+	return fmt.Sprintf("in %s, at %s", span(now, t.Add(time.Second-1)), clock(t, now))
 }
+
+func clock(t, now time.Time) string { return t.In(now.Location()).Format("2006-01-02 15:04:05 MST") }
 
 func join(parts ...string) string {
 	var said []string

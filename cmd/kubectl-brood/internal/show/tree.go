@@ -47,13 +47,13 @@ func (t *tree) add(n *inspect.Node, branch, indent string) {
 		r.age = span(n.Created, t.sight.Now)
 	}
 	switch {
-	case n.Step == nil:
+	case n.Step == nil, n.Kind == "":
 	case n.Created.IsZero(), t.brief:
 		r.name += " (" + n.Kind + ")"
 	default:
 		r.name += " (" + n.String() + ")"
 	}
-	groups := fold(n.Children, t.all)
+	groups := fold(withSkipped(n), t.all)
 	if len(groups) > 0 {
 		r.guide = indent + "│  "
 	}
@@ -96,7 +96,7 @@ func gistOf(n *inspect.Node) string {
 		if cause := path[len(path)-1].Message; cause == "" || !strings.HasSuffix(n.Message, cause) {
 			continue
 		} else if n.Family != nil {
-			return n.Family.Progress
+			return progressOf(n.Family)
 		}
 		return n.Reason
 	}
@@ -108,8 +108,10 @@ func detailOf(n *inspect.Node, now time.Time) string {
 	case n.Ignored != "":
 		return "not counted: " + n.Ignored
 	case n.Family != nil:
-		return join(n.Family.Progress, n.Message)
+		return join(progressOf(n.Family), n.Message)
 	case step == nil, step.UnderWay:
+	case step.AwaitsApproval:
+		return "waits for approval"
 	case len(step.WaitsFor) > 0 && n.State == v1alpha1.StatePending:
 		return "waits for " + list(step.WaitsFor, 5)
 	case step.Place > 0 && step.FailuresInARow == 0:
@@ -118,9 +120,11 @@ func detailOf(n *inspect.Node, now time.Time) string {
 		return fmt.Sprintf("next try in %s; %s", span(now, step.NotBefore), step.Failure)
 	case !step.NotBefore.IsZero() && n.Healthy():
 		return "next run in " + span(now, step.NotBefore)
+	case n.State == v1alpha1.StateSucceeded && step.Edited:
+		return "ended " + span(step.LastSuccess, now) + " ago, and was edited since"
 	case n.State == v1alpha1.StateSucceeded && !step.LastSuccess.IsZero():
 		return "ended " + span(step.LastSuccess, now) + " ago"
-	case n.State == v1alpha1.StateAborted, n.State == v1alpha1.StateSuspended && n.Created.IsZero():
+	case n.State == v1alpha1.StateAborted, n.State == inspect.StateSkipped, n.State == v1alpha1.StateSuspended && n.Created.IsZero():
 		return n.Message
 	}
 	return join(n.Reason, n.Message)

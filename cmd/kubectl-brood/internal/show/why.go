@@ -27,7 +27,9 @@ func Why(sight *inspect.Sight, style Style) string {
 	if more := len(causes) - mostCauses; more > 0 {
 		paragraphs = append(paragraphs, fmt.Sprintf("There are %d more causes; -o json lists them all.\n", more))
 	}
-	paragraphs = append(paragraphs, w.rotation(), w.fix())
+	if sight.Family != nil {
+		paragraphs = append(paragraphs, w.rotation(), w.rounds(), w.idleSteps(), w.fix()+w.approvals())
+	}
 	for _, m := range sight.Memberships {
 		paragraphs = append(paragraphs, w.membership(m))
 	}
@@ -126,22 +128,26 @@ func (w why) log(log *inspect.Log) string {
 	return text
 }
 
-// fix names the command that gets a parent going again.
-func (w why) fix() string {
-	if w.Family == nil {
-		return ""
-	}
+// target names the parent on a command line.
+func (w why) target() string {
 	target := w.Name
 	if w.GroupKind() != v1alpha1.GroupVersion.WithKind("Parent").GroupKind() {
 		target = strings.ToLower(w.GroupKind().String()) + "/" + target
 	}
-	target = output.Printable(target + " -n " + w.Namespace)
+	return output.Printable(target + " -n " + w.Namespace)
+}
+
+// fix names the command that gets a parent going again.
+func (w why) fix() string {
+	target, round := w.target(), w.Family.Round
 	switch {
 	case w.Family.SuspendedBy != "":
 		return w.wrap("", "It starts nothing while it is suspended by "+w.Family.SuspendedBy+".")
 	case w.Family.Suspended:
 		return "It is suspended, and starts nothing until: kubectl brood resume " + target + "\n"
-	case slices.ContainsFunc(w.Children, func(n *inspect.Node) bool { return n.Step != nil && n.State == v1alpha1.StateFailed }):
+	case round != nil && round.Result == v1alpha1.StateFailed && round.Reason != v1alpha1.RoundStepFailed:
+		return "To go on with it: kubectl brood retry " + target + "\nTo start a new round: kubectl brood rerun " + target + "\n"
+	case len(w.declared(func(n *inspect.Node) bool { return n.State == v1alpha1.StateFailed })) > 0:
 		return "Once the cause is mended: kubectl brood retry " + target + "\n"
 	}
 	return ""
