@@ -12,7 +12,7 @@ import (
 	"brood.dev/brood/cmd/kubectl-brood/internal/convert"
 )
 
-func newConvertCommand() *cobra.Command {
+func newConvertCommand(_ cluster) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "convert -f FILE",
 		Short: "Turn ManagedJobs, and OaatGroups with their OaatTypes, into Parents",

@@ -62,7 +62,7 @@ func newRootCommand() *cobra.Command {
 		newTreeCommand(cluster), newWhyCommand(cluster), newWaitCommand(cluster), newLogsCommand(cluster),
 		newRetryCommand(cluster), newSuspendCommand(cluster), newResumeCommand(cluster),
 		newRerunCommand(cluster), newCancelCommand(cluster), newApproveCommand(cluster), newHistoryCommand(cluster),
-		newRenderCommand(cluster), newConvertCommand(),
+		newRenderCommand(cluster), newConvertCommand(cluster),
 		newHealthCommand(),
 		newReleaseCommand(cluster),
 		newRBACCommand(cluster),
