@@ -73,9 +73,6 @@ items:
   spec:
     kind: AnalysisRun.argoproj.io
     rules: &analysisrun
-    - when: object.status.phase == "Successful"
-      state: Succeeded
-      reason: Successful
     - when: object.status.phase in ["Failed", "Error", "Inconclusive"]
       state: Failed
       reason: ${= object.status.phase }

@@ -64,15 +64,6 @@ items:
 - metadata: {name: machinepool.cluster.x-k8s.io}
   spec: {kind: MachinePool.cluster.x-k8s.io, rules: *machinedeployment}
 
-- metadata: {name: machinehealthcheck.cluster.x-k8s.io}
-  spec:
-    kind: MachineHealthCheck.cluster.x-k8s.io
-    rules:
-    - when: object.status.conditions.exists(c, c.type == "RemediationAllowed" && c.status == "False")
-      state: Degraded
-      reason: ${= object.status.conditions.filter(c, c.type == "RemediationAllowed")[0].reason }
-      message: ${= object.status.conditions.filter(c, c.type == "RemediationAllowed")[0].message }
-
 # The templates of every bootstrap and infrastructure provider. A copy must name one kind in full.
 - metadata: {name: any-template.cluster.x-k8s.io}
   spec:

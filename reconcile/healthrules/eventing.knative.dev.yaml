@@ -6,7 +6,7 @@ items:
   spec:
     kind: Broker.eventing.knative.dev
     rules: &broker
-    # Ready sums up the other conditions. It is Unknown during work, and False only for a fault.
+    # Ready sums up the other conditions, some of which are true for reasons such as DeadLetterSinkNotConfigured.
     - when: object.status.observedGeneration < object.metadata.generation
       state: Pending
       reason: GenerationNotObserved
@@ -14,9 +14,5 @@ items:
     - when: object.status.conditions.exists(c, c.type == "Ready" && c.status == "True")
       state: Ready
       reason: Ready
-    - when: object.status.conditions.exists(c, c.type == "Ready" && c.status == "False")
-      state: Degraded
-      reason: ${= object.status.conditions.filter(c, c.type == "Ready")[0].reason }
-      message: ${= object.status.conditions.filter(c, c.type == "Ready")[0].message }
 - metadata: {name: trigger.eventing.knative.dev}
   spec: {kind: Trigger.eventing.knative.dev, rules: *broker}

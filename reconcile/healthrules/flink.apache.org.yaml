@@ -12,7 +12,7 @@ items:
       state: Suspended
       reason: PausedBySpec
       message: spec.job.state is suspended
-    - when: object.status.error != "" && object.status.error != null
+    - when: object.status.error != null && object.status.error != ""
       state: Degraded
       reason: ErrorReported
       message: ${= object.status.error }
@@ -42,7 +42,8 @@ items:
     - when: has(object.spec.job) && object.spec.flinkConfiguration["execution.runtime-mode"] in ["BATCH", "batch"]
       state: Running
       reason: JobRunning
-    - when: has(object.spec.job) && object.status.jobStatus.state == "RUNNING"
+    # Only a streaming job keeps its state over upgrades. Any other may yet end.
+    - when: object.spec.job.upgradeMode in ["savepoint", "last-state"] && object.status.jobStatus.state == "RUNNING"
       state: Ready
       reason: JobRunning
 - metadata: {name: flinksessionjob.flink.apache.org}

@@ -44,26 +44,13 @@ items:
   spec:
     kind: HTTPRoute.gateway.networking.k8s.io
     rules: &httproute
-    - when: |-
-        object.status.parents.exists(p,
-          p.conditions.exists(c,
-            c.type in ["Accepted", "ResolvedRefs"] && c.status == "False" &&
-            c.observedGeneration >= object.metadata.generation && c.reason != "Pending"))
-      state: Degraded
-      reason: ${= object.status.parents.map(p, p.conditions).flatten().filter(c, c.status == "False" && c.observedGeneration >= object.metadata.generation)[0].reason }
-      message: ${= object.status.parents.map(p, p.conditions).flatten().filter(c, c.status == "False" && c.observedGeneration >= object.metadata.generation)[0].message }
     # Each parent that the spec names must answer.
-    - when: object.spec.parentRefs.exists(r, !object.status.parents.exists(p, p.parentRef.name == r.name))
+    - when: |-
+        object.spec.parentRefs.exists(r, !object.status.parents.exists(p, p.parentRef.name == r.name)) &&
+        !object.status.parents.exists(p, p.conditions.exists(c, c.status == "False"))
       state: Pending
       reason: ParentNotReported
       message: ${= object.spec.parentRefs.filter(r, !object.status.parents.exists(p, p.parentRef.name == r.name))[0].name } has not accepted it yet
-    - when: |-
-        object.spec.parentRefs.exists(r,
-          object.status.parents.all(p,
-            p.parentRef.name != r.name || p.conditions.all(c, c.observedGeneration < object.metadata.generation)))
-      state: Pending
-      reason: GenerationNotObserved
-      message: one of its parents has not yet seen the latest spec
 - metadata: {name: grpcroute.gateway.networking.k8s.io}
   spec: {kind: GRPCRoute.gateway.networking.k8s.io, rules: *httproute}
 - metadata: {name: tlsroute.gateway.networking.k8s.io}

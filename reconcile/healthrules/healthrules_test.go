@@ -40,8 +40,8 @@ func TestOperators(t *testing.T) {
 	}
 }
 
-// Operators leave out what is empty.
-func TestRulesBearAnyFieldMissing(t *testing.T) {
+// Operators leave out what is empty, and some write it as null.
+func TestRulesBearAnyFieldMissingOrNull(t *testing.T) {
 	t.Parallel()
 	for _, s := range readSamples(t) {
 		rule := healthrule.Shipped(s.kind)
@@ -67,6 +67,8 @@ func withoutEachField(value any, try func(change string)) {
 			kept := value[key]
 			delete(value, key)
 			try("no " + key)
+			value[key] = nil
+			try("a null " + key)
 			value[key] = kept
 			withoutEachField(kept, try)
 		}

@@ -2,30 +2,6 @@
 apiVersion: brood.dev/v1alpha1
 kind: HealthRuleList
 items:
-- metadata: {name: kafkaconnector.kafka.strimzi.io}
-  spec:
-    kind: KafkaConnector.kafka.strimzi.io
-    rules:
-    - when: |-
-        object.status.observedGeneration >= object.metadata.generation &&
-        !object.status.conditions.exists(c, c.type == "ReconciliationPaused") &&
-        object.status.connectorStatus.tasks.exists(t, t.state == "FAILED")
-      state: Degraded
-      reason: TaskFailed
-      message: ${= object.status.connectorStatus.tasks.filter(t, t.state == "FAILED")[0].trace }
-
-- metadata: {name: kafkamirrormaker2.kafka.strimzi.io}
-  spec:
-    kind: KafkaMirrorMaker2.kafka.strimzi.io
-    rules:
-    - when: |-
-        object.status.observedGeneration >= object.metadata.generation &&
-        !object.status.conditions.exists(c, c.type == "ReconciliationPaused") &&
-        object.status.connectors.exists(k, k.connector.state == "FAILED" || k.tasks.exists(t, t.state == "FAILED"))
-      state: Degraded
-      reason: ConnectorFailed
-      message: 'a connector or one of its tasks has failed: see status.connectors'
-
 - metadata: {name: kafkatopic.kafka.strimzi.io}
   spec:
     kind: KafkaTopic.kafka.strimzi.io

@@ -13,18 +13,10 @@ items:
       state: Degraded
       reason: ${= object.status.conditions.filter(c, c.type == "Launched")[0].reason }
       message: ${= object.status.conditions.filter(c, c.type == "Launched")[0].message }
-    - when: object.status.conditions.exists(c, c.type == "Ready" && c.status == "False")
-      state: Degraded
-      reason: ${= object.status.conditions.filter(c, c.type == "Ready")[0].reason }
-      message: ${= object.status.conditions.filter(c, c.type == "Ready")[0].message }
     - when: object.status.conditions.exists(c, c.type == "DisruptionReason" && c.status == "True")
       state: Pending
       reason: ${= object.status.conditions.filter(c, c.type == "DisruptionReason")[0].reason }
       message: it is being replaced or removed
-    - when: '!object.status.conditions.exists(c, c.type == "Ready")'
-      state: Pending
-      reason: NotInitialized
-      message: its Node is not ready yet
 
 - metadata: {name: nodepool.karpenter.sh}
   spec:
@@ -37,7 +29,3 @@ items:
       state: Pending
       reason: ${= object.status.conditions.filter(c, c.type == "NodeClassReady")[0].reason }
       message: ${= object.status.conditions.filter(c, c.type == "NodeClassReady")[0].message }
-    - when: object.status.conditions.exists(c, c.type == "Ready" && c.status == "False")
-      state: Degraded
-      reason: ${= object.status.conditions.filter(c, c.status == "False")[0].reason }
-      message: ${= object.status.conditions.filter(c, c.status == "False")[0].message }

@@ -17,7 +17,8 @@ items:
       state: Suspended
       reason: ${= object.status.conditions.filter(c, c.type == "Installed")[0].reason }
       message: ${= object.status.conditions.filter(c, c.type == "Installed")[0].message }
-    - when: object.status.conditions.exists(c, c.type == "Installed" && c.status == "False" && c.message != "")
+    - when: |-
+        object.status.conditions.exists(c, c.type == "Installed" && c.status == "False" && c.message.contains("cannot"))
       state: Degraded
       reason: ${= object.status.conditions.filter(c, c.type == "Installed")[0].reason }
       message: ${= object.status.conditions.filter(c, c.type == "Installed")[0].message }

@@ -2,7 +2,6 @@
 apiVersion: brood.dev/v1alpha1
 kind: HealthRuleList
 items:
-# Its state stays ready once it has been.
 - metadata: {name: raycluster.ray.io}
   spec:
     kind: RayCluster.ray.io
@@ -11,22 +10,12 @@ items:
       state: Suspended
       reason: PausedBySpec
       message: spec.suspend is true
-    - when: object.status.conditions.exists(c, c.type == "ReplicaFailure" && c.status == "True")
-      state: Degraded
-      reason: ${= object.status.conditions.filter(c, c.type == "ReplicaFailure")[0].reason }
-      message: ${= object.status.conditions.filter(c, c.type == "ReplicaFailure")[0].message }
     - when: |-
         object.status.conditions.exists(c,
           c.type == "HeadPodReady" && c.status == "False" && c.reason == "HeadPodNotFound")
       state: Pending
       reason: ${= object.status.conditions.filter(c, c.type == "HeadPodReady")[0].reason }
       message: ${= object.status.conditions.filter(c, c.type == "HeadPodReady")[0].message }
-    - when: |-
-        !object.status.conditions.exists(c, c.type == "HeadPodReady" && c.status == "False") &&
-        object.status.?readyWorkerReplicas.orValue(0) < object.status.desiredWorkerReplicas
-      state: Pending
-      reason: WorkersUnavailable
-      message: ${= object.status.?readyWorkerReplicas.orValue(0) } of ${= object.status.desiredWorkerReplicas } workers are ready
 
 # jobStatus is of one try, and jobDeploymentStatus of the whole.
 - metadata: {name: rayjob.ray.io}

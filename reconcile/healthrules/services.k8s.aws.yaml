@@ -6,9 +6,6 @@ items:
   spec:
     kind: TrainingJob.sagemaker.services.k8s.aws
     rules:
-    - when: object.status.trainingJobStatus == "Completed"
-      state: Succeeded
-      reason: Completed
     - when: object.status.trainingJobStatus in ["Failed", "Stopped"]
       state: Failed
       reason: ${= object.status.trainingJobStatus }

@@ -6,15 +6,10 @@ items:
   spec:
     kind: Service.serving.knative.dev
     rules: &service
-    # Ready sums up the other conditions. It is Unknown during work, and False only for a fault.
-    - when: object.status.observedGeneration < object.metadata.generation
-      state: Pending
-      reason: GenerationNotObserved
-      message: its controller has not yet seen the latest spec
-    - when: object.status.conditions.exists(c, c.type == "Ready" && c.status == "True")
-      state: Ready
-      reason: Ready
-    - when: object.status.conditions.exists(c, c.type == "Ready" && c.status == "False")
+    # Ready is Unknown during work, and False only for a fault.
+    - when: |-
+        object.status.observedGeneration >= object.metadata.generation &&
+        object.status.conditions.exists(c, c.type == "Ready" && c.status == "False")
       state: Degraded
       reason: ${= object.status.conditions.filter(c, c.type == "Ready")[0].reason }
       message: ${= object.status.conditions.filter(c, c.type == "Ready")[0].message }

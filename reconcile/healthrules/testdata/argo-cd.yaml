@@ -1,6 +1,6 @@
 # argoproj/argo-cd at 37ee0097cf, pkg/apis/application only
 argoproj.io Application:
-  new: {want: Pending, subresource: false}
+  new: {want: Pending, says: NoStatus, subresource: false}
   healthy:
     want: Ready
     spec: {source: {targetRevision: v1}}

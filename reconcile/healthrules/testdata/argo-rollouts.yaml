@@ -12,6 +12,7 @@ argoproj.io Rollout:
   at a pause: {want: Suspended, like: healthy, status: {phase: Paused, message: CanaryPauseStep, controllerPause: true, pauseConditions: [{reason: CanaryPauseStep}]}}
   promoted: {want: Pending, like: healthy, status: {phase: Paused, controllerPause: true}}
   paused: {want: Suspended, like: healthy, generation: 2, spec: {paused: true}}
+  paused as it was promoted: {want: Suspended, like: promoted, spec: {paused: true}}
   aborted: {want: Degraded, like: healthy, status: {phase: Degraded, abort: true, message: the update was aborted}, conditions: [Progressing=False/RolloutAborted]}
 argoproj.io AnalysisRun Experiment:
   new: {want: Pending}

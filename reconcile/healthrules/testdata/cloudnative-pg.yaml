@@ -13,11 +13,12 @@ postgresql.cnpg.io Cluster:
   restarting: {want: Pending, like: upgrading, status: {phase: Primary instance is being restarted without a switchover}}
   failing over: {want: Degraded, like: upgrading, status: {phase: Failing over}}
   archiving fails: {want: Degraded, like: healthy, conditions: [ContinuousArchiving=False/ContinuousArchivingFailing]}
+  archiving fails during a backup: {want: Degraded, like: archiving fails, conditions: [LastBackupSucceeded=False/BackupStarted]}
   backup failed: {want: Degraded, like: healthy, conditions: [LastBackupSucceeded=False/LastBackupFailed]}
   unrecoverable: {want: Degraded, like: upgrading, status: {phase: Cluster is unrecoverable and needs manual intervention}}
   no plugin: {want: Degraded, like: upgrading, status: {phase: Cluster cannot proceed to reconciliation due to an unknown plugin being required}}
   waits for a switchover: {want: Suspended, like: upgrading, status: {phase: Waiting for user action}}
-  hibernated: {want: Suspended, like: healthy, metadata: {annotations: {cnpg.io/hibernation: 'on'}}}
+  hibernated: {want: Suspended, like: archiving fails, metadata: {annotations: {cnpg.io/hibernation: 'on'}}}
   woken: {want: Ready, like: healthy, metadata: {annotations: {cnpg.io/hibernation: 'off'}}}
   fenced: {want: Suspended, like: healthy, metadata: {annotations: {cnpg.io/fencedInstances: '["*"]'}}}
   not reconciled: {want: Suspended, like: healthy, metadata: {annotations: {cnpg.io/reconciliationLoop: disabled}}}

@@ -41,6 +41,7 @@ cluster.x-k8s.io Machine:
   unhealthy: {want: Degraded, like: running, conditions: [Available=False/NotReady@1, Ready=False/NotReady@1, HealthCheckSucceeded=False/UnhealthyNode@1]}
   node never came: {want: Degraded, like: no node yet, conditions: [HealthCheckSucceeded=False/NodeStartupTimeout@1]}
   paused: {want: Suspended, like: provisioning, conditions: [Paused=True/Paused@1]}
+  paused while unhealthy: {want: Suspended, like: unhealthy, conditions: [Paused=True/Paused@1]}
   v1beta1 failed: {want: Degraded, status: {observedGeneration: 1, phase: Failed, failureReason: CreateError}}
 cluster.x-k8s.io MachineDeployment MachineSet MachinePool: &machines
   new: {want: Pending, spec: {replicas: 3}}
@@ -53,7 +54,7 @@ cluster.x-k8s.io MachineDeployment MachineSet MachinePool: &machines
   rolling: {want: Pending, like: available, status: {replicas: 4, upToDateReplicas: 1}, conditions: [RollingOut=True/RollingOut@1]}
   scaling down: {want: Pending, like: available, spec: {replicas: 2}, conditions: [Available=True/Available@1, ScalingDown=True/ScalingDown@1]}
   remediating: {want: Degraded, like: starting, conditions: [Remediating=True/Remediating@1]}
-  paused: {want: Suspended, like: available, conditions: [Paused=True/Paused@1]}
+  paused: {want: Suspended, like: remediating, conditions: [Paused=True/Paused@1]}
 controlplane.cluster.x-k8s.io KubeadmControlPlane: *machines
 cluster.x-k8s.io MachineHealthCheck:
   new: {want: Pending}
@@ -77,3 +78,9 @@ bootstrap.cluster.x-k8s.io KubeadmConfigTemplate: &template
 controlplane.cluster.x-k8s.io KubeadmControlPlaneTemplate: *template
 infrastructure.cluster.x-k8s.io DockerMachineTemplate:
   with capacity: {want: Passive, status: {capacity: {cpu: '2'}}}
+# kubernetes-sigs/cluster-api-provider-aws v2.11.1
+infrastructure.cluster.x-k8s.io AWSCluster AWSMachine:
+  new: {want: Pending}
+  provisioning: {want: Pending, status: {ready: false}, conditions: [{type: Ready, status: 'False', reason: InstanceNotReady, severity: Warning}]}
+  ready: {want: Ready, status: {ready: true, failureDomains: {a: {controlPlane: true}}}, conditions: [Ready=True]}
+  broken: {want: Degraded, status: {ready: false}, conditions: [{type: Ready, status: 'False', reason: InstanceProvisionFailed, severity: Error}]}

@@ -1,4 +1,4 @@
-# crossplane/crossplane v2.3.4, crossplane/crossplane-runtime v1.20.11
+# crossplane/crossplane v2.3.4, crossplane/crossplane-runtime v1.20.11, crossplane/upjet at dbfccb4
 pkg.crossplane.io Provider Function Configuration:
   new: {want: Pending}
   unpacking: {want: Pending, conditions: [Installed=False/UnpackingPackage@1]}
@@ -8,7 +8,7 @@ pkg.crossplane.io Provider Function Configuration:
   upgrading: {want: Pending, like: healthy, conditions: [Installed=False/UnpackingPackage@1]}
   inactive: {want: Suspended, like: healthy, conditions: [Installed=False/InactivePackageRevision@1]}
   unhealthy: {want: Degraded, like: installed, conditions: [Healthy=False/UnhealthyPackageRevision@1]}
-  paused: {want: Suspended, like: healthy, metadata: {annotations: {crossplane.io/paused: 'true'}}}
+  paused: {want: Suspended, like: upgrading, metadata: {annotations: {crossplane.io/paused: 'true'}}}
 pkg.crossplane.io ProviderRevision FunctionRevision:
   new: {want: Pending, spec: {desiredState: Active}}
   unpacked: {want: Pending, like: new, conditions: [RevisionHealthy=True/HealthyPackageRevision@1]}

@@ -19,7 +19,7 @@ elasticsearch.k8s.elastic.co Elasticsearch:
 kibana.k8s.elastic.co Kibana: &deployment
   new: {want: Pending, spec: {count: 2, version: 9.1.0}}
   green: {want: Ready, like: new, status: {observedGeneration: 1, health: green, count: 2, availableNodes: 2, version: 9.1.0, elasticsearchAssociationStatus: Established}}
-  starting: {want: Pending, like: green, status: {health: red, availableNodes: 0}}
+  starting: {want: Pending, says: PodsUnavailable, like: green, status: {health: red, availableNodes: 0}}
   one is missing: {want: Pending, like: green, status: {availableNodes: 1}}
   rolling: {want: Pending, like: green, status: {count: 3}}
   upgrading: {want: Pending, like: green, spec: {version: 9.2.0}}

@@ -3,7 +3,7 @@ flink.apache.org FlinkDeployment FlinkSessionJob:
   new: {want: Pending, spec: {job: {state: running}}}
   deployed: {want: Pending, like: new, status: {observedGeneration: 1, lifecycleState: DEPLOYED, jobStatus: {state: RECONCILING}, reconciliationStatus: {state: DEPLOYED}}}
   job created: {want: Pending, like: deployed, status: {jobStatus: {state: CREATED}}}
-  streaming: {want: Ready, like: deployed, status: {lifecycleState: STABLE, jobStatus: {state: RUNNING}}}
+  streaming: {want: Ready, like: deployed, spec: {job: {upgradeMode: savepoint}}, status: {lifecycleState: STABLE, jobStatus: {state: RUNNING}}}
   batch: {want: Running, like: streaming, spec: {flinkConfiguration: {execution.runtime-mode: BATCH}}}
   starting again: {want: Pending, like: streaming, status: {jobStatus: {state: CREATED}}}
   restarting: {want: Degraded, like: streaming, status: {jobStatus: {state: RESTARTING}}}
@@ -18,6 +18,8 @@ flink.apache.org FlinkDeployment:
   session: {want: Ready, status: {observedGeneration: 1, lifecycleState: STABLE, jobManagerDeploymentStatus: READY, jobStatus: {state: FINISHED}}}
   session starting: {want: Pending, like: session, status: {jobManagerDeploymentStatus: DEPLOYED_NOT_READY}}
   no JobManager: {want: Degraded, like: session, status: {jobManagerDeploymentStatus: MISSING}}
+flink.apache.org FlinkSessionJob:
+  may yet end: {want: Running, spec: {job: {upgradeMode: stateless}}, status: {lifecycleState: STABLE, jobStatus: {state: RUNNING}}}
 flink.apache.org FlinkStateSnapshot:
   new: {want: Pending}
   in progress: {want: Running, status: {state: IN_PROGRESS}}

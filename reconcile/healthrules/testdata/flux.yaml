@@ -1,5 +1,5 @@
 # fluxcd/source-controller v1.9.1, kustomize-controller v1.9.4, helm-controller v1.6.3, notification-controller v1.9.3,
-# image-reflector-controller v1.2.0
+# image-reflector-controller v1.2.0, image-automation-controller at d36e2ea
 source.toolkit.fluxcd.io GitRepository OCIRepository Bucket HelmChart HelmRepository:
   new: {want: Pending, status: {observedGeneration: -1}}
   fetching: {want: Pending, like: new, conditions: [Reconciling=True/Progressing@1, Ready=Unknown/Progressing@1]}
@@ -30,7 +30,7 @@ helm.toolkit.fluxcd.io HelmRelease:
   upgrading: {want: Pending, like: ready, generation: 2, conditions: [Reconciling=True/Progressing@2, Ready=Unknown/Progressing@2]}
   rolled back: {want: Degraded, like: ready, conditions: [Ready=False/RollbackSucceeded@1, Released=False/UpgradeFailed@1, Remediated=True/RollbackSucceeded@1]}
   out of retries: {want: Degraded, like: rolled back, conditions: [Stalled=True/RetriesExceeded@1]}
-  suspended: {want: Suspended, like: ready, spec: {suspend: true}}
+  suspended: {want: Suspended, like: failed test is ignored, spec: {suspend: true}}
 image.toolkit.fluxcd.io ImageRepository ImagePolicy ImageUpdateAutomation: &plain
   new: {want: Pending, status: {observedGeneration: -1}}
   ready: {want: Ready, status: {observedGeneration: 1}, conditions: [Ready=True/Succeeded@1]}

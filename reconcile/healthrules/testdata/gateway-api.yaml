@@ -16,6 +16,7 @@ gateway.networking.k8s.io Gateway ListenerSet:
   port taken: {want: Degraded, like: programmed, status: {listeners: [{name: web, conditions: [Accepted=False/PortUnavailable@1]}]}}
   listener not programmed yet: {want: Pending, like: programmed, status: {listeners: [{name: web, conditions: [Accepted=True/Accepted@1, Programmed=False/Pending@1]}]}}
   address unusable: {want: Degraded, like: accepted, conditions: [Programmed=False/AddressNotUsable@1]}
+  address changed: {want: Pending, like: address unusable, generation: 2}
   refused: {want: Degraded, conditions: [Accepted=False/ListenersNotValid@1, Programmed=False/Invalid@1]}
 gateway.networking.k8s.io HTTPRoute GRPCRoute TLSRoute TCPRoute UDPRoute:
   new: {want: Pending, spec: {parentRefs: [{name: edge}]}}
@@ -33,6 +34,7 @@ gateway.networking.k8s.io HTTPRoute GRPCRoute TLSRoute TCPRoute UDPRoute:
     generation: 2
     status: {parents: [{parentRef: {name: typo}, conditions: [Accepted=False/NoMatchingParent@1]}, {parentRef: {name: edge}, conditions: [Accepted=True/Accepted@2]}]}
   not allowed: {want: Degraded, like: new, status: {parents: [{parentRef: {name: edge}, conditions: [Accepted=False/NotAllowedByListeners@1]}]}}
+  one refuses and one is silent: {want: Degraded, like: not allowed, spec: {parentRefs: [{name: edge}, {name: inner}]}}
   no backend: {want: Degraded, like: new, status: {parents: [{parentRef: {name: edge}, conditions: [Accepted=True/Accepted@1, ResolvedRefs=False/BackendNotFound@1]}]}}
   partly invalid: {want: Degraded, like: new, status: {parents: [{parentRef: {name: edge}, conditions: [Accepted=True/Accepted@1, PartiallyInvalid=True/UnsupportedValue@1]}]}}
 gateway.networking.k8s.io BackendTLSPolicy:

@@ -1,7 +1,7 @@
 # kubernetes-sigs/jobset v0.12.0
 jobset.x-k8s.io JobSet:
   new: {want: Pending}
-  no Job is active: {want: Pending, status: {restarts: 0, replicatedJobsStatus: [{name: workers, active: 0, ready: 0}]}}
+  no Job is active: {want: Pending, says: NoJobActive, status: {restarts: 0, replicatedJobsStatus: [{name: workers, active: 0, ready: 0}]}}
   running: {want: Running, status: {restarts: 0, replicatedJobsStatus: [{name: workers, active: 2, ready: 2}]}}
   all have started: {want: Running, like: running, conditions: [StartupPolicyCompleted=True/InOrderStartupPolicyCompleted]}
   between Jobs: {want: Pending, like: no Job is active, conditions: [StartupPolicyCompleted=True/InOrderStartupPolicyCompleted]}

@@ -1,4 +1,4 @@
-# kubernetes-sigs/karpenter v1.14.1
+# kubernetes-sigs/karpenter v1.14.1, aws/karpenter-provider-aws at 1d927085d
 karpenter.sh NodeClaim:
   new: {want: Pending}
   launched: {want: Pending, conditions: [Launched=True/Launched@1, Registered=Unknown/NodeNotFound@1, Initialized=Unknown/NodeNotFound@1, Ready=Unknown/ReconcilingDependents@1]}

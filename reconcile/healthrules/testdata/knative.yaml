@@ -20,6 +20,7 @@ eventing.knative.dev Broker Trigger: &eventing
   starting: {want: Pending, status: {observedGeneration: 1}, conditions: [Ready=Unknown/NewObservedGenFailure]}
   ready: {want: Ready, status: {observedGeneration: 1}, conditions: [Ready=True, DeadLetterSinkResolved=True/DeadLetterSinkNotConfigured, EventPoliciesReady=True/OIDCDisabled]}
   no broker: {want: Degraded, like: ready, conditions: [Ready=False/BrokerDoesNotExist]}
+  no address: {want: Degraded, like: ready, conditions: [Ready=False/NoAddress]}
   no sink: {want: Degraded, like: ready, conditions: [Ready=False/NotFound]}
 messaging.knative.dev Channel InMemoryChannel Subscription: *eventing
 sources.knative.dev PingSource ApiServerSource ContainerSource SinkBinding: *eventing

@@ -26,6 +26,7 @@ kubeflow.org Notebook:
   stopped: {want: Suspended, like: scheduled, metadata: {annotations: {kubeflow-resource-stopped: '2026-01-01T00:00:00Z'}}}
 trainer.kubeflow.org TrainJob:
   new: {want: Pending}
+  no Job is active: {want: Pending, says: NoJobActive, status: {jobsStatus: [{name: node, active: 0}]}}
   running: {want: Running, status: {jobsStatus: [{name: node, active: 1, ready: 1}]}, conditions: [Suspended=False/Resumed]}
   suspended: {want: Suspended, spec: {suspend: true}, conditions: [Suspended=True/Suspended]}
   complete: {want: Succeeded, conditions: [Complete=True/AllJobsCompleted]}

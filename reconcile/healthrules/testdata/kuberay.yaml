@@ -33,4 +33,4 @@ ray.io RayService:
   application deploying: {want: Pending, like: ready, status: {activeServiceStatus: {applicationStatuses: {shop: {status: DEPLOYING}}}}}
   application failed: {want: Degraded, like: ready, status: {activeServiceStatus: {applicationStatuses: {shop: {status: DEPLOY_FAILED}}}}}
   timed out: {want: Degraded, like: initializing, conditions: [Ready=False/InitializingTimeout@1]}
-  suspended: {want: Suspended, like: initializing, spec: {suspend: true}}
+  suspended: {want: Suspended, like: upgrading, spec: {suspend: true}}

@@ -9,6 +9,7 @@ opentelemetry.io OpenTelemetryCollector:
   on every node: {want: Ready, like: ready, spec: {mode: daemonset, replicas: 1}}
   broken: {want: Degraded, like: starting, conditions: [Ready=False/ReconcileError@1]}
   sidecar: {want: Passive, spec: {mode: sidecar, replicas: 1}, status: {version: 0.120.0, scale: {}}}
+  sidecar edited: {want: Pending, like: sidecar, generation: 2, status: {observedGeneration: 1}}
   unmanaged: {want: Suspended, like: ready, spec: {managementState: unmanaged}}
 opentelemetry.io Instrumentation:
   any: {want: Passive}

@@ -9,10 +9,10 @@ rabbitmq.com RabbitmqCluster:
     status: {observedGeneration: 1, quorumStatus: ok}
     conditions: [AllReplicasReady=True/AllPodsAreReady, ClusterAvailable=True/AtLeastOneEndpointAvailable, NoWarnings=True/NoWarnings, ReconcileSuccess=True/Success]
   starting: {want: Pending, like: ready, status: {quorumStatus: unavailable}, conditions: [AllReplicasReady=False/NotAllPodsReady, ClusterAvailable=False/NoEndpointsAvailable]}
-  rolling: {want: Pending, like: ready, conditions: [AllReplicasReady=False/NotAllPodsReady]}
+  rolling: {want: Pending, like: no node to spare, conditions: [AllReplicasReady=False/NotAllPodsReady]}
   with a warning: {want: Ready, like: ready, conditions: [NoWarnings=False/MemoryRequestAndLimitDifferent]}
   no node to spare: {want: Ready, like: ready, status: {quorumStatus: 'quorum-critical: rabbit-server-0'}}
-  broken: {want: Degraded, like: ready, conditions: [ReconcileSuccess=False/TLSError]}
+  broken: {want: Degraded, like: ready, generation: 2, conditions: [ReconcileSuccess=False/TLSError]}
   scaled to zero: {want: Suspended, like: starting, spec: {replicas: 0}, conditions: [AllReplicasReady=False/ScaledToZero]}
   paused: {want: Suspended, like: ready, metadata: {labels: {rabbitmq.com/pauseReconciliation: 'true'}}}
 rabbitmq.com Queue Exchange Binding User Vhost Permission Policy Shovel Federation SuperStream:

@@ -1,7 +1,7 @@
 # kubeflow/spark-operator v2.5.2
 sparkoperator.k8s.io SparkApplication:
   new: {want: Pending}
-  submitted: {want: Pending, status: {applicationState: {state: SUBMITTED}, terminationTime: null}}
+  submitted: {want: Pending, says: its state is SUBMITTED, status: {applicationState: {state: SUBMITTED}, terminationTime: null}}
   running: {want: Running, like: submitted, status: {applicationState: {state: RUNNING}, executorState: {a: RUNNING, b: FAILED}}}
   may run again: {want: Running, like: running, status: {applicationState: {state: SUCCEEDING}}}
   edited: {want: Pending, like: running, status: {applicationState: {state: INVALIDATING}}}

@@ -21,6 +21,7 @@ velero.io Schedule:
   new: {want: Pending, subresource: false}
   enabled: {want: Ready, status: {phase: Enabled}}
   invalid: {want: Degraded, status: {phase: FailedValidation, validationErrors: [bad schedule]}}
+  paused from the start: {want: Suspended, subresource: false, spec: {paused: true}}
   paused: {want: Suspended, like: enabled, spec: {paused: true}}
 velero.io BackupStorageLocation:
   new: {want: Pending, subresource: false}
