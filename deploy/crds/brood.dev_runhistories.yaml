@@ -315,6 +315,11 @@ spec:
                     apiGroup:
                       description: APIGroup is the object's API group.
                       type: string
+                    cause:
+                      description: |-
+                        Cause is the trouble that its Pod was last seen in. It explains a failure
+                        that takes the Pod with it.
+                      type: string
                     digest:
                       description: Digest identifies its rendered object, unless it
                         repeats.

@@ -230,6 +230,10 @@ type Try struct {
 	// Digest identifies its rendered object, unless it repeats.
 	// +optional
 	Digest string `json:"digest,omitempty"`
+	// Cause is the trouble that its Pod was last seen in. It explains a failure
+	// that takes the Pod with it.
+	// +optional
+	Cause string `json:"cause,omitempty"`
 }
 
 // TryStage is how far a try has come.

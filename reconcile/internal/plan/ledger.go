@@ -93,7 +93,7 @@ func sizeOfTry(try *v1alpha1.Try) int {
 	if try == nil {
 		return 0
 	}
-	return tryBytes + stampBytes + len(try.APIGroup) + len(try.Kind) + jsonLength(try.Name)
+	return tryBytes + stampBytes + len(try.APIGroup) + len(try.Kind) + jsonLength(try.Name) + sizeOfCause(try.Cause)
 }
 
 func jsonLength(s string) int {

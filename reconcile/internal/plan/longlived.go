@@ -35,7 +35,7 @@ func (p *planner) judgeLongLived(s *stage, in *declare.Instance) (m Member, met,
 
 	p.Represented[object.UID] = true
 	m.Verdict, m.Object = object.Verdict, object
-	met = !object.Deleting && (succeeded(object) || m.Ref.Kind == declare.ClaimKind)
+	met = !object.Deleting && (object.State == health.Ready || object.State == health.Succeeded || m.Ref.Kind == declare.ClaimKind)
 	kept := p.mayStart() && !s.NeverUpdated && !object.Deleting
 	if kept && (gate.closed() || p.unapproved(s)) && declared(object).Applied != in.Digest {
 		// Drift waits too, since a repair would apply the new template.

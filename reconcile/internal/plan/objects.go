@@ -54,9 +54,9 @@ func ended(object *index.Child) bool {
 	return object.State == health.Succeeded || object.State == health.Failed
 }
 
-// succeeded takes Ready for the end of a try, since dependants do too.
+// succeeded takes Ready for the end of a try, unless that is a guess.
 func succeeded(object *index.Child) bool {
-	return object.State == health.Succeeded || object.State == health.Ready
+	return object.State == health.Succeeded || object.AsTry().State == health.Ready
 }
 
 func (p *planner) sortObjects() {

@@ -35,7 +35,7 @@ func (p *planner) judgeRunOnce(s *stage, in *declare.Instance) (m Member, met, d
 		action := p.actionFor(Inspect, &run)
 		m.Ref, m.Verdict, m.Edited = action.Ref, p.unlessRefused(in.Key, creating), false
 		if m.Object = p.find(action); m.Object != nil {
-			m.Verdict = m.Object.Verdict
+			m.Verdict = m.Object.AsTry()
 		}
 		m.Uncreated = m.Object == nil && action.UID == ""
 	case reading:
@@ -98,7 +98,7 @@ func (p *planner) lastTryOf(in *declare.Instance, run *v1alpha1.Run) Ref {
 func (p *planner) causeOf(in *declare.Instance, run *v1alpha1.Run) (reason, message string) {
 	if run.Reason == string(health.Failed) && run.Message == "" {
 		if try := p.lastObject(in, run); try != nil && try.State == health.Failed {
-			return try.Reason, p.cause(try)
+			return try.Reason, p.cause(try, "")
 		}
 	}
 	return run.Reason, run.Message

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -99,7 +98,7 @@ func (p *planner) observe(run *v1alpha1.Run, action Action, object *index.Child)
 		p.reach(run, v1alpha1.TryCreated, object)
 		p.announce(reasonCreated, action.Key, "created %s", action.Ref)
 	}
-	if run.Current.Stage == v1alpha1.TryCreated && (object.State == health.Running || ended(object) || succeeded(object)) {
+	if run.Current.Stage == v1alpha1.TryCreated && (object.AsTry().State == health.Running || ended(object) || succeeded(object)) {
 		p.reach(run, v1alpha1.TryStarted, object)
 		p.announce(reasonStarted, action.Key, "%s started", action.Ref)
 	}
@@ -109,7 +108,13 @@ func (p *planner) observe(run *v1alpha1.Run, action Action, object *index.Child)
 			p.act(action)
 		}
 	}
-	switch {
+	p.noteCause(run, object)
+	switch killed := p.killedPod(object); {
+	case killed != nil:
+		_, duration := p.timing(object)
+		run.LastDuration = duration.String()
+		p.fail(run, p.Now, killed.Reason, join(RefOf(killed).String(), killed.Message))
+		p.stop(run, object)
 	case ended(object) || succeeded(object) || object.Deleting:
 		p.conclude(run, action, object)
 	case p.stops(action):
@@ -117,7 +122,7 @@ func (p *planner) observe(run *v1alpha1.Run, action Action, object *index.Child)
 		p.round.interrupted = true
 		_, duration := p.timing(object)
 		run.LastDuration = duration.String()
-		p.fail(run, p.Now, p.round.stop, "it was stopped, as "+p.round.whyStopped())
+		p.fail(run, p.Now, p.round.stop, withCause("it was stopped, as "+p.round.whyStopped(), run.Current.Cause))
 		p.stop(run, object)
 	default:
 		p.current[object.UID] = true
@@ -151,7 +156,7 @@ func (p *planner) conclude(run *v1alpha1.Run, action Action, object *index.Child
 		run.Reason, run.Message, run.RetryRequested, run.Current = "", "", false, nil
 		p.announce(reasonSucceeded, action.Key, "%s succeeded after %s", action.Ref, duration)
 	case ended(object):
-		p.fail(run, end, object.Reason, p.cause(object))
+		p.fail(run, end, object.Reason, p.cause(object, run.Current.Cause))
 		run.Current = nil
 	default:
 		p.fail(run, end, "Deleted", "it was deleted before it ended")
@@ -213,16 +218,6 @@ func (p *planner) timing(object *index.Child) (end time.Time, duration time.Dura
 	}
 	seconds := max(last-max(object.Started, object.Created), 0)
 	return end.UTC().Truncate(time.Millisecond), time.Duration(seconds) * time.Second
-}
-
-// cause prefers a failed Pod's word, since its Job only says that a limit was reached.
-func (p *planner) cause(try *index.Child) string {
-	for _, pod := range p.pods[declared(try).Instance] {
-		if pod.State == health.Failed && controlledBy(pod, try.UID) {
-			return fmt.Sprintf("%s: %s", RefOf(pod), join(pod.Reason, pod.Message))
-		}
-	}
-	return try.Message
 }
 
 func cause(run *v1alpha1.Run) string { return join(run.Reason, run.Message) }
