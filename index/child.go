@@ -38,6 +38,8 @@ type Child struct {
 
 	// Declared is set if the object says that Brood created it.
 	Declared *Declared `json:",omitempty"`
+	// Kept is set if expressions read some of the object's fields.
+	Kept *Kept `json:",omitempty"`
 	// JSON is the whole object, where a hook or a function has asked for it.
 	JSON []byte `json:"-"`
 }
@@ -68,7 +70,7 @@ func (c *Child) Equal(other Row) bool {
 	return ok && c.Parent == o.Parent && equalValues(c.Resource, o.Resource) &&
 		c.Namespace == o.Namespace && c.Name == o.Name && c.UID == o.UID &&
 		c.Created == o.Created && c.Deleting == o.Deleting && slices.Equal(c.Owners, o.Owners) &&
-		c.Verdict == o.Verdict && equalValues(c.Declared, o.Declared) && bytes.Equal(c.JSON, o.JSON)
+		c.Verdict == o.Verdict && equalValues(c.Declared, o.Declared) && equalValues(c.Kept, o.Kept) && bytes.Equal(c.JSON, o.JSON)
 }
 
 func equalValues[T comparable](a, b *T) bool {

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"brood.dev/brood/index/fieldset"
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/watch"
 )
@@ -46,6 +47,8 @@ type Projection struct {
 	RuleRevision string
 	// KeepJSON keeps whole objects. Of a Secret it keeps the metadata.
 	KeepJSON bool
+	// Keep has the fields that a ParentKind's expressions read, or is nil.
+	Keep *fieldset.Set
 }
 
 // Spec returns the watch that feeds the projection, in the cheapest form that
@@ -54,12 +57,12 @@ func (p *Projection) Spec(namespace string) watch.Spec[Row] {
 	spec := watch.Spec[Row]{
 		Resource: p.Resource, Label: p.Label, Namespace: namespace,
 		Project:  func(obj watch.Object) Row { return p.Child(obj) },
-		Revision: fmt.Sprint(p.RuleRevision, p.KeepJSON),
+		Revision: fmt.Sprint(p.RuleRevision, p.KeepJSON, p.Keep),
 	}
 	switch kind := p.Resource.GroupKind(); {
-	case kind == secrets, kind == configMaps && !p.KeepJSON:
+	case kind == secrets, kind == configMaps && !p.KeepJSON && p.Keep == nil:
 		spec.Form = watch.Metadata
-	case p.Rule == nil && !p.KeepJSON && health.Typed(p.Resource.GroupVersionKind()):
+	case p.Rule == nil && !p.KeepJSON && (kind == configMaps || health.Typed(p.Resource.GroupVersionKind())):
 		spec.Form = watch.Typed
 	}
 	return spec
@@ -85,6 +88,7 @@ func (p *Projection) Child(obj watch.Object) *Child {
 		Verdict:   judge.Verdict(obj),
 		Declared:  projectDeclared(obj),
 	}
+	child.Kept = p.keep(obj, child.Declared)
 	if p.KeepJSON {
 		child.JSON = encode(obj)
 	}

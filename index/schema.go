@@ -11,6 +11,7 @@ const (
 	objectTable      = "objects"
 	controllersTable = "controllers"
 	backoffTable     = "backoffs"
+	fetchedTable     = "fetched"
 	gapTable         = "gaps"
 
 	byKey  = "id" // memdb's name for the primary index
@@ -28,7 +29,7 @@ type keyed interface {
 // brings the row that it replaces.
 func newSchema() *memdb.DBSchema {
 	schema := &memdb.DBSchema{Tables: map[string]*memdb.TableSchema{}}
-	for _, table := range []string{childTable, objectTable, controllersTable, backoffTable, gapTable} {
+	for _, table := range []string{childTable, objectTable, controllersTable, backoffTable, fetchedTable, gapTable} {
 		schema.Tables[table] = &memdb.TableSchema{Name: table, Indexes: map[string]*memdb.IndexSchema{
 			byKey: {Name: byKey, Unique: true, Indexer: indexer[keyed](keyed.key)},
 		}}

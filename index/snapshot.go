@@ -62,8 +62,11 @@ func (s Snapshot) Backoffs(parent types.UID) iter.Seq[*Backoff] {
 }
 
 // Learnt returns the rows that were learnt for a parent by requests, not by a watch.
-func (s Snapshot) Learnt(parent types.UID) []Row {
-	return slices.AppendSeq(slices.Collect(rows[Row](s.txn, controllersTable, byKey, string(parent))), rows[Row](s.txn, backoffTable, byKey, string(parent)))
+func (s Snapshot) Learnt(parent types.UID) (learnt []Row) {
+	for _, table := range []string{controllersTable, backoffTable, fetchedTable} {
+		learnt = slices.AppendSeq(learnt, rows[Row](s.txn, table, byKey, string(parent)))
+	}
+	return learnt
 }
 
 // Gaps returns the sources with this label that are not live, by kind.
@@ -84,7 +87,7 @@ func (s Snapshot) Events() iter.Seq[Event] {
 				return
 			}
 		}
-		for _, table := range []string{objectTable, childTable, controllersTable, backoffTable} {
+		for _, table := range []string{objectTable, childTable, controllersTable, backoffTable, fetchedTable} {
 			for row := range rows[Row](s.txn, table, byKey) {
 				if !yield(Put(row)) {
 					return

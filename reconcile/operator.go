@@ -9,12 +9,14 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/client-go/rest"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/reconcile/internal/rollup"
 )
 
 // Operator keeps the status of one kind by a function of yours. It needs none
@@ -55,6 +57,11 @@ type Result[S any] struct {
 // Child is an object that counts for a parent.
 type Child struct {
 	v1alpha1.ChildStatus
+	// Since is when its state began, or zero if nothing tells. It is the same after a restart.
+	Since time.Time `json:"-"`
+	// Descendants are the objects of ChildKinds that it controls, at any depth.
+	Descendants []Child `json:"-"`
+
 	object []byte
 }
 
@@ -90,17 +97,34 @@ func (o Operator[P, S]) decide(ctx context.Context, view *family.View) (map[stri
 	if err := view.Parent.Decode(parent); err != nil {
 		return nil, 0, fmt.Errorf("it does not decode into %T: %w", *parent, err)
 	}
-	children := make([]Child, len(view.Members))
-	for i, member := range view.Members {
-		children[i] = Child{ChildStatus: member.Status(), object: member.Row.JSON}
-	}
-	result, err := o.Status(ctx, parent, children)
+	result, err := o.Status(ctx, parent, childrenOf(view.Members, view.Parent.Entries(view.Family, view.World.Now)))
 	if err != nil {
 		return nil, 0, err
 	}
 	observed, _ := view.Parent.Observed()
 	status, err := overlay(observed, result.Status)
 	return status, result.After, err
+}
+
+func childrenOf(members []rollup.Member, entries *parentkind.Entries) []Child {
+	made := map[types.UID]*Child{}
+	var list func([]rollup.Member) []Child
+	list = func(members []rollup.Member) []Child {
+		children := make([]Child, len(members))
+		for i, m := range members {
+			// One that is deep down is among the descendants of all above it.
+			if made[m.Row.UID] == nil {
+				child := &Child{ChildStatus: m.Status(), object: m.Row.JSON}
+				if made[m.Row.UID] = child; m.Since != 0 {
+					child.Since = time.Unix(m.Since, 0).UTC()
+				}
+				child.Descendants = list(entries.Descendants(m))
+			}
+			children[i] = *made[m.Row.UID]
+		}
+		return children
+	}
+	return list(members)
 }
 
 // overlay returns the observed status with the fields of S replaced. Which of

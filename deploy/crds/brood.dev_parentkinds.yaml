@@ -404,6 +404,43 @@ spec:
                   type: string
                 type: array
                 x-kubernetes-list-type: set
+              customConditions:
+                description: |-
+                  CustomConditions are further conditions to keep in status.conditions, each
+                  decided by an expression.
+                items:
+                  description: |-
+                    CustomCondition is a condition that an expression decides. Its expressions
+                    see what those of a statusTemplate do, except `now`.
+                  properties:
+                    message:
+                      description: Message may hold ${= CEL }.
+                      type: string
+                    reason:
+                      description: Reason is one word, and may hold ${= CEL }. The
+                        default is Satisfied or NotSatisfied.
+                      type: string
+                    type:
+                      description: Type is the condition's type. It cannot also be
+                        in spec.conditions.
+                      maxLength: 316
+                      minLength: 1
+                      type: string
+                    when:
+                      description: |-
+                        When is a CEL expression that gives the status. The status is False if it
+                        reads a missing field, and Unknown if it fails otherwise.
+                      minLength: 1
+                      type: string
+                  required:
+                  - type
+                  - when
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
               defaults:
                 description: Defaults are inherited by every child that has a `job`.
                 properties:
@@ -1428,6 +1465,62 @@ spec:
                   number, or an expression such as "${= parent.spec.replicas }". The default
                   is 1, or 0 when children are declared.
                 x-kubernetes-int-or-string: true
+              overrides:
+                description: |-
+                  Overrides change how some children count, for these parents only. For each
+                  child, the first that matches wins.
+                items:
+                  description: |-
+                    Override changes how some of one parent's children count. It comes after
+                    health and causes, and never changes the result of a declared Job or Pod, or
+                    one that is stored.
+                  properties:
+                    ignore:
+                      description: Ignore leaves the child uncounted.
+                      type: boolean
+                    kind:
+                      description: Kind is that of the children, as Kind or Kind.group.
+                        The default is any.
+                      maxLength: 317
+                      type: string
+                    message:
+                      description: Message replaces the child's message. It may hold
+                        ${= CEL }.
+                      type: string
+                    reason:
+                      description: Reason replaces the child's reason. It may hold
+                        ${= CEL }.
+                      type: string
+                    state:
+                      description: State replaces the child's state.
+                      enum:
+                      - Pending
+                      - Running
+                      - Ready
+                      - Succeeded
+                      - Degraded
+                      - Failed
+                      - Suspended
+                      - Unknown
+                      - Aborted
+                      type: string
+                    when:
+                      description: |-
+                        When is a CEL expression over `parent` and `child`. If it reads a missing
+                        field, the override does not match. The default is true.
+                      type: string
+                  type: object
+                  x-kubernetes-validations:
+                  - message: 'give either ignore: true, or some of state, reason and
+                      message'
+                    rule: (has(self.ignore) && self.ignore) != (has(self.state) ||
+                      has(self.reason) || has(self.message))
+                  - message: 'only a declared child that will not start is Aborted:
+                      use Failed'
+                    rule: '!has(self.state) || self.state != ''Aborted'''
+                maxItems: 64
+                type: array
+                x-kubernetes-list-type: atomic
               parent:
                 description: Parent is the kind whose objects become parents. It is
                   immutable.
@@ -1536,8 +1629,8 @@ spec:
               statusTemplate:
                 description: |-
                   StatusTemplate gives the fields of status that Brood keeps. Its strings may
-                  hold ${= CEL } over parent, phase, progress, message, counts, problems and
-                  children. The default is a Parent's whole status, under status.brood.
+                  hold ${= CEL } over parent, phase, progress, message, counts, problems,
+                  children and now. The default is a Parent's whole status, under status.brood.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               suspend:

@@ -619,6 +619,62 @@ spec:
                 format: int32
                 minimum: 0
                 type: integer
+              overrides:
+                description: |-
+                  Overrides change how some children count, for this parent only. For each
+                  child, the first that matches wins.
+                items:
+                  description: |-
+                    Override changes how some of one parent's children count. It comes after
+                    health and causes, and never changes the result of a declared Job or Pod, or
+                    one that is stored.
+                  properties:
+                    ignore:
+                      description: Ignore leaves the child uncounted.
+                      type: boolean
+                    kind:
+                      description: Kind is that of the children, as Kind or Kind.group.
+                        The default is any.
+                      maxLength: 317
+                      type: string
+                    message:
+                      description: Message replaces the child's message. It may hold
+                        ${= CEL }.
+                      type: string
+                    reason:
+                      description: Reason replaces the child's reason. It may hold
+                        ${= CEL }.
+                      type: string
+                    state:
+                      description: State replaces the child's state.
+                      enum:
+                      - Pending
+                      - Running
+                      - Ready
+                      - Succeeded
+                      - Degraded
+                      - Failed
+                      - Suspended
+                      - Unknown
+                      - Aborted
+                      type: string
+                    when:
+                      description: |-
+                        When is a CEL expression over `parent` and `child`. If it reads a missing
+                        field, the override does not match. The default is true.
+                      type: string
+                  type: object
+                  x-kubernetes-validations:
+                  - message: 'give either ignore: true, or some of state, reason and
+                      message'
+                    rule: (has(self.ignore) && self.ignore) != (has(self.state) ||
+                      has(self.reason) || has(self.message))
+                  - message: 'only a declared child that will not start is Aborted:
+                      use Failed'
+                    rule: '!has(self.state) || self.state != ''Aborted'''
+                maxItems: 64
+                type: array
+                x-kubernetes-list-type: atomic
               roundTimeout:
                 description: |-
                   RoundTimeout cancels a round that takes longer, not counting the time for

@@ -30,6 +30,7 @@ import (
 type scenario func(context.Context, *cluster) (*report, error)
 
 var scenarios = map[string]scenario{
+	"fields":   fields,
 	"declared": declared,
 	"large":    large,
 	"noisy":    noisy,

@@ -53,11 +53,15 @@ func (r *report) say(format string, args ...any) {
 
 // table shows medians, and their ratio to the floor where withRatio lists the metric.
 func (r *report) table(res results, metrics []metric, withRatio ...metric) {
+	r.tableOf(allSubjects, res, metrics, withRatio...)
+}
+
+func (r *report) tableOf(subjects []subject, res results, metrics []metric, withRatio ...metric) {
 	rows := [][]string{{"Subject"}}
 	for _, m := range metrics {
 		rows[0] = append(rows[0], m.title)
 	}
-	for _, s := range allSubjects {
+	for _, s := range subjects {
 		row := []string{s.title}
 		for _, m := range metrics {
 			cell := figure(m.format, res.median(s, m))

@@ -29,6 +29,8 @@ type trial struct {
 	args    []string
 	watch   *observer
 	process *process.Process
+	// metricsURL is set for a Brood.
+	metricsURL string
 	// abort ends the trial, and disown keeps the process's end from doing so.
 	abort  context.CancelCauseFunc
 	disown context.CancelFunc
@@ -81,6 +83,7 @@ func (t *trial) launch() (err error) {
 		if err != nil {
 			return err
 		}
+		t.metricsURL = "http://" + addr.String() + "/metrics"
 		args = []string{"--metrics-bind-address=" + addr.String(), "--health-probe-bind-address=" + addr.String()}
 	}
 	var env []string

@@ -1,6 +1,8 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // Parent shows how a family of objects is doing. Any object with the label
 // brood.dev/parent, set to this Parent's name or UID, is its child.
@@ -50,6 +52,13 @@ type ParentSpec struct {
 	// cleaned up, until the spec changes or unfinished work appears.
 	// +optional
 	KeepResult bool `json:"keepResult,omitempty"`
+
+	// Overrides change how some children count, for this parent only. For each
+	// child, the first that matches wins.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=64
+	Overrides []Override `json:"overrides,omitempty"`
 
 	Declaration `json:",inline"`
 }

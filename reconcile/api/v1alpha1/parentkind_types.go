@@ -84,8 +84,8 @@ type ParentKindSpec struct {
 	KeepResult bool `json:"keepResult,omitempty"`
 
 	// StatusTemplate gives the fields of status that Brood keeps. Its strings may
-	// hold ${= CEL } over parent, phase, progress, message, counts, problems and
-	// children. The default is a Parent's whole status, under status.brood.
+	// hold ${= CEL } over parent, phase, progress, message, counts, problems,
+	// children and now. The default is a Parent's whole status, under status.brood.
 	// +optional
 	// +kubebuilder:pruning:PreserveUnknownFields
 	StatusTemplate *runtime.RawExtension `json:"statusTemplate,omitempty"`
@@ -96,6 +96,21 @@ type ParentKindSpec struct {
 	// +listType=set
 	// +kubebuilder:validation:items:Enum=Ready;Complete;Stalled
 	Conditions []string `json:"conditions,omitempty"`
+
+	// CustomConditions are further conditions to keep in status.conditions, each
+	// decided by an expression.
+	// +optional
+	// +listType=map
+	// +listMapKey=type
+	// +kubebuilder:validation:MaxItems=16
+	CustomConditions []CustomCondition `json:"customConditions,omitempty"`
+
+	// Overrides change how some children count, for these parents only. For each
+	// child, the first that matches wins.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=64
+	Overrides []Override `json:"overrides,omitempty"`
 
 	// Hook hands the status and the children to an HTTP server of yours.
 	// +optional

@@ -71,6 +71,8 @@ func (r request) send(ctx context.Context) result {
 		return r.apply(ctx)
 	case plan.Put, plan.Adopt, plan.Orphan:
 		return r.put(ctx)
+	case plan.Annotate:
+		return result{err: r.server.Annotate(ctx, targetOf(r.Object), v1alpha1.AnnotationFields, r.Fields)}
 	case plan.Drain:
 		return r.drain(ctx)
 	case plan.Release, plan.Delete:

@@ -48,6 +48,7 @@ type Server interface {
 	Put(ctx context.Context, resource watch.Resource, observed, desired *unstructured.Unstructured) (*unstructured.Unstructured, error)
 	Delete(context.Context, kube.Target) error
 	Label(context.Context, kube.Target, map[string]string) (metav1.Object, error)
+	Annotate(ctx context.Context, target kube.Target, key, value string) error
 	RemoveFinalizer(ctx context.Context, target kube.Target, finalizer string) error
 }
 

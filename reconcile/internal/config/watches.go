@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"brood.dev/brood/index"
+	"brood.dev/brood/index/fieldset"
 	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/reconcile/internal/problem"
 	"brood.dev/brood/watch"
@@ -79,6 +80,7 @@ func (p *watchPlan) add(kind *parentkind.Kind) {
 			projection = &index.Projection{Resource: resource, Label: kind.Label, Rule: rule.judge, RuleRevision: rule.revision}
 			p.projections[source] = projection
 		}
+		projection.Keep = fieldset.Union(projection.Keep, kind.FieldsOf(child))
 		projection.KeepJSON = projection.KeepJSON || p.options.KeepJSON || kind.Hook() != nil
 	}
 }

@@ -37,6 +37,9 @@ type Decision struct {
 	// that of its status. Otherwise only a change to what it declares does.
 	ReadsStatus bool
 
+	// StartsTimer says that Status holds a new time, from which an olderThan may count.
+	StartsTimer bool
+
 	// Plan and Report are what it was made from, or nil.
 	Plan   *plan.Plan
 	Report *parentkind.Report
@@ -59,6 +62,8 @@ type Input struct {
 	Early bool
 	// Memory is the parent's own, and lasts from one sync to the next.
 	Memory *Memory
+	// Dropped has the fields of a status that the server does not keep.
+	Dropped parentkind.Dropped
 }
 
 // Memory is what deciders remember of one parent. Losing it changes no status.
@@ -111,6 +116,7 @@ func (x Decider) Decide(ctx context.Context, in Input) *Decision {
 	d := &Decision{Plan: Plan(in.View), Wake: in.Due()}
 	if x.manages && d.Plan != nil {
 		d.followPlan(in.View)
+		d.askForFields(in.View)
 	}
 	if in.Early {
 		return d

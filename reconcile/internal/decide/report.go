@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/types"
-
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/declare"
@@ -17,8 +15,9 @@ import (
 
 // Report sums a family up, given its plan. It is false while the status must stay as it is.
 func Report(v *family.View, planned *plan.Plan) (parentkind.Report, bool) {
-	members := counted(v, planned)
-	report := parentkind.Report{Summary: rollup.Summarize(members, expectation(v.Parent)), Members: members}
+	all, wake := Members(v, planned)
+	members := slices.DeleteFunc(all, rollup.Member.Ignored)
+	report := parentkind.Report{Summary: rollup.Summarize(members, expectation(v.Parent)), Members: members, Family: v.Family, Wake: wake}
 	result, keeping := kept(v)
 	if v.Blind != nil {
 		return blindReport(v, report), !keeping && !v.World.Now.Before(v.Blind.UnknownAt())
@@ -40,37 +39,6 @@ func Report(v *family.View, planned *plan.Plan) (parentkind.Report, bool) {
 		report.Summary = result
 	}
 	return report, true
-}
-
-// counted returns the children that the status counts: each declared instance
-// once, whether or not it has an object, and every other member.
-func counted(v *family.View, planned *plan.Plan) []rollup.Member {
-	if planned == nil {
-		return v.Members
-	}
-	members := make([]rollup.Member, 0, len(planned.Members))
-	// These count otherwise than their rows say: by a descendant, or on probation.
-	explained := map[types.UID]rollup.Member{}
-	for _, m := range v.Members {
-		if !planned.Represented[m.Row.UID] {
-			members = append(members, m)
-		} else if m.State != m.Row.State {
-			explained[m.Row.UID] = m
-		}
-	}
-	for _, instance := range planned.Members {
-		m := rollup.Member{
-			Kind: instance.Ref.Kind, Namespace: v.Parent.Namespace, Name: instance.Ref.Name,
-			State: instance.State, Reason: instance.Reason, Message: instance.Message, Nature: instance.Nature, Row: instance.Object,
-		}
-		if m.Row != nil {
-			if cause, ok := explained[m.Row.UID]; ok {
-				m.State, m.Reason, m.Message, m.Via = cause.State, cause.Reason, cause.Message, cause.Via
-			}
-		}
-		members = append(members, m)
-	}
-	return members
 }
 
 func expectation(parent *parentkind.Parent) rollup.Expectation {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/expr"
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/plan"
 	"brood.dev/brood/reconcile/internal/problem"
@@ -16,8 +17,11 @@ type template struct{}
 
 func (template) decide(_ context.Context, in Input, d *Decision) {
 	parent, phase := in.Parent, d.Report.Phase
-	var err error
-	d.Status, err = parent.Status(*d.Report, in.World.Now)
+	clock := &expr.Clock{Now: in.World.Now}
+	status, err := parent.Status(*d.Report, clock, in.Dropped)
+	d.Status, d.StartsTimer, err = status, parent.StartsTimer(status), cmp.Or(in.ReadErr, err)
+	d.wakeAt(clock.Wake)
+	d.wakeAt(d.Report.Wake)
 	// A template may leave out the message that tells of an invalid setting.
 	if parent.Kind.Source != nil {
 		err = cmp.Or(parent.Invalid, err)

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"brood.dev/brood/index/fieldset"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/expr"
 )
@@ -71,6 +72,23 @@ func (c *child) paths(name string) []expr.Path {
 	return paths
 }
 
+// objectFields is what a child's expressions read of the objects of all the steps that they name.
+func (c *child) objectFields() expr.ObjectFields {
+	fields := c.when.ObjectFields().Union(c.items.ObjectFields()).Union(c.seed.ObjectFields()).Union(c.template.ObjectFields()).Union(c.repeat.ObjectFields())
+	for _, job := range c.jobs {
+		fields = fields.Union(job.ObjectFields())
+	}
+	return fields
+}
+
+// FieldsOf returns what other children read of a child's objects, or nil.
+func (x *Expansion) FieldsOf(name string) *fieldset.Set {
+	if c := x.workflow.children[name]; c != nil {
+		return c.fieldsRead
+	}
+	return nil
+}
+
 // link makes a child depend on the steps that it names, and checks what it reads of them.
 func (w *Workflow) link(c *child, g *graph) error {
 	n := g.nodes[c.Name]
@@ -85,6 +103,11 @@ func (w *Workflow) link(c *child, g *graph) error {
 		c.reads.add(read)
 		n.needs = append(n.needs, read.Step)
 		w.children[read.Step].outputRead = w.children[read.Step].outputRead || read.Output
+	}
+	for _, read := range c.reads.steps {
+		if source := w.children[read.Step]; read.Object {
+			source.fieldsRead = fieldset.Union(source.fieldsRead, c.objectFields().Of(""))
+		}
 	}
 	c.reads.round, c.reads.unsteady = len(c.paths("round")) > 0, w.choosesByStatus(c)
 	switch {

@@ -18,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
+	"brood.dev/brood/index/fieldset"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/expr"
 )
@@ -42,8 +43,8 @@ var (
 
 var (
 	parentScope = expr.NewScope("parent")
-	childScope  = expr.NewShapedScope(map[string]expr.Shape{"parent": {}, "steps": {}, "round": roundShape})
-	itemScope   = expr.NewShapedScope(map[string]expr.Shape{"parent": {}, "steps": {}, "round": roundShape, "item": {}})
+	childScope  = expr.NewShapedScope(map[string]expr.Shape{"parent": {}, "steps": {Entries: true}, "round": roundShape})
+	itemScope   = expr.NewShapedScope(map[string]expr.Shape{"parent": {}, "steps": {Entries: true}, "round": roundShape, "item": {}})
 	roundShape  = expr.Shape{Fields: []string{"number", "scheduledAt"}}
 )
 
@@ -76,6 +77,8 @@ type child struct {
 	reads             reads
 	// outputRead is true if another child's expression names this one's output.
 	outputRead bool
+	// fieldsRead is what other children's expressions may read of this one's object.
+	fieldsRead *fieldset.Set
 }
 
 // Compile checks a declaration. An error is one line that starts with the field

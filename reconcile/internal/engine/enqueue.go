@@ -91,6 +91,8 @@ func unblocks(old, row *index.Child) bool {
 	met := row.State == health.Succeeded || row.State == health.Failed || row.State == health.Ready
 	// An update can leave the state as it was, and still be what a step waits for.
 	updated := old != nil && old.Declared != nil && old.Declared.Applied != row.Declared.Applied
+	// So can a field that an override or another step reads.
+	updated = updated || row.Kept != nil && old != nil && (old.Kept == nil || *old.Kept != *row.Kept)
 	return updated || met && (old == nil || old.State != row.State)
 }
 

@@ -67,7 +67,7 @@ func (c *controller) writeStatus(ctx context.Context, item workItem, state *pare
 	}
 	// With no status subresource each write raises the generation, so a status
 	// that quotes it would be decided again for ever.
-	if d.ReadsStatus && resource.HasStatus {
+	if d.ReadsStatus && resource.HasStatus || d.StartsTimer {
 		c.queue.Changed(item.Key)
 	}
 	return nil

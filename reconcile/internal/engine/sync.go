@@ -26,7 +26,7 @@ func (c *controller) sync(ctx context.Context, item workItem, state *parentState
 	}
 
 	// Decide: the history, the actions and the status.
-	decision := c.decider.Decide(ctx, decide.Input{View: view, Early: item.Early, Memory: &state.memory})
+	decision := c.decider.Decide(ctx, decide.Input{View: view, Early: item.Early, Memory: &state.memory, Dropped: c.parents.droppedFields()})
 	out.adopt(view, decision)
 	state.warned = c.warnOnce(parent.Object, decision.Warnings, state.warned)
 
@@ -52,8 +52,8 @@ func (c *controller) sync(ctx context.Context, item workItem, state *parentState
 	return cmp.Or(decision.Err, writeErr, storeErr, viewErr, releaseErr)
 }
 
-// view returns a parent's family, after reading the controllers that the index
-// does not hold. It is nil while more of those must be read. If a read fails,
+// view returns a parent's family, after reading the controllers and fields that
+// the index does not hold. It is nil while more of those must be read. If a read fails,
 // the view is blind and the error asks for a retry.
 func (c *controller) view(ctx context.Context, parent *parentkind.Parent, state *parentState) (*family.View, error) {
 	view := c.world().View(parent, &state.expected)
@@ -68,7 +68,15 @@ func (c *controller) view(ctx context.Context, parent *parentkind.Parent, state 
 	if view.Unsettled() && (view.Blind == nil || view.Blind.Lookup && err == nil) {
 		return nil, err
 	}
-	return view, err
+	fetched, more, fetchErr := lookup.Fields(ctx, c.kube, view)
+	if fetched != nil {
+		c.executor.Record(index.Put(fetched))
+		view = c.world().View(parent, &state.expected)
+	}
+	if more {
+		return nil, err
+	}
+	return view, cmp.Or(err, fetchErr)
 }
 
 // abandon lets go of what a parent holds once it is gone, or is not Brood's to

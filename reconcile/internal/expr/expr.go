@@ -34,8 +34,8 @@ const (
 )
 
 // Vars gives each name of a Scope its value: a JSON-like value (int64, float64,
-// string, bool, nil, []any or map[string]any), or a func() any that is called
-// only when the name is used, and at most once for each Eval or Render.
+// string, bool, nil, []any or map[string]any), a time.Time, an [EntryValue], or
+// a func() any that is called only when the name is used, and at most once for each Eval or Render.
 type Vars map[string]any
 
 // Scope is a set of names that expressions may use.
@@ -55,6 +55,8 @@ type program struct {
 	cel.Program
 	names map[string]bool
 	paths map[string][]Path
+	// objectFields is what it reads of children's objects.
+	objectFields ObjectFields
 }
 
 // NewScope returns a scope with the given names. It costs nothing until it
@@ -80,6 +82,7 @@ func newEnvironment(shapes map[string]Shape) (*environment, error) {
 		cel.ParserExpressionSizeLimit(maxSourceLength),
 		cel.ParserRecursionLimit(100),
 	}
+	options = append(options, clockOptions(shapes)...)
 	for name := range shapes {
 		options = append(options, cel.Variable(name, cel.DynType))
 	}
@@ -130,7 +133,7 @@ func (env *environment) compile(source string) (*program, error) {
 	if err := checkFields(parsed.NativeRep(), env.shapes); err != nil {
 		return nil, err
 	}
-	paths := pathsOf(parsed.NativeRep())
+	paths, objectFields := pathsOf(parsed.NativeRep()), objectFieldsOf(parsed.NativeRep().Expr(), env.shapes)
 	checked, issues := env.cel.Check(parsed)
 	if issues.Err() != nil {
 		return nil, firstIssue(issues)
@@ -140,7 +143,7 @@ func (env *environment) compile(source string) (*program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &program{Program: planned, names: names, paths: paths}
+	p := &program{Program: planned, names: names, paths: paths, objectFields: objectFields}
 	if len(source) <= maxCachedSource {
 		env.programs.Add(source, p)
 	}

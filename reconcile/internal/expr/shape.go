@@ -15,13 +15,15 @@ type Shape struct {
 	// Fields are all that the value has, or all that each element has if it is a List.
 	Fields []string
 	List   bool
+	// Entries is true of children, of one child, and of steps, whose `object` is kept only in part.
+	Entries bool
 }
 
 func (s Shape) element() Shape {
 	if !s.List {
 		return Shape{}
 	}
-	return Shape{Fields: s.Fields}
+	return Shape{Fields: s.Fields, Entries: s.Entries}
 }
 
 // checkFields refuses the reading of a field that cannot be there. It lets pass
@@ -43,8 +45,12 @@ func (c *fieldChecker) shapeOf(e ast.Expr, names map[string]Shape) Shape {
 	case ast.IdentKind:
 		return names[e.AsIdent()]
 	case ast.SelectKind:
-		if operand := c.shapeOf(e.AsSelect().Operand(), names); !e.AsSelect().IsTestOnly() {
-			c.read(e, operand, e.AsSelect().FieldName())
+		operand := c.shapeOf(e.AsSelect().Operand(), names)
+		if e.AsSelect().IsTestOnly() {
+			break
+		}
+		if c.read(e, operand, e.AsSelect().FieldName()); operand.Entries && e.AsSelect().FieldName() == "descendants" {
+			return Shape{Fields: operand.Fields, List: true, Entries: true}
 		}
 	case ast.CallKind:
 		return c.call(e, names)

@@ -32,6 +32,7 @@ type View struct {
 	World  World
 	Parent *parentkind.Parent
 	rollup.Family
+	Reading
 	// Previous is what the parent's status shows, if HasPrevious.
 	Previous    v1alpha1.ParentStatus
 	HasPrevious bool
@@ -46,7 +47,7 @@ type View struct {
 // View finds a parent's family. It drops from expected, which may be nil, what
 // the snapshot has caught up with.
 func (w World) View(parent *parentkind.Parent, expected *Expectations) *View {
-	v := &View{World: w, Parent: parent, Family: rollup.Select(w.Candidates(parent.Kind, parent.NamespacedName, parent.UID), w.scope(parent))}
+	v := &View{World: w, Parent: parent, Family: rollup.Select(w.withFetched(parent.UID, w.Candidates(parent.Kind, parent.NamespacedName, parent.UID)), w.scope(parent))}
 	v.Previous, v.HasPrevious = parent.Previous()
 	for row := range w.Backoffs(parent.UID) {
 		if row.Expiry().After(w.Now) {
@@ -62,6 +63,7 @@ func (w World) View(parent *parentkind.Parent, expected *Expectations) *View {
 	if v.Declared = v.declared(expected); v.Declared == nil {
 		*expected = Expectations{}
 	}
+	v.override()
 	v.Blind = v.blindness()
 	return v
 }

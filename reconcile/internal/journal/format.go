@@ -50,6 +50,7 @@ type row struct {
 	Child       *index.Child       `json:",omitempty"`
 	Object      *index.Object      `json:",omitempty"`
 	Controllers *index.Controllers `json:",omitempty"`
+	Fetched     *index.Fetched     `json:",omitempty"`
 	Backoff     *index.Backoff     `json:",omitempty"`
 }
 
@@ -61,6 +62,8 @@ func wrap(r index.Row) (wrapped row) {
 		wrapped.Object = r
 	case *index.Controllers:
 		wrapped.Controllers = r
+	case *index.Fetched:
+		wrapped.Fetched = r
 	case *index.Backoff:
 		wrapped.Backoff = r
 	}
@@ -76,6 +79,8 @@ func (r row) unwrap() index.Row {
 		return r.Object
 	case r.Controllers != nil:
 		return r.Controllers
+	case r.Fetched != nil:
+		return r.Fetched
 	case r.Backoff != nil:
 		return r.Backoff
 	}

@@ -22,22 +22,28 @@ func holds(conditionType string, phase v1alpha1.State) bool {
 	}
 }
 
-// conditions sets the given types in a list that others write to as well. Their
-// entries may have any fields, and so stay as they came, and where they were.
-func (p *Parent) conditions(types []string, summary v1alpha1.Summary, observed any, now time.Time) []any {
-	list, _ := observed.([]any)
-	list = slices.Clone(list)
+// phaseConditions returns the conditions of the given types, which follow from the phase.
+func phaseConditions(types []string, summary v1alpha1.Summary) (all []metav1.Condition) {
 	for _, conditionType := range types {
-		condition := metav1.Condition{
-			Type: conditionType, Status: metav1.ConditionFalse, Reason: string(summary.Phase),
-			ObservedGeneration: p.ObservedGeneration(), LastTransitionTime: metav1.NewTime(now),
-		}
+		condition := metav1.Condition{Type: conditionType, Status: metav1.ConditionFalse, Reason: string(summary.Phase)}
 		if holds(conditionType, summary.Phase) {
 			condition.Status = metav1.ConditionTrue
 		}
 		if condition.Status == metav1.ConditionTrue || conditionType == v1alpha1.ConditionReady {
 			condition.Message = summary.Message
 		}
+		all = append(all, condition)
+	}
+	return all
+}
+
+// setConditions sets conditions in a list that others write to as well. Their
+// entries may have any fields, and so stay as they came, and where they were.
+func (p *Parent) setConditions(observed any, conditions []metav1.Condition, now time.Time) []any {
+	list, _ := observed.([]any)
+	list = slices.Clone(list)
+	for _, condition := range conditions {
+		condition.ObservedGeneration, condition.LastTransitionTime = p.ObservedGeneration(), metav1.NewTime(now)
 		list = setCondition(list, toJSON(&condition), p.Kind.Source != nil)
 	}
 	return list

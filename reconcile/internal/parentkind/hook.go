@@ -40,6 +40,8 @@ func checkHook(spec *v1alpha1.ParentKindSpec) error {
 		{"children", len(spec.Children) > 0},
 		{"statusTemplate", spec.StatusTemplate != nil},
 		{"conditions", len(spec.Conditions) > 0},
+		{"customConditions", len(spec.CustomConditions) > 0},
+		{"overrides", len(spec.Overrides) > 0},
 		{"minChildren", spec.MinChildren != nil},
 		{"keepResult", spec.KeepResult},
 	} {

@@ -23,13 +23,20 @@ import (
 var Builtin = v1alpha1.GroupVersion.WithKind("Parent")
 
 var (
-	parentScope = expr.NewScope("parent")
-	statusScope = expr.NewShapedScope(map[string]expr.Shape{
-		"parent": {}, "phase": {}, "progress": {}, "message": {},
+	parentScope     = expr.NewScope("parent")
+	conditionShapes = map[string]expr.Shape{
+		expr.ClockName: {},
+		"parent":       {}, "phase": {}, "progress": {}, "message": {},
 		"counts":   {Fields: fieldsOf(&v1alpha1.Counts{})},
 		"problems": {Fields: fieldsOf(&v1alpha1.ChildStatus{}), List: true},
-		"children": {Fields: fieldsOf(&v1alpha1.ChildStatus{}), List: true},
-	})
+		"children": {Fields: entryFields, List: true, Entries: true},
+	}
+	conditionScope = expr.NewShapedScope(conditionShapes)
+	statusScope    = func() *expr.Scope {
+		shapes := maps.Clone(conditionShapes)
+		shapes["now"] = expr.Shape{}
+		return expr.NewShapedScope(shapes)
+	}()
 )
 
 func fieldsOf(pointer any) []string { return slices.Sorted(maps.Keys(toJSON(pointer))) }
@@ -80,6 +87,12 @@ type Program struct {
 	when        *expr.Expression
 	minChildren *expr.Template
 	fields      []field
+	custom      []customCondition
+	overrides   Overrides
+	// objectFields is what the template and the conditions read of children's objects.
+	objectFields expr.ObjectFields
+	// timed is true if they use olderThan.
+	timed bool
 }
 
 // field is a leaf of a status template. Brood owns its path and nothing beside it.
@@ -120,19 +133,39 @@ func Compile(source *v1alpha1.ParentKind) (*Program, error) {
 			return nil, err
 		}
 	}
+	if err := p.compileStatus(&spec); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// compileStatus compiles all that sees the children.
+func (p *Program) compileStatus(spec *v1alpha1.ParentKindSpec) (err error) {
 	if spec.StatusTemplate != nil {
 		var template map[string]any
 		if utiljson.Unmarshal(spec.StatusTemplate.Raw, &template) != nil {
-			return nil, errors.New("spec.statusTemplate must be a map of status fields")
+			return errors.New("spec.statusTemplate must be a map of status fields")
 		}
 		if err := p.compileFields("spec.statusTemplate", nil, template); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	if len(spec.Conditions) > 0 && p.templates("conditions") {
-		return nil, errors.New("spec.statusTemplate.conditions would overwrite those of spec.conditions: remove one of the two")
+	switch {
+	case !p.templates("conditions"):
+	case len(spec.Conditions) > 0:
+		return errors.New("spec.statusTemplate.conditions would overwrite those of spec.conditions: remove one of the two")
+	case len(spec.CustomConditions) > 0:
+		return errors.New("spec.statusTemplate.conditions would overwrite those of spec.customConditions: remove one of the two")
 	}
-	return p, nil
+	if p.overrides, err = compileOverrides(spec.Overrides); err != nil {
+		return err
+	}
+	for _, o := range p.overrides {
+		if err := p.mayRead(o.field, o.reads); err != nil {
+			return err
+		}
+	}
+	return p.compileConditions(spec)
 }
 
 // templates reports whether the status template has the named top-level field.
@@ -175,6 +208,9 @@ func (p *Program) compileFields(where string, path []string, template map[string
 		}
 		compiled, err := statusScope.Template(where, template[name])
 		if err != nil {
+			return err
+		}
+		if err := p.reads(where, compiled); err != nil {
 			return err
 		}
 		p.fields = append(p.fields, field{path: path, template: compiled})

@@ -34,6 +34,7 @@ type Parent struct {
 	ChildNamespaces []string
 	KeepResult      bool
 	Declaration     *v1alpha1.Declaration
+	Overrides       Overrides
 	// MinChildren is nil for the default.
 	MinChildren *int32
 	// Invalid says why the settings cannot be worked out for this parent.
@@ -43,13 +44,14 @@ type Parent struct {
 // Read decodes a parent and works out its settings. An error means that it is
 // not known whether the object is Brood's to write.
 func (k *Kind) Read(obj *index.Object) (*Parent, error) {
-	p := &Parent{Object: obj, Kind: k, Budget: expr.NewBudget(), Selected: true}
+	p := &Parent{Object: obj, Kind: k, Budget: expr.NewBudget(), Selected: true, Overrides: k.overrides}
 	if k.Source == nil {
 		spec := &v1alpha1.ParentSpec{}
 		if err := p.decodeBuiltin(spec); err != nil {
 			return nil, err
 		}
 		p.ChildNamespaces, p.KeepResult, p.Declaration, p.MinChildren = spec.ChildNamespaces, spec.KeepResult, &spec.Declaration, spec.MinChildren
+		p.setOverrides(spec.Overrides)
 		return p, nil
 	}
 

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
@@ -22,6 +23,10 @@ const MaxStatusBytes = 16 << 10
 type Report struct {
 	v1alpha1.Summary
 	Members []rollup.Member
+	// Family has the members' descendants.
+	Family rollup.Family
+	// Wake is when an override will judge a child that has no row otherwise, or zero.
+	Wake time.Time
 	// Uncounted is true if only the phase and the message are known.
 	Uncounted bool
 }
@@ -29,66 +34,88 @@ type Report struct {
 // Status returns the status that the parent should have: the one that it has,
 // with Brood's fields and conditions replaced. A field that cannot be rendered
 // stays as it is, and is named in the error; the status is nil only if there is
-// nothing to write.
-func (p *Parent) Status(report Report, now time.Time) (map[string]any, error) {
+// nothing to write. The clock learns when an olderThan will change it.
+func (p *Parent) Status(report Report, clock *expr.Clock, dropped Dropped) (map[string]any, error) {
 	observed, err := p.Observed()
 	if err != nil {
 		return nil, err
 	}
-	status := make(map[string]any, len(observed))
 	source := p.Kind.Source
-	switch {
-	case source == nil:
-		return p.whole(report.Summary, observed, now), nil
-	case source.Spec.StatusTemplate == nil:
-		maps.Copy(status, observed)
+	if source == nil {
+		return p.whole(report.Summary, observed, clock.Now), nil
+	}
+	status, vars := make(map[string]any, len(observed)), p.statusVars(report, clock)
+	maps.Copy(status, observed)
+	custom, conditionErr := p.customConditions(report, vars)
+	size := len("{")
+	if conditions := append(phaseConditions(source.Spec.Conditions, report.Summary), custom...); len(conditions) > 0 {
+		status["conditions"] = p.setConditions(observed["conditions"], conditions, clock.Now)
+		own, _ := json.Marshal(p.setConditions(nil, conditions, clock.Now)) //nolint:errchkjson // They hold only strings and numbers.
+		size += len(`"conditions":,`) + len(own)
+	}
+	if source.Spec.StatusTemplate == nil {
 		previous, _ := observed[defaultField].(map[string]any)
-		status[defaultField] = p.whole(report.Summary, previous, now)
-	default:
-		maps.Copy(status, observed)
-		err = p.renderFields(status, report, now)
+		status[defaultField] = p.whole(report.Summary, previous, clock.Now)
+		return status, conditionErr
 	}
-	if len(source.Spec.Conditions) > 0 {
-		status["conditions"] = p.conditions(source.Spec.Conditions, report.Summary, status["conditions"], now)
+
+	rendered, err := p.renderFields(vars, clock.Now, MaxStatusBytes-size)
+	if report.Uncounted { // a field that failed wants figures that nobody has
+		err = nil
 	}
-	return status, err
+	// The time alone is no reason to write, so a field that tells it waits for another change.
+	for _, f := range rendered {
+		if _, present, _ := unstructured.NestedFieldNoCopy(observed, f.path...); !f.readNow || !present {
+			set(status, f.path, f.value)
+		}
+	}
+	if !dropped.Same(status, observed) {
+		for _, f := range rendered {
+			set(status, f.path, f.value)
+		}
+	}
+	return status, cmp.Or(err, conditionErr)
 }
 
 // whole returns a Parent's status.
 func (p *Parent) whole(summary v1alpha1.Summary, previous map[string]any, now time.Time) map[string]any {
 	status := toJSON(&v1alpha1.ParentStatus{ObservedGeneration: p.ObservedGeneration(), Summary: summary})
-	status["conditions"] = p.conditions(conditionTypes, summary, previous["conditions"], now)
+	status["conditions"] = p.setConditions(previous["conditions"], phaseConditions(conditionTypes, summary), now)
 	return status
 }
 
-func (p *Parent) renderFields(status map[string]any, report Report, now time.Time) error {
-	vars := p.statusVars(report)
-	var firstErr error
-	size := len("{")
-	if types := p.Kind.Source.Spec.Conditions; len(types) > 0 {
-		conditions, _ := json.Marshal(p.conditions(types, report.Summary, nil, now)) //nolint:errchkjson // They hold only strings and numbers.
-		size += len(`"conditions":,`) + len(conditions)
+type renderedField struct {
+	path    []string
+	value   any
+	readNow bool
+}
+
+// renderFields returns the fields that can be rendered within so many bytes, and the first failure.
+func (p *Parent) renderFields(vars expr.Vars, now time.Time, room int) (rendered []renderedField, firstErr error) {
+	var readNow bool
+	vars["now"] = func() any {
+		readNow = true
+		return now.UTC().Truncate(time.Second)
 	}
 	for _, f := range p.Kind.fields {
+		readNow = false
 		value, err := f.template.Render(p.Budget, vars)
 		if err != nil {
-			if !report.Uncounted { // then the field wants figures that nobody has
-				firstErr = cmp.Or(firstErr, err)
-			}
+			firstErr = cmp.Or(firstErr, err)
 			continue
 		}
 		encoded, err := json.Marshal(value)
-		if err == nil && size+f.nameBytes()+len(encoded) > MaxStatusBytes {
+		if err == nil && f.nameBytes()+len(encoded) > room {
 			err = fmt.Errorf("its %d bytes take the status over the limit of 16 KiB: use counts or problems, which do not grow", len(encoded))
 		}
 		if err != nil {
 			firstErr = cmp.Or(firstErr, fmt.Errorf("spec.statusTemplate.%s: %w", f.path[0], err))
 			continue
 		}
-		size += f.nameBytes() + len(encoded)
-		set(status, f.path, value)
+		room -= f.nameBytes() + len(encoded)
+		rendered = append(rendered, renderedField{f.path, value, readNow})
 	}
-	return firstErr
+	return rendered, firstErr
 }
 
 // nameBytes is the most that a field takes in JSON beside its value.
@@ -100,27 +127,22 @@ func (f field) nameBytes() int {
 	return bytes - len("{") // the outermost is counted once for all
 }
 
-func (p *Parent) statusVars(report Report) expr.Vars {
-	vars := expr.Vars{"parent": p.Content, "phase": string(report.Phase), "message": report.Message}
+func (p *Parent) statusVars(report Report, clock *expr.Clock) expr.Vars {
+	vars := expr.Vars{"parent": p.Content, "phase": string(report.Phase), "message": report.Message, expr.ClockName: clock}
 	if report.Uncounted {
 		return vars
 	}
 	vars["progress"] = report.Progress
 	vars["counts"] = toJSON(&report.Counts)
 	vars["problems"] = func() any {
-		return entries(report.Problems, func(problem v1alpha1.ChildStatus) v1alpha1.ChildStatus { return problem })
+		problems := make([]any, len(report.Problems))
+		for i := range problems {
+			problems[i] = toJSON(&report.Problems[i])
+		}
+		return problems
 	}
-	vars["children"] = sync.OnceValue(func() any { return entries(report.Members, rollup.Member.Status) })
+	vars["children"] = sync.OnceValue(func() any { return p.Entries(report.Family, clock.Now).list(report.Members) })
 	return vars
-}
-
-func entries[T any](items []T, status func(T) v1alpha1.ChildStatus) []any {
-	list := make([]any, len(items))
-	for i, item := range items {
-		entry := status(item)
-		list[i] = toJSON(&entry)
-	}
-	return list
 }
 
 // set writes a value, or removes it if it is null. It copies the maps on its

@@ -15,6 +15,7 @@ import (
 	"brood.dev/brood/index"
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/expr"
 	"brood.dev/brood/reconcile/internal/rollup"
 	"brood.dev/brood/watch"
 )
@@ -97,7 +98,7 @@ func TestStatusChangesOnlyWhatBroodOwns(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			parent, report := read(t, test.spec, "status: "+test.observed), ready
 			report.Uncounted = test.uncounted
-			got, err := parent.Status(report, noon)
+			got, err := parent.Status(report, &expr.Clock{Now: noon}, nil)
 			if (err != nil) != (test.wantErr != "") || err != nil && !strings.Contains(err.Error(), test.wantErr) {
 				t.Errorf("error = %v; want %q", err, test.wantErr)
 			}
@@ -113,13 +114,13 @@ func TestStatusChangesOnlyWhatBroodOwns(t *testing.T) {
 
 func TestRebuildingAWrittenStatusChangesNothing(t *testing.T) {
 	for _, spec := range []string{"", `{conditions: [Ready]}`, `{statusTemplate: {share: "${= double(counts.ready) / 2.0 }", list: "${= problems }"}}`} {
-		status, err := read(t, spec, "{}").Status(ready, noon)
+		status, err := read(t, spec, "{}").Status(ready, &expr.Clock{Now: noon}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
 		written, _ := json.Marshal(map[string]any{"status": status})
 		parent := read(t, spec, string(written))
-		again, _ := parent.Status(ready, noon.Add(time.Hour))
+		again, _ := parent.Status(ready, &expr.Clock{Now: noon.Add(time.Hour)}, nil)
 		if observed, _ := parent.Observed(); !Dropped(nil).Same(again, observed) {
 			t.Errorf("%q would be written again:\n%s", spec, cmp.Diff(observed, again))
 		}
@@ -129,7 +130,7 @@ func TestRebuildingAWrittenStatusChangesNothing(t *testing.T) {
 func TestGenerationIsLeftOutWhereWritingRaisesIt(t *testing.T) {
 	parent := read(t, `{conditions: [Ready]}`, "{}")
 	parent.Kind.Resource.HasStatus = false
-	if status, _ := parent.Status(ready, noon); len(status) != 2 || strings.Contains(fmt.Sprint(status), "observedGeneration") {
+	if status, _ := parent.Status(ready, &expr.Clock{Now: noon}, nil); len(status) != 2 || strings.Contains(fmt.Sprint(status), "observedGeneration") {
 		t.Errorf("status = %v", status)
 	}
 }
@@ -141,7 +142,7 @@ func TestTemplateMayFillButNotPass16KiB(t *testing.T) {
 		`{statusTemplate: {copy: "${= parent.text }"}, conditions: [Ready, Stalled]}`,
 	} {
 		size := func(length int) (int, error) {
-			status, err := read(t, spec, fmt.Sprintf("text: %q", strings.Repeat("x", length))).Status(ready, noon)
+			status, err := read(t, spec, fmt.Sprintf("text: %q", strings.Repeat("x", length))).Status(ready, &expr.Clock{Now: noon}, nil)
 			data, _ := json.Marshal(status)
 			return len(data), err
 		}
@@ -165,7 +166,7 @@ func TestWorstFamilyGivesAStatusUnder16KiB(t *testing.T) {
 			Name: fmt.Sprintf("%0253d", i), State: health.Failed, Reason: escaped[:64], Message: escaped,
 		}
 	}
-	status, _ := read(t, "", "{}").Status(Report{Summary: rollup.Summarize(members, rollup.Expectation{})}, noon)
+	status, _ := read(t, "", "{}").Status(Report{Summary: rollup.Summarize(members, rollup.Expectation{})}, &expr.Clock{Now: noon}, nil)
 	if data, _ := json.Marshal(status); len(data) > MaxStatusBytes || status["problems"] == nil {
 		t.Errorf("the status has %d bytes, and problems: %v", len(data), status["problems"] != nil)
 	}

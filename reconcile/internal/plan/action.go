@@ -13,13 +13,14 @@ type Verb string
 
 // The verbs. Create and Apply never change an object that Brood did not create.
 const (
-	Create  Verb = "Create"  // make a claimed try, or find that it exists
-	Apply   Verb = "Apply"   // make a long-lived child, or update Object
-	Inspect Verb = "Inspect" // read a try live, and give it back its labels
-	Drain   Verb = "Drain"   // look live for unfinished Pods of the instance
-	Read    Verb = "Read"    // look live for the output of a try that has succeeded
-	Release Verb = "Release" // give Object any TTL that was withheld, and remove its finalizer
-	Delete  Verb = "Delete"  // delete Object
+	Create   Verb = "Create"   // make a claimed try, or find that it exists
+	Apply    Verb = "Apply"    // make a long-lived child, or update Object
+	Inspect  Verb = "Inspect"  // read a try live, and give it back its labels
+	Drain    Verb = "Drain"    // look live for unfinished Pods of the instance
+	Read     Verb = "Read"     // look live for the output of a try that has succeeded
+	Release  Verb = "Release"  // give Object any TTL that was withheld, and remove its finalizer
+	Annotate Verb = "Annotate" // tell the watch which Fields of Object to keep
+	Delete   Verb = "Delete"   // delete Object
 )
 
 // Action is one thing to ask of the server, for a workflow or for a hook.
@@ -39,6 +40,8 @@ type Action struct {
 	Round int32
 	// Object is the row to act on, if there is one.
 	Object *index.Child
+	// Fields is the annotation that an Annotate sets, or empty to remove it.
+	Fields string
 	// Repair marks an Apply that undoes someone else's change or deletion.
 	Repair bool
 	// Rival is set if it may rather be the child's own when or forEach that is undone, and says so.

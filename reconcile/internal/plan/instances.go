@@ -3,9 +3,6 @@ package plan
 import (
 	"slices"
 
-	"k8s.io/apimachinery/pkg/util/json"
-
-	"brood.dev/brood/index"
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/declare"
@@ -151,14 +148,15 @@ func (p *planner) resultOf(source *stage, in *declare.Instance, m Member, read d
 		result.Output = run.Output
 	}
 	if read.Object && !in.RunOnce {
-		result.Object = objectOf(p.byRef[m.Ref])
+		result.Object = p.objectOf(m.Ref)
 	}
 	return result
 }
 
-func objectOf(row *index.Child) (object map[string]any) {
-	if row != nil {
-		_ = json.Unmarshal(row.JSON, &object)
+// objectOf shows nothing of another's object that has taken a child's name.
+func (p *planner) objectOf(ref Ref) (object map[string]any) {
+	if row := p.byRef[ref]; row != nil && p.created(row) {
+		object, _ = row.Object()
 	}
 	return object
 }

@@ -100,7 +100,7 @@ children:
 - {name: db, template: {apiVersion: v1, kind: Service}}
 - {name: config, template: {apiVersion: v1, kind: ConfigMap, data: {host: "${= steps.db.object.spec.clusterIP }"}}}`)
 	address := func(spec string, state health.State) any {
-		w.change(w.latest("db"), func(o *index.Child) { o.State, o.JSON = state, []byte(`{"spec": `+spec+`}`) })
+		w.change(w.latest("db"), func(o *index.Child) { o.State, o.Kept = state, &index.Kept{JSON: `{"spec": ` + spec + `}`} })
 		w.settle()
 		return w.sent[declare.Key{Child: "config"}]
 	}

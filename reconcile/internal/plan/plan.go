@@ -87,6 +87,8 @@ type Member struct {
 	Key declare.Key
 	// Ref names its latest try, or its next if there is none or that was refused.
 	Ref Ref
+	// LongLived is true if its object is kept up to date, and so is no try.
+	LongLived bool
 	// Uncreated is true if the object that Ref names has yet to exist.
 	Uncreated bool
 	health.Verdict

@@ -59,7 +59,7 @@ func (p *planner) advance(step *declare.Step) {
 		if due {
 			candidates = append(candidates, candidate{in, len(p.Members)})
 		}
-		member.Key, member.Message = in.Key, health.Clip(member.Message)
+		member.Key, member.Message, member.LongLived = in.Key, health.Clip(member.Message), !in.RunOnce
 		p.Members = append(p.Members, member)
 		p.tally(s, in, member, met)
 	}

@@ -22,6 +22,14 @@ type Member struct {
 	Row *index.Child
 	// Via is the descendant whose Reason and Message these are, if any.
 	Via *index.Child
+	// Since is when the state began, before any override, in Unix seconds; 0 if nothing tells.
+	Since int64
+	// Step is the name under which it was declared, if it was.
+	Step string
+	// Latest is the object of a declared child whose state is not that of its row.
+	Latest *index.Child
+	// Override is set if the parent has had its own say.
+	Override *Override
 }
 
 // memberOf returns a row as it counts by itself.

@@ -231,8 +231,7 @@ func (s *selection) above(row *index.Child, owner index.Owner) *index.Child {
 }
 
 func (s *selection) member(row *index.Child) Member {
-	m, verdict := memberOf(row), row.At(s.Now)
-	m.State, m.Reason, m.Message = verdict.State, verdict.Reason, verdict.Message
+	m := memberAt(row, s.Now)
 	if _, finished := finishedJobOf(row); finished && m.State == health.Failed {
 		m.State, m.Nature = health.Degraded, health.LongLived // the next run may do better
 	}
@@ -278,7 +277,7 @@ func (s *selection) explain(family *Family) {
 		verdict := c.row.At(s.Now)
 		deceived := m.State == health.Ready && (m.Kind == cronJobs || verdict.Probation.Until > 0)
 		if m.State == health.Pending || m.State == health.Running || deceived {
-			m.State, m.Reason, m.Message, m.Via = health.Degraded, verdict.Reason, verdict.Message, c.row
+			m.State, m.Reason, m.Message, m.Via, m.Since = health.Degraded, verdict.Reason, verdict.Message, c.row, verdict.Since
 		}
 	}
 }

@@ -1,0 +1,92 @@
+package kinds
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"brood.dev/brood/test/harness"
+	"brood.dev/brood/test/node"
+	"brood.dev/brood/test/proxy"
+)
+
+// idleSyncs counts the syncs that found nothing to write.
+func (f *fixture) idleSyncs() float64 {
+	f.brood.Settle()
+	return f.brood.Metric("brood_status_writes_total", `result="skipped"`)
+}
+
+func TestTemplateReadsOnlyTheFieldsThatItNames(t *testing.T) {
+	f := start(t)
+	f.Create(pod("a", "w", node.Run).With(`metadata: {annotations: {other: a}}`), pod("b", "w", node.Run), harness.NewObject("v1", "ConfigMap", "c").Label(label, "w").With(`data: {color: red}`),
+		harness.NewObject("v1", "Secret", "s").Label(label, "w").With(`{metadata: {annotations: {copy: example}}, stringData: {password: example}}`))
+	parentKind := f.serve(`
+  childKinds: [Pod, ConfigMap, Secret]
+  statusTemplate:
+    notes: '${= children.filter(c, c.kind == "Pod").map(c, c.?object.?metadata.?annotations.?note.orValue("")) }'
+    color: '${= children.filter(c, c.kind == "ConfigMap")[0].object.data.color }'
+    secret: '${= children.filter(c, c.kind == "Secret").map(c, [has(c.object.data), has(c.object.metadata.annotations), c.object.metadata.name]) }'
+    fields: '${= children[0].map(key, key) }'`)
+	widget := f.widget("w", `{}`)
+	expect(t, f.WaitField(widget, "status.notes", `["",""]`), "status.color", "red", "status.secret", `[[false,false,"s"]]`,
+		"status.fields", `["apiGroup","kind","message","name","namespace","reason","state"]`)
+
+	f.WaitVerdict(parentKind, "Accepted")
+	before := f.idleSyncs()
+	f.Patch("pod/a", `metadata: {annotations: {other: x}}`)
+	f.Patch("configmap/c", `data: {other: x}`)
+	if after := f.idleSyncs(); after != before {
+		t.Errorf("changes to fields that nothing names caused %v syncs", after-before)
+	}
+	f.Patch("pod/a", `metadata: {annotations: {note: hello}}`)
+	f.WaitField(widget, "status.notes", `["hello",""]`)
+	for _, r := range f.brood.Proxy.Requests(proxy.Resource("pods")) {
+		if !strings.Contains(r.Accept, "protobuf") {
+			t.Errorf("%s accepts %q, and not protobuf", r, r.Accept)
+		}
+	}
+
+	f.Patch("pod/a", `metadata: {annotations: {note: %s}}`, strings.Repeat("x", 17<<10))
+	f.Patch("pod/b", `metadata: {annotations: {note: fine}}`)
+	f.WaitField(widget, "status.notes", `["","fine"]`)
+	f.WaitVerdict(parentKind, "ExpressionFailed", "Pod/a", "16 KiB")
+
+	// The rows lack this field until they are listed again.
+	f.Patch(parentKind, `spec: {statusTemplate: {notes: '${= children.filter(c, c.kind == "Pod").map(c, c.object.spec.restartPolicy) }'}}`)
+	f.WaitField(widget, "status.notes", `["Never","Never"]`)
+	f.WaitVerdict(parentKind, "Accepted")
+	f.brood.ExpectNoWrites(f.brood.Restart)
+}
+
+func TestOlderThanWakesTheParentAlsoAfterARestart(t *testing.T) {
+	f := start(t)
+	f.serve(`
+  overrides:
+  - {kind: Pod, when: 'child.name == "spare"', ignore: true}
+  - {when: 'child.state == "Running" && olderThan(child.object.metadata.annotations.from, "1s")', state: Degraded, reason: Slow, message: '${= child.name } is slow'}
+  statusTemplate:
+    state: "${= phase }: ${= progress }"
+    message: "${= message }"
+    failingSince: '${= phase == "Degraded" ? parent.?status.?failingSince.orValue(now) : null }'
+    touched: "${= now }"
+  customConditions:
+  - {type: GaveUp, when: 'olderThan(parent.?status.?failingSince, "2s")'}`)
+	widget := f.widget("w", `{}`)
+	f.Create(pod("a", "w", node.Run), pod("spare", "w", node.Fail))
+	f.WaitField(widget, "status.state", "Running: 0/1")
+
+	due := time.Now().Add(6 * time.Second).Truncate(time.Second)
+	f.Patch("pod/a", `metadata: {annotations: {from: %q}}`, due.Add(-time.Second).Format(time.RFC3339))
+	f.brood.Restart()
+	failing := f.WaitField(widget, "status.state", "Degraded: 0/1")
+	expect(t, failing, "status.message", "Pod/a: Slow: a is slow")
+	if since, err := time.Parse(time.RFC3339, failing.Field("status.failingSince")); err != nil || since.Before(due) {
+		t.Errorf("failing since %v (%v), before it was due at %v", since, err, due)
+	}
+	// Nothing but Brood's own write started this timer.
+	gaveUp := f.WaitFor(widget, func(o harness.Object) bool { return o.Status().Conditions[0].Status == "True" })
+	if gaveUp.Field("status.failingSince") != failing.Field("status.failingSince") || gaveUp.Field("status.touched") <= failing.Field("status.touched") {
+		t.Errorf("from %s to %s, only touched should have moved", failing.Field("status"), gaveUp.Field("status"))
+	}
+	f.brood.ExpectNoWrites(f.brood.Restart)
+}
