@@ -21,6 +21,9 @@ type referee struct {
 // verdict takes no phase for final while the status lags, so that a result from
 // before an edit or a retry ends no wait, and the next command finds the status.
 func (r *referee) verdict(sight *inspect.Sight) (done bool, failure error) {
+	if err := sight.Invalid(); err != nil {
+		return true, err
+	}
 	overdue, parent := r.overdue(sight), sight.Family
 	switch round := parent.Round; {
 	case parent.Lagging, parent.RoundRequested, round != nil && round.Result == "":

@@ -55,6 +55,9 @@ func (l *look) family(ctx context.Context, node *Node, parent *parentkind.Parent
 	l.views[parent.UID], l.plans[parent.UID] = view, planned
 	report, _ := decide.Report(view, planned)
 	node.Family = &ParentInfo{}
+	if view.Declared != nil && view.Declared.Err != nil {
+		node.Family.unexpanded = parent
+	}
 	children := arrange(view, report.Members)
 	if planned != nil {
 		children = addSteps(node.Family, view, planned, children)

@@ -9,6 +9,7 @@ import (
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/family"
+	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/reconcile/internal/plan"
 )
 
@@ -124,6 +125,9 @@ type ParentInfo struct {
 	RoundRequested bool `json:"roundRequested,omitempty"`
 	// NextRound is the schedule's next firing.
 	NextRound time.Time `json:"nextRound,omitzero"`
+
+	// unexpanded is the parent, if its declared children cannot be worked out.
+	unexpanded *parentkind.Parent
 }
 
 // StateSkipped is the state of a declared child that has no instance, and so no node.

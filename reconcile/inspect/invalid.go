@@ -1,0 +1,42 @@
+package inspect
+
+import (
+	"fmt"
+
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/declare"
+	"brood.dev/brood/reconcile/internal/expr"
+	"brood.dev/brood/reconcile/internal/family"
+	"brood.dev/brood/reconcile/internal/parentkind"
+)
+
+// Invalid says why a parent, or one that it counts, stays Unknown until it is
+// edited. It is nil for an Unknown that may pass.
+func (n *Node) Invalid() error {
+	if n.State != v1alpha1.StateUnknown || n.Ignored != "" || n.Family == nil {
+		return nil
+	}
+	// A controller that has accepted this spec may be newer than the plugin.
+	accepted := n.Family.Written != "" && n.Family.Written != v1alpha1.StateUnknown
+	if parent := n.Family.unexpanded; parent != nil && !accepted {
+		if err := specError(parent); err != nil && !expr.IsTimeout(err) {
+			return fmt.Errorf("%s cannot go on until it is edited: %w", n.Ref, err)
+		}
+	}
+	for _, child := range n.Children {
+		if err := child.Invalid(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// specError leaves out what a status may yet fix, such as a field that another
+// controller is about to write.
+func specError(parent *parentkind.Parent) error {
+	workflow, err := declare.Compile(parent.Declaration)
+	if err == nil && !workflow.ReadsStatus() {
+		_, err = family.Expand(parent)
+	}
+	return err
+}
