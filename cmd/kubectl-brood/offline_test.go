@@ -61,6 +61,46 @@ spec:
 	}
 }
 
+func TestAWrongValueIsNamedByItsFieldItsLineAndWhatItTakes(t *testing.T) {
+	const (
+		children = "  children:\n  - {name: a, job: {image: i}}\n  - name: b\n"
+		parent   = parentHead + "spec:\n" + children // the last line is the seventh
+		kind     = kindHead + children               // and here the eighth
+		words    = `found "echo hi", want a list of strings, such as [a, b]`
+	)
+	for _, c := range []struct{ command, input, want string }{
+		{"render", parent + "    job: {image: i}\n    retries: \"2\"",
+			`stdin:9: Parent p: spec.children[1].retries: found "2", want a whole number, without quotes`},
+		{"render", parent + "    seed:\n      runs:\n      - lastSuccess: 2025/01/31",
+			`stdin:10: Parent p: spec.children[1].seed.runs[0].lastSuccess: found "2025/01/31", want a time such as 2025-01-31T09:00:00Z`},
+		{"render", parent + "    job:\n      image: i\n      command: echo hi",
+			"stdin:10: Parent p: spec.children[b].job.command: " + words},
+		{"render", parent + "    job: {image: i, env: [{name: A}]}\n  defaults:\n    env:\n    - {name: B}\n    - {name: C, value: [x]}",
+			"stdin:12: Parent p: spec.defaults.env[1].value: found array, want a string (put it in quotes)"},
+		{"render", parent + "    job:\n      image: i\n      resources:\n        limits:\n          example.com/gpu: two",
+			`stdin:12: Parent p: spec.children[b].job.resources.limits.example.com/gpu: found "two", want a quantity such as 500m or 2Gi`},
+		{"render", parent + "    job:\n      image: i\n      pod: {hostPID: 'true'}",
+			`stdin:10: Parent p: spec.children[b].job.pod.hostPID: found "true", want true or false, without quotes`},
+		{"render", parent + "    template:\n      apiVersion: v1\n      kind: Pod\n      spec:\n        containers: [{command: echo hi}]",
+			"stdin:12: Parent p: spec.children[b].template.spec.containers[0].command: " + words},
+		{"render", parent + "    template:\n      apiVersion: v1\n      kind: ConfigMap\n      metadata:\n        labels: {version: 2}",
+			"stdin:12: Parent p: spec.children[b].template.metadata.labels.version: found 2, want a string (put it in quotes); " +
+				"metadata may give only name, labels, annotations and finalizers, all as strings"},
+		{"render", parent + "    job: {image: i}\n    when: nobody", "stdin:9: Parent p: spec.children[b].when: 1:1: undeclared reference to 'nobody', in `nobody`"},
+		{"render", kind + "    job: {image: i, command: echo hi}", "stdin:9: ParentKind k: spec.children[b].job.command: " + words},
+		{"render", kind + "    job: {image: i, command: '${= parent.spec.run }'}\n---\n{apiVersion: x.io/v1, kind: X, metadata: {name: x}, spec: {run: echo hi}}",
+			"stdin:9: ParentKind k: spec.children[b].job.command: " + words + " (for X x at stdin:11)"},
+		{"rbac --offline", kindHead + "  childKinds: echo hi", "stdin:6: ParentKind k: spec.childKinds: " + words},
+		{"rbac --offline", kindHead + "  when: nobody", "stdin:6: ParentKind k: spec.when: 1:1: undeclared reference to 'nobody', in `nobody`"},
+		{"convert", oneJob[:strings.Index(oneJob, "spec:")] + "spec:\n  groups:\n  - jobs:\n    - {name: a, parallel: 'true'}",
+			`stdin:7: ManagedJob w: spec.groups[0].jobs[0].parallel: found "true", want true or false, without quotes`},
+		{"convert", "{apiVersion: kawaja.net/v1, kind: OaatGroup, spec: {oaatType: t}}\n---\napiVersion: kawaja.net/v1\nkind: OaatType\nmetadata: {name: t}\nspec: {podspec: []}",
+			"stdin:6: OaatType t: spec.podspec: found array, want a mapping"},
+	} {
+		expect(t, execute(t, c.input, append(strings.Fields(c.command), "-f", "-")...), result{Status: 1, Stderr: "error: " + c.want + "\n"})
+	}
+}
+
 func TestTheExampleGraphRendersEveryJob(t *testing.T) {
 	var stdout, stderr strings.Builder
 	if status := run(t.Context(), []string{"render", "-f", "../../deploy/examples/workflow-graph.yaml"}, nil, &stdout, &stderr); status != 0 || strings.Count(stdout.String(), "\nkind: Job\n") != 6 {

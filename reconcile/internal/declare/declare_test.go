@@ -169,7 +169,7 @@ func TestFaultsAreNamed(t *testing.T) {
 		one("job: {}"):                                                         "spec.children[a].job: has no image",
 		one("job: {image: '${= parent.spec.image }'}"):                         "spec.children[a].job.image: no such key: image",
 		one("job: {image: '${= item }'}"):                                      "undeclared reference to 'item'",
-		one("job: {image: x, env: [{name: a, vaule: b}]}"):                     `unknown field "spec.template.spec.containers[0].env[0].vaule"`,
+		one("job: {image: x, env: [{name: a, vaule: b}]}"):                     `spec.children[a].job: unknown field "env[0].vaule"`,
 		one("job: {image: x, restartPolicy: Always}"):                          "write Never or OnFailure",
 		one("job: {image: x, timeout: -5m}"):                                   `job.timeout: "-5m" is not a duration`,
 		one("repeat: {every: 1h30}, " + job):                                   `repeat.every: "1h30" is not a duration`,

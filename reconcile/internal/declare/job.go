@@ -1,6 +1,7 @@
 package declare
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -9,8 +10,10 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"brood.dev/brood/index/strict"
 	"brood.dev/brood/reconcile/internal/expr"
 )
 
@@ -43,10 +46,43 @@ func (c *child) renderJob(budget *expr.Budget, vars expr.Vars, known func(map[st
 		inherit(job, fields)
 	}
 	object, err := jobObject(c.Name, job, known)
+	if _, mismatch := errors.AsType[*strict.FieldError](err); mismatch {
+		if written := c.wrongField(vars, known); written != nil {
+			return nil, written
+		}
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s.job: %w", c.field, err)
 	}
 	return object, nil
+}
+
+// wrongField finds the fault of a Job where the user wrote it: in the child's own
+// job, or in defaults that it inherits.
+func (c *child) wrongField(vars expr.Vars, known func(map[string]any) map[string]any) error {
+	budget := expr.NewBudget()
+	for _, level := range slices.Backward(c.jobs) {
+		rendered, _ := level.Render(budget, vars) // it has rendered before
+		fields, _ := rendered.(map[string]any)
+		if fields = known(fields); len(asText(fields)) > maxObjectBytes {
+			continue
+		}
+		check := func(below string, part map[string]any, into any) error {
+			quoteScalars(part)
+			return strict.Check(level.Field()+below, part, into)
+		}
+		if err := cmp.Or(
+			check("", pick(fields, containerFields), &corev1.Container{}),
+			check("", pick(fields, podFields), &corev1.PodSpec{}),
+			check("", pick(fields, metadataFields), &metav1.ObjectMeta{}),
+			check("", pick(fields, []string{ttlField}), &batchv1.JobSpec{}),
+			check(".container", mapAt(fields, "container"), &corev1.Container{}),
+			check(".pod", mapAt(fields, "pod"), &corev1.PodSpec{}),
+		); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func inherit(outer, inner map[string]any) {
@@ -142,14 +178,11 @@ func jobObject(name string, job map[string]any, known func(map[string]any) map[s
 	}
 	object := map[string]any{"apiVersion": "batch/v1", "kind": JobKind.Kind, "metadata": metadata, "spec": spec}
 	// Its size comes first, as an empty entry of a list decodes to hundreds of bytes.
-	raw := asText(known(object))
-	if len(raw) > maxObjectBytes {
-		return nil, tooLarge(len(raw))
+	checked := known(object)
+	if size := len(asText(checked)); size > maxObjectBytes {
+		return nil, tooLarge(size)
 	}
-	if err := unmarshalStrictly([]byte(raw), &batchv1.Job{}); err != nil {
-		return nil, fmt.Errorf("does not make a valid Job: %w", err)
-	}
-	return object, nil
+	return object, strict.Check("Job", checked, &batchv1.Job{})
 }
 
 // podSpec lays the named fields over those of pod and container.

@@ -1,6 +1,7 @@
 package declare
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -16,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
+	"brood.dev/brood/index/strict"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/expr"
 )
@@ -97,8 +99,10 @@ func (x *Expansion) render(budget *expr.Budget, c *child, in *Instance) (*unstru
 	if err != nil {
 		return nil, err
 	}
-	if err := x.check(&unstructured.Unstructured{Object: in.Known(object.Object)}); err != nil {
-		return nil, fmt.Errorf("%s: %w", field, err)
+	known := &unstructured.Unstructured{Object: in.Known(object.Object)}
+	if err := x.check(known); err != nil {
+		_, located := metadataOf(field+".metadata", known)
+		return nil, cmp.Or(located, fmt.Errorf("%s: %w", field, err))
 	}
 	delete(object.Object, "status")
 	// Brood counts the tries, so Kubernetes is not to add its six retries unasked.
@@ -132,16 +136,25 @@ func (x *Expansion) checkObject(object *unstructured.Unstructured) error {
 	case x.parent.GetNamespace() == "":
 		return errors.New("a parent without a namespace cannot declare children")
 	}
+	metadata, err := metadataOf("metadata", object)
+	if err != nil {
+		return err
+	}
+	unstructured.RemoveNestedField(object.Object, "metadata", "creationTimestamp")
+	return x.checkMetadata(metadata)
+}
+
+// metadataOf decodes an object's metadata, which an error calls field.
+func metadataOf(field string, object *unstructured.Unstructured) (metadataOfChild, error) {
 	var metadata struct {
 		metadataOfChild
 		// Manifests that kubectl has written hold this null.
 		CreationTimestamp *struct{} `json:"creationTimestamp"`
 	}
-	if err := decodeStrictly(object.Object["metadata"], &metadata); err != nil {
-		return fmt.Errorf("metadata may give only name, labels, annotations and finalizers, all as strings: %w", err)
+	if err := strict.Check(field, object.Object["metadata"], &metadata); err != nil {
+		return metadataOfChild{}, fmt.Errorf("%w; metadata may give only name, labels, annotations and finalizers, all as strings", err)
 	}
-	unstructured.RemoveNestedField(object.Object, "metadata", "creationTimestamp")
-	return x.checkMetadata(metadata.metadataOfChild)
+	return metadata.metadataOfChild, nil
 }
 
 type metadataOfChild struct {

@@ -1,11 +1,9 @@
 package declare
 
 import (
-	"encoding/json"
 	"fmt"
 
-	strictjson "sigs.k8s.io/json"
-
+	"brood.dev/brood/index/strict"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 )
 
@@ -19,8 +17,9 @@ func (e *expander) seeds(c *child) (map[Key]*v1alpha1.Run, error) {
 		if err != nil {
 			return nil, err
 		}
-		if err := decodeStrictly(value, &runs); err != nil {
-			return nil, fmt.Errorf("%s.seed.expression: must give a list like seed.runs: %w", c.field, err)
+		if err := strict.Check("", value, &runs); err != nil {
+			// It is not wrapped, as its path is one in the result and not in the spec.
+			return nil, fmt.Errorf("%s.seed.expression: must give a list like seed.runs: %s", c.field, err.Error())
 		}
 	}
 	seeds := make(map[Key]*v1alpha1.Run, len(runs))
@@ -52,20 +51,4 @@ func seededRun(key Key, seed v1alpha1.SeedRun) *v1alpha1.Run {
 		run.Reason, run.Message = "SeededFailure", "it failed before Brood took over"
 	}
 	return run
-}
-
-func decodeStrictly(from, to any) error {
-	raw, err := json.Marshal(from)
-	if err != nil {
-		return err
-	}
-	return unmarshalStrictly(raw, to)
-}
-
-func unmarshalStrictly(raw []byte, to any) error {
-	unknown, err := strictjson.UnmarshalStrict(raw, to)
-	if err == nil && len(unknown) > 0 {
-		return unknown[0]
-	}
-	return err
 }

@@ -31,6 +31,9 @@ func (s *Scope) Template(field string, value any) (*Template, error) {
 	return t, nil
 }
 
+// Field returns where the template stands.
+func (t *Template) Field() string { return t.field }
+
 // Uses reports whether any of the template's expressions mentions name.
 func (t *Template) Uses(name string) bool {
 	return slices.ContainsFunc(t.expressions, func(e *Expression) bool { return e.Uses(name) })

@@ -48,7 +48,7 @@ func TestUnavailableOutputFailsItsReaderOnly(t *testing.T) {
 	for want, c := range map[string]struct{ field, output string }{
 		"a has lost its output":    {},
 		"is not JSON":              {output: "nonsense"},
-		"does not make a valid":    {output: "7"},
+		"found 7, want a list":     {output: "7"},
 		"its result is a seed":     {field: `seed: {runs: [{lastSuccess: "2025-01-01T00:00:00Z"}]},`},
 		"past the limit of 256 Ki": {output: strings.Repeat("x", maxOutputBytes+1)},
 	} {
