@@ -54,7 +54,7 @@ type fixture struct {
 	sent           []string
 }
 
-func newFixture(t *testing.T, children string) *fixture {
+func newFixture(t *testing.T) *fixture {
 	program, _ := parentkind.Compile(nil)
 	f := &fixture{
 		t: t, index: index.New(), objects: map[string]*unstructured.Unstructured{}, failures: map[string]error{}, lost: map[string]error{},
@@ -62,7 +62,7 @@ func newFixture(t *testing.T, children string) *fixture {
 			Resource: parents, Label: v1alpha1.LabelParent, Watched: parentkind.KindSet{pods.GroupKind(): true, configMaps.GroupKind(): true},
 		}},
 	}
-	f.declare(children)
+	f.declare(onePod)
 	f.deliver(parents)
 	return f
 }

@@ -18,23 +18,23 @@ import (
 
 const onePod = `{name: a, template: {apiVersion: v1, kind: Pod, spec: {restartPolicy: Never, containers: [{name: main, image: app}]}}}`
 
-var overQuota = apierrors.NewForbidden(pods.GroupResource(), "", errors.New("exceeded quota"))
+var errOverQuota = apierrors.NewForbidden(pods.GroupResource(), "", errors.New("exceeded quota"))
 
 func TestTryIsClaimedBeforeItIsCreatedAndOnceWhileTheWatchesLag(t *testing.T) {
-	f := newFixture(t, onePod)
+	f := newFixture(t)
 	f.sync(Done, "get Parent", "create RunHistory", "create Pod")
 	f.sync(Done, "update RunHistory")
 	f.sync(Done)
 }
 
 func TestStaleParentStartsNothing(t *testing.T) {
-	f := newFixture(t, onePod)
+	f := newFixture(t)
 	f.declare("")
 	f.sync(Stale, "get Parent")
 }
 
 func TestCreateWhoseAnswerIsLostIsFoundAfterARestart(t *testing.T) {
-	f := newFixture(t, onePod)
+	f := newFixture(t)
 	f.lost["create Pod"] = context.DeadlineExceeded
 	f.sync(Incomplete, "get Parent", "create RunHistory", "create Pod")
 	clear(f.lost)
@@ -49,7 +49,7 @@ func TestCreateWhoseAnswerIsLostIsFoundAfterARestart(t *testing.T) {
 }
 
 func TestHistoryThatChangedUnseenVoidsTheActions(t *testing.T) {
-	f := newFixture(t, onePod)
+	f := newFixture(t)
 	f.failures["create Pod"] = context.DeadlineExceeded
 	f.sync(Incomplete, "get Parent", "create RunHistory", "create Pod")
 	f.deliver(histories)
@@ -64,7 +64,7 @@ func TestHistoryThatChangedUnseenVoidsTheActions(t *testing.T) {
 }
 
 func TestDeletedHistoryIsMadeAgainBeforeItsWatchTells(t *testing.T) {
-	f := newFixture(t, onePod)
+	f := newFixture(t)
 	f.sync(Done, "get Parent", "create RunHistory", "create Pod")
 	f.deliver(histories)
 	delete(f.objects, "RunHistory")
@@ -73,8 +73,8 @@ func TestDeletedHistoryIsMadeAgainBeforeItsWatchTells(t *testing.T) {
 }
 
 func TestRefusalIsARowAndOutdatesTheFirstStatusOnly(t *testing.T) {
-	f := newFixture(t, onePod)
-	f.failures["create Pod"] = overQuota
+	f := newFixture(t)
+	f.failures["create Pod"] = errOverQuota
 	f.sync(Outdated, "get Parent", "create RunHistory", "create Pod", "get Pod")
 	f.sync(Done, "update RunHistory")
 	f.sync(Done)
@@ -94,8 +94,8 @@ func TestRefusalIsARowAndOutdatesTheFirstStatusOnly(t *testing.T) {
 }
 
 func TestRefusedHistoryIsARowUntilItIsStored(t *testing.T) {
-	f := newFixture(t, onePod)
-	f.failures["create RunHistory"] = overQuota
+	f := newFixture(t)
+	f.failures["create RunHistory"] = errOverQuota
 	f.sync(Outdated, "get Parent", "create RunHistory")
 	f.expectStatus(v1alpha1.StateUnknown, "nothing is started")
 	f.sync(Incomplete, "get Parent", "create RunHistory")
@@ -105,8 +105,8 @@ func TestRefusedHistoryIsARowUntilItIsStored(t *testing.T) {
 }
 
 func TestTwoFailuresOfOneInstanceInOneSyncLeaveOneRow(t *testing.T) {
-	f := newFixture(t, onePod)
-	f.failures["create Pod"], f.failures["get Pod"] = overQuota, context.DeadlineExceeded
+	f := newFixture(t)
+	f.failures["create Pod"], f.failures["get Pod"] = errOverQuota, context.DeadlineExceeded
 	view, d := f.decide()
 	inspect := d.Actions[0]
 	inspect.Verb = plan.Inspect

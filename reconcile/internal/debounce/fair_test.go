@@ -58,10 +58,10 @@ func TestGroupsTakeTurnsAndChangesGoBeforeTheBacklog(t *testing.T) {
 		q, begun := shared(t, Share[string]{Shared: 1})
 		q.Backlog("x0")
 		order := []string{begun()}
-		for _, key := range strings.Fields("a1 a2 a3 b1 b2") {
+		for key := range strings.FieldsSeq("a1 a2 a3 b1 b2") {
 			q.Backlog(key)
 		}
-		for _, key := range strings.Fields("a3 c1 c2 c3 c4 c5 c6 c7 d1") {
+		for key := range strings.FieldsSeq("a3 c1 c2 c3 c4 c5 c6 c7 d1") {
 			q.Changed(key)
 		}
 		for last := order[0]; last != ""; order = append(order, last) {
