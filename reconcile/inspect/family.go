@@ -58,10 +58,12 @@ func (l *look) family(ctx context.Context, node *Node, parent *parentkind.Parent
 	if view.Declared != nil && view.Declared.Err != nil {
 		node.Family.unexpanded = parent
 	}
-	children := arrange(view, report.Members)
+	members, _ := decide.Members(view, planned)
+	children := arrange(view, members)
 	if planned != nil {
 		children = addSteps(node.Family, view, planned, children)
 	}
+	markOverrides(children, members)
 	summary, children := l.weigh(node.Family, view, planned, report.Summary, children)
 	node.Family.Progress = summary.Progress
 
@@ -95,6 +97,9 @@ func (l *look) view(ctx context.Context, parent *parentkind.Parent) (*family.Vie
 		}
 		l.index.Apply(index.Put(owners))
 		view = l.world().View(parent, nil)
+	}
+	if err := l.fetchFields(ctx, view); err != nil {
+		return view, err
 	}
 	if l.index.Apply(refusalsOf(view)); view.Declared != nil {
 		view = l.world().View(parent, nil)

@@ -60,6 +60,8 @@ type Node struct {
 	Ignored string `json:"ignored,omitempty"`
 	// Leftover is true of an ignored object that a later one has replaced.
 	Leftover bool `json:"leftover,omitempty"`
+	// Override is set if one of its parent's has decided how it counts.
+	Override *Override `json:"override,omitempty"`
 	// Log is left for a command to fill in.
 	Log *Log `json:"log,omitempty"`
 

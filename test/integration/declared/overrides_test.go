@@ -2,6 +2,7 @@ package declared
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -12,7 +13,8 @@ import (
 
 func TestAnOverrideSaysWhenADependantMayStart(t *testing.T) {
 	e := newEnv(t)
-	b := e.start("--child-kinds=Pod,Service,ConfigMap")
+	journal := filepath.Join(t.TempDir(), "journal")
+	b := e.start("--child-kinds=Pod,Service,ConfigMap", "--journal="+journal)
 	pods := e.Record("pods")
 	e.Create(harness.Parent("web").With(`
 spec:
@@ -26,18 +28,30 @@ spec:
   - {kind: Pod, state: Succeeded}`))
 	e.waitProblem("web", "Pending", "ConfigMap/flag: NoGo: step flag")
 	b.ExpectNoWrites(b.Restart)
+	for _, command := range []string{"why", "tree"} {
+		if out := e.Run(e.Command("kubectl-brood", command, "web")).Stdout; !strings.Contains(out, "NoGo") || !strings.Contains(out, "by spec.overrides[1]") {
+			t.Errorf("%s does not name the override:\n%s", command, out)
+		}
+	}
+	b.Kill()
+	if out := e.Run(e.Command("brood", "replay", journal)).Stdout; !strings.Contains(out, "ConfigMap/flag: NoGo: step flag") {
+		t.Errorf("a replay gives:\n%s", out)
+	}
+	b.Start()
 	e.Patch("configmap/flag", `data: {go: "yes"}`)
 	e.WaitProgress("web", "Pending", "1/3")
 
 	// The row lacks this field, and gets it without a list.
 	opened := func() []proxy.Request {
-		return b.Proxy.Requests(proxy.And(proxy.Verb("list", "watch"), proxy.Resource("services")))
+		// A new leader's sweep for finalizers lists by other labels, in its own time.
+		ofChildren := func(r proxy.Request) bool { return r.URL.Query().Get("labelSelector") == harness.ParentLabel }
+		return b.Proxy.Requests(proxy.And(proxy.Resource("services"), ofChildren))
 	}
 	before := opened()
 	e.Kubectl("patch", "parent/web", "--type=json", "-p",
 		`[{"op": "replace", "path": "/spec/overrides/0", "value": {"when": "child.object.spec.sessionAffinity == 'None'", "state": "Pending", "reason": "Loose"}}]`)
 	e.WaitStatus("web", func(s harness.Status) bool { return strings.Contains(fmt.Sprint(s.Problems), "Loose") })
-	if after := opened(); len(after) != len(before) {
+	if after := opened(); len(after) != len(before) || len(before) == 0 {
 		t.Errorf("an edit of a Parent caused %v", after[len(before):])
 	}
 	e.expectCreated(pods, "pods", childLabel)
@@ -64,6 +78,11 @@ spec:
 	e.Patch(order, `data: {answer: done}`)
 	e.WaitProgress("web", "Succeeded", "1/1")
 	e.await("configmaps", childLabel+"=spare")
+
+	b.Settle()
+	if tree := e.KubectlBrood("tree", "web"); !strings.Contains(tree, "spec.overrides[0] ignores it") {
+		t.Errorf("the tree does not say why a child is not counted:\n%s", tree)
+	}
 
 	// What is stored stays.
 	e.Patch(order, `data: {answer: undone}`)

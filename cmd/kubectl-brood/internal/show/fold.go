@@ -22,6 +22,9 @@ type sort struct {
 
 // sortOf is false for a node that deserves a line of its own.
 func sortOf(n *inspect.Node) (sort, bool) {
+	if n.Override != nil {
+		return sort{}, false
+	}
 	s := sort{kind: n.GroupKind().String(), state: n.State, declared: n.Step != nil}
 	if n.Step != nil && n.Step.Item != "" {
 		s.child = n.Step.Child

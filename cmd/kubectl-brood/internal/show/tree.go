@@ -41,7 +41,7 @@ func (t *tree) layOut(style Style) table {
 func (t *tree) add(n *inspect.Node, branch, indent string) {
 	r := row{
 		branch: branch, guide: indent + "   ", name: nameOf(n, t.sight.Namespace), state: n.State, age: "-",
-		detail: detailOf(n, t.sight.Now), gist: gistOf(n), ignored: n.Ignored != "",
+		detail: join(overrideOf(n), detailOf(n, t.sight.Now)), gist: gistOf(n), ignored: n.Ignored != "",
 	}
 	if !n.Created.IsZero() {
 		r.age = span(n.Created, t.sight.Now)
@@ -98,7 +98,7 @@ func gistOf(n *inspect.Node) string {
 		} else if n.Family != nil {
 			return progressOf(n.Family)
 		}
-		return n.Reason
+		return join(overrideOf(n), n.Reason)
 	}
 	return ""
 }

@@ -28,7 +28,7 @@ func Why(sight *inspect.Sight, style Style) string {
 		paragraphs = append(paragraphs, fmt.Sprintf("There are %d more causes; -o json lists them all.\n", more))
 	}
 	if sight.Family != nil {
-		paragraphs = append(paragraphs, w.rotation(), w.rounds(), w.idleSteps(), w.fix()+w.approvals())
+		paragraphs = append(paragraphs, w.overrides(), w.rotation(), w.rounds(), w.idleSteps(), w.fix()+w.approvals())
 	}
 	for _, m := range sight.Memberships {
 		paragraphs = append(paragraphs, w.membership(m))
