@@ -13,7 +13,8 @@ import (
 
 // ParentRef is the parent that a child's labels name. It need not exist.
 type ParentRef struct {
-	// Label is the key of the label, and Value the parent's name or UID.
+	// Label is the key of the label, and Value the parent's name or UID. A row
+	// of an on-demand source has that source's use for a Label: see [Child.Labelled].
 	Label, Value string
 	// Namespace is the parent's: the child's own, unless a label gives another.
 	Namespace string
@@ -35,6 +36,11 @@ type Child struct {
 	Owners []Owner `json:",omitempty"`
 
 	health.Verdict
+
+	// Clues is nil while there is nothing to explain.
+	Clues *Clues `json:",omitempty"`
+	// Labels are kept only by a source for selection.
+	Labels Labels `json:",omitempty"`
 
 	// Declared is set if the object says that Brood created it.
 	Declared *Declared `json:",omitempty"`
@@ -70,7 +76,8 @@ func (c *Child) Equal(other Row) bool {
 	return ok && c.Parent == o.Parent && equalValues(c.Resource, o.Resource) &&
 		c.Namespace == o.Namespace && c.Name == o.Name && c.UID == o.UID &&
 		c.Created == o.Created && c.Deleting == o.Deleting && slices.Equal(c.Owners, o.Owners) &&
-		c.Verdict == o.Verdict && equalValues(c.Declared, o.Declared) && equalValues(c.Kept, o.Kept) && bytes.Equal(c.JSON, o.JSON)
+		c.Verdict == o.Verdict && c.Clues.equal(o.Clues) && c.Labels == o.Labels &&
+		equalValues(c.Declared, o.Declared) && equalValues(c.Kept, o.Kept) && bytes.Equal(c.JSON, o.JSON)
 }
 
 func equalValues[T comparable](a, b *T) bool {

@@ -11,10 +11,12 @@ type Standing string
 
 // The standings.
 const (
-	// Outside does not have the family's label.
+	// Outside is not of the family.
 	Outside Standing = "Outside"
-	// Inside has the label.
+	// Inside has the family's label, or is selected.
 	Inside Standing = "Inside"
+	// Between matches the family's selector, which does not cover its kind.
+	Between Standing = "Between"
 	// Gone was deleted, as its children soon will be.
 	Gone Standing = "Gone"
 	// Unread could not be read, and is to be read again.

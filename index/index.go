@@ -9,7 +9,7 @@ import (
 	"brood.dev/brood/watch"
 )
 
-// Row is a [Child], an [Object], a [Controllers] or a [Backoff].
+// Row is a [Child], an [Object], a [Warning], a [Controllers] or a [Backoff].
 type Row interface {
 	Equal(other Row) bool
 	table() string
@@ -45,6 +45,10 @@ func (ix *Index) Apply(event Event) bool {
 		if change.New != nil {
 			must(txn.Insert(change.New.table(), change.New))
 		}
+	}
+	applyPostings(txn, event.Changes)
+	if event.Source.Use != "" {
+		return applyOpened(txn, event)
 	}
 	return event.State != "" && applyState(txn, event)
 }

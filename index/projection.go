@@ -88,6 +88,7 @@ func (p *Projection) Child(obj watch.Object) *Child {
 		Verdict:   judge.Verdict(obj),
 		Declared:  projectDeclared(obj),
 	}
+	child.Clues = cluesOf(judge.Kind, obj, child.State)
 	child.Kept = p.keep(obj, child.Declared)
 	if p.KeepJSON {
 		child.JSON = encode(obj)

@@ -13,6 +13,9 @@ const (
 	backoffTable     = "backoffs"
 	fetchedTable     = "fetched"
 	gapTable         = "gaps"
+	openedTable      = "opened"
+	postingTable     = "postings"
+	warningTable     = "warnings"
 
 	byKey  = "id" // memdb's name for the primary index
 	byUID  = "uid"
@@ -29,7 +32,7 @@ type keyed interface {
 // brings the row that it replaces.
 func newSchema() *memdb.DBSchema {
 	schema := &memdb.DBSchema{Tables: map[string]*memdb.TableSchema{}}
-	for _, table := range []string{childTable, objectTable, controllersTable, backoffTable, fetchedTable, gapTable} {
+	for _, table := range []string{childTable, objectTable, controllersTable, backoffTable, fetchedTable, gapTable, openedTable, postingTable, warningTable} {
 		schema.Tables[table] = &memdb.TableSchema{Name: table, Indexes: map[string]*memdb.IndexSchema{
 			byKey: {Name: byKey, Unique: true, Indexer: indexer[keyed](keyed.key)},
 		}}

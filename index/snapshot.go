@@ -87,7 +87,14 @@ func (s Snapshot) Events() iter.Seq[Event] {
 				return
 			}
 		}
-		for _, table := range []string{objectTable, childTable, controllersTable, backoffTable, fetchedTable} {
+		for opened := range s.AllOpened() {
+			for _, event := range opened.events() {
+				if !yield(event) {
+					return
+				}
+			}
+		}
+		for _, table := range []string{objectTable, childTable, warningTable, controllersTable, backoffTable, fetchedTable} {
 			for row := range rows[Row](s.txn, table, byKey) {
 				if !yield(Put(row)) {
 					return

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/client-go/rest"
@@ -29,7 +30,16 @@ type Operator[P, S any] struct {
 	// APIVersion and Kind name the parents' kind.
 	APIVersion, Kind string
 	// Label is the key of the label in which a child holds its parent's name or UID.
+	// It may be left out if Selector or Owned is set.
 	Label string
+	// Selector and Owned make children of the objects that meet all of the two that
+	// are set, beside those with the label. Both need ChildKinds.
+	//
+	// Selector is a CEL expression over parent, such as parent.spec.selector, that
+	// gives a LabelSelector or a map of labels. While it fails or gives an empty one,
+	// that parent's status stays as it is. Owned asks for an owner reference to the parent.
+	Selector string
+	Owned    bool
 	// ChildKinds lists the kinds to watch. While one of them cannot be read, no
 	// status is written. The default is that of [Options].
 	ChildKinds []string
@@ -77,7 +87,7 @@ func (c Child) Decode(into any) error {
 // Run serves the kind until ctx ends. It returns once its goroutines have ended,
 // with an error if it could not start or lost its Lease.
 func (o Operator[P, S]) Run(ctx context.Context, config *rest.Config, options Options) error {
-	if o.APIVersion == "" || o.Kind == "" || o.Label == "" || o.Status == nil {
+	if o.APIVersion == "" || o.Kind == "" || o.Label == "" && o.Selector == "" && !o.Owned || o.Status == nil {
 		return errors.New("the Operator is incomplete: set its APIVersion, Kind, Label and Status")
 	}
 	settings := options.engine()
@@ -86,9 +96,16 @@ func (o Operator[P, S]) Run(ctx context.Context, config *rest.Config, options Op
 		ObjectMeta: metav1.ObjectMeta{Name: strings.ToLower(o.Kind)},
 		Spec: v1alpha1.ParentKindSpec{
 			Parent: v1alpha1.TypeReference{APIVersion: o.APIVersion, Kind: o.Kind},
-			Label:  o.Label, ChildKinds: o.ChildKinds, ChildNamespaces: o.ChildNamespaces,
+			Label:  o.Label, ChildKinds: o.ChildKinds, ChildNamespaces: o.ChildNamespaces, Owned: o.Owned,
 		},
 	}}
+	if o.Selector != "" {
+		template, err := utiljson.Marshal("${= " + o.Selector + " }")
+		if err != nil {
+			return err
+		}
+		settings.ParentKinds[0].Spec.Selector = &runtime.RawExtension{Raw: template}
+	}
 	return run(ctx, config, options, settings)
 }
 

@@ -31,6 +31,12 @@ type Options struct {
 	// ChildKinds limits the kinds that are watched for children, as Kind.group
 	// or in any of kubectl's spellings. The default is every kind.
 	ChildKinds []string
+	// SelectorKinds are the kinds that a Parent's selector covers, or just "none".
+	// The default is those that the ClusterRole "view" can list.
+	SelectorKinds []string
+	// DisableExplain keeps Brood from watching the unlabelled Pods and the Events
+	// that tell why a child is Pending or Degraded.
+	DisableExplain bool
 	// HealthRules come before those in the cluster. An [Operator] has only these.
 	HealthRules []v1alpha1.HealthRule
 
@@ -76,7 +82,9 @@ func (o Options) validate() error {
 
 func (o Options) engine() engine.Options {
 	return engine.Options{
-		Options:        config.Options{Namespaces: o.Namespaces, ChildKinds: o.ChildKinds, HealthRules: o.HealthRules},
+		Options: config.Options{
+			Namespaces: o.Namespaces, ChildKinds: o.ChildKinds, SelectorKinds: o.SelectorKinds, NoExplain: o.DisableExplain, HealthRules: o.HealthRules,
+		},
 		Debounce:       cmp.Or(o.Debounce, DefaultDebounce),
 		MaxWait:        cmp.Or(o.MaxWait, DefaultMaxWait),
 		Workers:        cmp.Or(o.Workers, DefaultWorkers),

@@ -6,6 +6,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
+// AllNamespaces is the namespace of an on-demand source that has every object of
+// a namespaced kind, whatever other sources have of single namespaces.
+const AllNamespaces = "*"
+
 // Source identifies one watch.
 type Source struct {
 	Kind schema.GroupKind
@@ -13,6 +17,10 @@ type Source struct {
 	Label string
 	// Namespace is empty for all namespaces, and for cluster-scoped kinds.
 	Namespace string
+	// Use is set for a source that is opened on demand, and tells it from others
+	// of its kind. Such a source is for one Version of the kind.
+	Use     string `json:",omitempty"`
+	Version string `json:",omitempty"`
 }
 
 // State says how far the records of a source can be trusted.
@@ -28,9 +36,13 @@ const (
 	Failing State = "Failing"
 	// Forbidden is Failing for want of a permission.
 	Forbidden State = "Forbidden"
+	// OverLimit has more objects than its [Limit] leaves room for, and holds nothing.
+	OverLimit State = "OverLimit"
 	// Stopped is no longer wanted, and holds nothing.
 	Stopped State = "Stopped"
 )
+
+func (s State) failing() bool { return s == Failing || s == Forbidden }
 
 // Record is what a projection keeps of an object. It is never changed.
 type Record[R any] interface {

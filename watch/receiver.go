@@ -19,19 +19,32 @@ const pageSize = 500
 
 // item is an object of a list, shrunk while the rest of the list arrives.
 type item[R any] struct {
-	name   types.NamespacedName
-	record R
+	name     types.NamespacedName
+	record   R
+	admitted bool
 }
 
 func (i *item[R]) GetObjectKind() schema.ObjectKind { return schema.EmptyObjectKind }
 func (i *item[R]) DeepCopyObject() runtime.Object   { return i }
 
 func (s *stream[R]) shrink(received any) (*item[R], error) {
+	obj, err := s.spec.object(received)
+	if err != nil {
+		return nil, err
+	}
+	shrunk := &item[R]{name: nameOf(obj), admitted: s.store.admits(obj.GetNamespace())}
+	if shrunk.admitted {
+		shrunk.record = s.spec.Project(obj)
+	}
+	return shrunk, nil
+}
+
+func (s Spec[R]) object(received any) (Object, error) {
 	obj, ok := received.(Object)
 	if !ok {
-		return nil, fmt.Errorf("the server sent a %T for a %s", received, s.spec.Resource.GroupKind())
+		return nil, fmt.Errorf("the server sent a %T for a %s", received, s.Resource.GroupKind())
 	}
-	return &item[R]{name: nameOf(obj), record: s.spec.Project(obj)}, nil
+	return obj, nil
 }
 
 func nameOf(obj metav1.Object) types.NamespacedName {
@@ -44,7 +57,7 @@ func nameOf(obj metav1.Object) types.NamespacedName {
 func (s *stream[R]) list(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
 	s.abandonStreamedList()
 	pages := pager.ListPager{PageSize: pageSize, PageFn: s.shrunkPage}
-	list, _, err := pages.List(ctx, metav1.ListOptions{LabelSelector: s.spec.Label})
+	list, _, err := pages.List(ctx, s.spec.narrow(metav1.ListOptions{}))
 	return list, err
 }
 
@@ -80,7 +93,7 @@ func (r receiver[R]) Add(obj any) error { return r.Update(obj) }
 func (r receiver[R]) Update(obj any) error {
 	r.heard()
 	shrunk, err := r.shrink(obj)
-	if err == nil {
+	if err == nil && shrunk.admitted {
 		r.store.put(shrunk.name, shrunk.record)
 	}
 	return err
@@ -96,21 +109,23 @@ func (r receiver[R]) Delete(obj any) error {
 }
 
 func (r receiver[R]) Replace(items []any, _ string) error {
-	listed := make(map[types.NamespacedName]R, len(items))
+	listed := map[types.NamespacedName]R{}
 	for _, received := range items {
 		shrunk, ok := received.(*item[R])
 		if !ok {
 			return fmt.Errorf("the list of %s holds a %T", r.spec.Resource.GroupKind(), received)
 		}
-		listed[shrunk.name] = shrunk.record
+		if !isNone(shrunk.record) {
+			listed[shrunk.name] = shrunk.record
+		}
 	}
 	r.endList()
 	if r.arriving != nil {
 		r.arriving = nil
 		r.heard()
-	} else if r.store.failing() {
+	} else if state := r.store.current(); state.failing() {
 		// The fault may lie in watching, which has yet to succeed.
-		r.store.replace(listed, r.store.state)
+		r.store.replace(listed, state)
 		return nil
 	}
 	r.succeed()

@@ -2,10 +2,14 @@ package watch
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/semaphore"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/util/flowcontrol"
 )
 
 const (
@@ -18,31 +22,60 @@ const (
 // Spec describes one watch.
 type Spec[R any] struct {
 	Resource Resource
-	// Label and Namespace are those of the [Source].
-	Label, Namespace string
+	// Label, Namespace and Use are those of the [Source].
+	Label, Namespace, Use string
+	// Selector and Fields are a label selector and a field selector, for the server.
+	Selector, Fields string
 	Form             Form
-	// Project shrinks an object to its record. It cannot fail, since the event
-	// would be lost, and must not keep the object.
+	// Project shrinks an object to its record, or to a nil interface for none. It
+	// cannot fail, since the event would be lost, and must not keep the object.
 	Project func(Object) R
 	// Revision stands for Project. When it changes, the source is listed again.
 	Revision string
+
+	// Namespaces, if set, are the only ones whose objects are kept, in order. Each
+	// is a source of its own, and a change to them does not restart the watch.
+	Namespaces []string
+	// Limit and Trim bound what is kept for each of Namespaces. Once one has many
+	// records, Trim deletes from them until about size are left that can be spared.
+	Limit *Limit
+	Trim  func(records map[types.NamespacedName]R, size int)
 }
 
 // Source returns the identity of the watch.
 func (s Spec[R]) Source() Source {
-	return Source{Kind: s.Resource.GroupKind(), Label: s.Label, Namespace: s.Namespace}
+	source := Source{Kind: s.Resource.GroupKind(), Label: s.Label, Namespace: s.Namespace, Use: s.Use}
+	if s.Use != "" {
+		source.Version = s.Resource.Version
+	}
+	return source
 }
 
 func (s Spec[R]) query() query {
-	return query{resource: s.Resource, namespace: s.Namespace, form: s.Form}
+	q := query{resource: s.Resource, namespace: s.Namespace, form: s.Form}
+	if q.namespace == AllNamespaces {
+		q.namespace = ""
+	}
+	return q
+}
+
+func (s Spec[R]) narrow(options metav1.ListOptions) metav1.ListOptions {
+	options.LabelSelector, options.FieldSelector = strings.Trim(s.Label+","+s.Selector, ","), s.Fields
+	return options
+}
+
+// sameWatch reports whether a running watch can go on for another spec.
+func (s Spec[R]) sameWatch(other Spec[R]) bool {
+	return s.query() == other.query() && s.Revision == other.Revision && s.Selector == other.Selector && s.Fields == other.Fields
 }
 
 // Set is a changing set of watches. Update and Stop are for one goroutine.
 type Set[R Record[R]] struct {
-	client  *Client
-	sink    func(Event[R])
-	lists   *semaphore.Weighted
-	streams map[Source]*stream[R]
+	client    *Client
+	sink      func(Event[R])
+	lists     *semaphore.Weighted
+	backfills flowcontrol.RateLimiter
+	streams   map[Source]*stream[R]
 
 	mu sync.Mutex
 	// recovered is closed, and replaced, when a source that failed works again.
@@ -56,6 +89,7 @@ func NewSet[R Record[R]](client *Client, sink func(Event[R])) *Set[R] {
 		client:    client,
 		sink:      sink,
 		lists:     semaphore.NewWeighted(concurrentLists),
+		backfills: flowcontrol.NewTokenBucketRateLimiter(backfillQPS, backfillQPS),
 		streams:   map[Source]*stream[R]{},
 		recovered: make(chan struct{}),
 	}
@@ -68,18 +102,14 @@ func (s *Set[R]) Update(ctx context.Context, specs []Spec[R]) {
 	for _, spec := range specs {
 		source := spec.Source()
 		wanted[source] = true
-		records := &store[R]{source: source, sink: s.sink}
-		if running := s.streams[source]; running != nil {
-			if running.spec.query() == spec.query() && running.spec.Revision == spec.Revision {
-				continue
-			}
-			running.stop()
-			records = running.store
+		running := s.streams[source]
+		if running == nil || !running.spec.sameWatch(spec) {
+			running = s.start(ctx, spec, running)
+			s.streams[source] = running
 		}
-		if !records.failing() {
-			records.report(Listing, "")
+		if parts, ok := running.store.(*partitions[R]); ok {
+			parts.keep(spec.Namespaces)
 		}
-		s.streams[source] = startStream(ctx, s, spec, records)
 	}
 	for source, running := range s.streams {
 		if !wanted[source] {
@@ -88,6 +118,29 @@ func (s *Set[R]) Update(ctx context.Context, specs []Spec[R]) {
 			delete(s.streams, source)
 		}
 	}
+}
+
+// start begins a watch in the place of one that may be running. A single source
+// keeps that one's records until its own list is there.
+func (s *Set[R]) start(ctx context.Context, spec Spec[R], running *stream[R]) *stream[R] {
+	var records keeper[R] = &store[R]{source: spec.Source(), sink: s.sink}
+	if running != nil {
+		running.stop()
+		if _, single := running.store.(*store[R]); single && spec.Namespaces == nil {
+			records = running.store
+		} else {
+			running.store.replace(nil, Stopped)
+		}
+	}
+	if spec.Namespaces != nil {
+		parts := newPartitions(ctx, s, spec)
+		parts.keep(spec.Namespaces)
+		records = parts
+	}
+	if !records.current().failing() {
+		records.report(Listing, "")
+	}
+	return startStream(ctx, s, spec, records)
 }
 
 // Stop ends every watch, and returns once they have ended. It sends no event:

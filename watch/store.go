@@ -6,6 +6,24 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
+// keeper is where a stream puts what it reads: a store, or partitions.
+type keeper[R any] interface {
+	// beginList comes before each list, and replace at its end.
+	beginList()
+	replace(listed map[types.NamespacedName]R, state State)
+	// admits is asked of each object, before it is made a record.
+	admits(namespace string) bool
+	// put takes no record for an object that is not worth one.
+	put(name types.NamespacedName, record R)
+	remove(name types.NamespacedName)
+	report(state State, cause string)
+	current() State
+	halt()
+}
+
+// isNone reports whether a record is a nil interface.
+func isNone[R any](record R) bool { return any(record) == nil }
+
 // store holds the records of one source and turns news of them into events. It
 // shares the records with whoever keeps the events, and so costs only its keys.
 // One goroutine uses it at a time.
@@ -18,6 +36,10 @@ type store[R Record[R]] struct {
 }
 
 func (s *store[R]) put(name types.NamespacedName, record R) {
+	if isNone(record) {
+		s.remove(name)
+		return
+	}
 	old, held := s.records[name]
 	if held && record.Equal(old) {
 		return
@@ -68,9 +90,10 @@ func (s *store[R]) report(state State, cause string) {
 	}
 }
 
-func (s *store[R]) failing() bool {
-	return s.state == Failing || s.state == Forbidden
-}
+func (s *store[R]) current() State   { return s.state }
+func (*store[R]) admits(string) bool { return true }
+func (*store[R]) beginList()         {}
+func (*store[R]) halt()              {}
 
 func (s *store[R]) emit(changes []Change[R]) {
 	s.sink(Event[R]{Source: s.source, Time: time.Now(), Changes: changes, State: s.state, Cause: s.cause})

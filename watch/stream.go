@@ -42,7 +42,7 @@ var (
 type stream[R Record[R]] struct {
 	set    *Set[R]
 	spec   Spec[R]
-	store  *store[R]
+	store  keeper[R]
 	cancel context.CancelFunc
 	done   chan struct{}
 	log    klog.Logger
@@ -65,7 +65,7 @@ type arrivals struct {
 	latest time.Time
 }
 
-func startStream[R Record[R]](ctx context.Context, set *Set[R], spec Spec[R], records *store[R]) *stream[R] {
+func startStream[R Record[R]](ctx context.Context, set *Set[R], spec Spec[R], records keeper[R]) *stream[R] {
 	ctx, cancel := context.WithCancel(ctx)
 	s := &stream[R]{
 		set: set, spec: spec, store: records, cancel: cancel, log: klog.FromContext(ctx),
@@ -82,6 +82,7 @@ func startStream[R Record[R]](ctx context.Context, set *Set[R], spec Spec[R], re
 func (s *stream[R]) stop() {
 	s.cancel()
 	<-s.done
+	s.store.halt()
 }
 
 func (s *stream[R]) run(ctx context.Context) {
@@ -94,6 +95,7 @@ func (s *stream[R]) run(ctx context.Context) {
 			return
 		}
 		began := time.Now()
+		s.store.beginList()
 		err = reflector.ListAndWatchWithContext(ctx)
 		s.endList()
 		if time.Since(began) > longestRetry {
@@ -114,7 +116,7 @@ func (s *stream[R]) pause(ctx context.Context, err error) bool {
 		s.fail(err)
 	}
 	var recovery <-chan struct{}
-	if s.store.state == Failing {
+	if s.store.current() == Failing {
 		recovery = s.set.recovery()
 	}
 	select {
@@ -130,23 +132,27 @@ func (s *stream[R]) pause(ctx context.Context, err error) bool {
 // has failed no longer holds up the first statuses.
 func (s *stream[R]) fail(err error) {
 	s.failures++
-	var status *apierrors.StatusError
-	var transport *url.Error
 	switch {
 	case apierrors.IsForbidden(err):
 		s.store.report(Forbidden, s.spec.query().permission())
-	case s.failures == 1 && !errors.Is(err, errUnanswered):
-	case errors.As(err, &status):
-		s.store.report(Failing, status.Error())
-	case errors.As(err, &transport):
-		s.store.report(Failing, transport.Err.Error())
-	default:
-		s.store.report(Failing, err.Error())
+	case s.failures > 1 || errors.Is(err, errUnanswered):
+		s.store.report(Failing, causeOf(err))
 	}
 }
 
+// causeOf leaves out of an error what only says which request it was.
+func causeOf(err error) string {
+	if status, ok := errors.AsType[*apierrors.StatusError](err); ok {
+		return status.Error()
+	}
+	if transport, ok := errors.AsType[*url.Error](err); ok {
+		return transport.Err.Error()
+	}
+	return err.Error()
+}
+
 func (s *stream[R]) watch(ctx context.Context, options metav1.ListOptions) (apiwatch.Interface, error) {
-	options.LabelSelector = s.spec.Label
+	options = s.spec.narrow(options)
 	if options.SendInitialEvents != nil {
 		return s.streamList(ctx, options)
 	}
@@ -208,7 +214,7 @@ func (s *stream[R]) abandonStreamedList() {
 }
 
 func (s *stream[R]) succeed() {
-	if s.store.state == Failing {
+	if s.store.current() == Failing {
 		s.set.announceRecovery()
 	}
 	s.failures = 0

@@ -21,6 +21,7 @@ type flags struct {
 	config              []string
 	reconcile           reconcile.Options
 	journalMaxSize      string
+	explain             bool
 
 	leaderElect               bool
 	leaseName, leaseNamespace string
@@ -37,6 +38,8 @@ func (f *flags) register(set *pflag.FlagSet) {
 	set.StringVar(&f.context, "context", "", "`name` of the kubeconfig's context to use")
 	set.StringSliceVar(&o.Namespaces, "namespaces", nil, "watch only these namespaces (default: all)")
 	set.StringSliceVar(&o.ChildKinds, "child-kinds", nil, "watch only these kinds for children, as Kind.group (default: every kind)")
+	set.StringSliceVar(&o.SelectorKinds, "selector-kinds", nil, "kinds that a Parent's selector covers, or none (default: those that the ClusterRole view can list)")
+	set.BoolVar(&f.explain, "explain", true, "watch Pods and Warning Events, once a child is in trouble, to name its cause")
 	set.StringArrayVar(&f.config, "config", nil, "`file` or folder of ParentKinds and HealthRules, read at start; may be repeated")
 	set.DurationVar(&o.Debounce, "debounce", reconcile.DefaultDebounce, "gather a parent's changes until they pause for this long")
 	set.DurationVar(&o.MaxWait, "max-wait", reconcile.DefaultMaxWait, "gather a parent's changes for at most this long")
@@ -70,7 +73,7 @@ func (f *flags) options() (reconcile.Options, []v1alpha1.ParentKind, error) {
 	case f.leaderElect && f.leaseName == "":
 		return o, nil, errors.New("--leader-election-id is empty: name the Lease")
 	}
-	o.JournalMaxSize = size.Value()
+	o.JournalMaxSize, o.DisableExplain = size.Value(), !f.explain
 	// To the library, 0 means the default.
 	o.Debounce, o.MaxWait = max(o.Debounce, time.Nanosecond), max(o.MaxWait, time.Nanosecond)
 	for i, namespace := range o.Namespaces {

@@ -1521,6 +1521,11 @@ spec:
                 maxItems: 64
                 type: array
                 x-kubernetes-list-type: atomic
+              owned:
+                description: |-
+                  Owned makes children of the objects of childKinds that have an owner
+                  reference to the parent, beside those with the label.
+                type: boolean
               parent:
                 description: Parent is the kind whose objects become parents. It is
                   immutable.
@@ -1626,6 +1631,13 @@ spec:
                 - cron
                 type: object
                 x-kubernetes-map-type: atomic
+              selector:
+                description: |-
+                  Selector makes children of the objects of childKinds that it matches, beside
+                  those with the label. It is a LabelSelector whose values may hold ${= CEL }
+                  over `parent`, or one expression that gives a LabelSelector or a map of labels.
+                  Only a literal {} selects everything. With owned, a child must meet both.
+                x-kubernetes-preserve-unknown-fields: true
               statusTemplate:
                 description: |-
                   StatusTemplate gives the fields of status that Brood keeps. Its strings may
@@ -1657,6 +1669,10 @@ spec:
                 self.label == oldSelf.label)
             - message: 'a hook needs childKinds: list the kinds that it receives'
               rule: '!has(self.hook) || has(self.childKinds) || has(self.hook.compatibility)'
+            - message: 'selector and owned need childKinds: list the kinds to look
+                among'
+              rule: has(self.childKinds) || !('selector' in dyn(self)) && !(has(self.owned)
+                && self.owned)
           status:
             default:
               observedGeneration: 0

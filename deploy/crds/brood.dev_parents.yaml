@@ -37,7 +37,8 @@ spec:
       openAPIV3Schema:
         description: |-
           Parent shows how a family of objects is doing. Any object with the label
-          brood.dev/parent, set to this Parent's name or UID, is its child.
+          brood.dev/parent, set to this Parent's name or UID, is its child, and so is
+          what its selector matches.
         properties:
           apiVersion:
             description: |-
@@ -758,6 +759,73 @@ spec:
                 - cron
                 type: object
                 x-kubernetes-map-type: atomic
+              selector:
+                description: |-
+                  Selector makes children of the objects in this namespace that it matches,
+                  beside those with the label. It covers the kinds that the ClusterRole view
+                  can list. Brood never changes an object because it is selected.
+                properties:
+                  matchExpressions:
+                    description: MatchExpressions are further requirements, which
+                      must all be met.
+                    items:
+                      description: LabelRequirement relates a label's key to values.
+                      properties:
+                        key:
+                          description: Key is the label's key.
+                          maxLength: 317
+                          pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                          type: string
+                        operator:
+                          description: Operator is In, NotIn, Exists or DoesNotExist.
+                          enum:
+                          - In
+                          - NotIn
+                          - Exists
+                          - DoesNotExist
+                          type: string
+                        values:
+                          description: Values are those of In and NotIn.
+                          items:
+                            description: LabelValue is the value of a label.
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                            type: string
+                          maxItems: 256
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - key
+                      - operator
+                      type: object
+                      x-kubernetes-validations:
+                      - message: In and NotIn need values, and Exists and DoesNotExist
+                          take none
+                        rule: (self.operator in ['In', 'NotIn']) == (has(self.values)
+                          && size(self.values) > 0)
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  matchLabels:
+                    additionalProperties:
+                      description: LabelValue is the value of a label.
+                      maxLength: 63
+                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                      type: string
+                    description: MatchLabels are the labels that an object must have.
+                    maxProperties: 64
+                    type: object
+                    x-kubernetes-validations:
+                    - message: 'a key is no label key: write it like app or example.com/app'
+                      rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                type: object
+                x-kubernetes-map-type: atomic
+                x-kubernetes-preserve-unknown-fields: true
+                x-kubernetes-validations:
+                - message: 'a selector has only matchLabels and matchExpressions:
+                    put the labels under matchLabels'
+                  rule: 'size(dyn(self)) == (has(self.matchLabels) ? 1 : 0) + (has(self.matchExpressions)
+                    ? 1 : 0)'
               suspend:
                 description: |-
                   Suspend starts nothing new, and leaves what runs. The annotation

@@ -169,7 +169,7 @@ func summary(status fields, generation int64) Verdict {
 	case !phase.valid():
 		return longLived(verdict(Unknown, "InvalidPhase", fmt.Sprintf("status.phase is %q", phase)))
 	}
-	v := verdict(phase, "Parent"+string(phase), status.text("message"))
+	v := verdict(phase, "Parent"+string(phase), ClipChain(status.text("message")))
 	for _, c := range conditionsOf(status) {
 		v.Since = max(v.Since, c.since())
 	}

@@ -64,8 +64,10 @@ func (r *Replayed) decide(world family.World, parent *parentkind.Parent) error {
 	switch {
 	case decision.Problem != nil:
 		return errors.New(decision.Problem.Message)
-	case decision.Report == nil:
+	case decision.Report == nil && view.Blind != nil:
 		return view.Blind.Err()
+	case decision.Report == nil:
+		return errors.New("the Pods and Events that may explain it are still being listed")
 	}
 	return decision.Err
 }

@@ -5,7 +5,8 @@ import (
 )
 
 // Parent shows how a family of objects is doing. Any object with the label
-// brood.dev/parent, set to this Parent's name or UID, is its child.
+// brood.dev/parent, set to this Parent's name or UID, is its child, and so is
+// what its selector matches.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
@@ -32,6 +33,12 @@ type Parent struct {
 
 // ParentSpec says which children count, and which Brood creates.
 type ParentSpec struct {
+	// Selector makes children of the objects in this namespace that it matches,
+	// beside those with the label. It covers the kinds that the ClusterRole view
+	// can list. Brood never changes an object because it is selected.
+	// +optional
+	Selector *LabelSelector `json:"selector,omitempty"`
+
 	// MinChildren keeps the parent Pending while it has fewer children.
 	// The default is 1, or 0 when children are declared.
 	// +optional

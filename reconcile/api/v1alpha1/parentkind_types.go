@@ -34,6 +34,7 @@ type ParentKind struct {
 //
 // +kubebuilder:validation:XValidation:rule="has(self.label) == has(oldSelf.label) && (!has(self.label) || self.label == oldSelf.label)",message="label is immutable: delete this ParentKind and create another"
 // +kubebuilder:validation:XValidation:rule="!has(self.hook) || has(self.childKinds) || has(self.hook.compatibility)",message="a hook needs childKinds: list the kinds that it receives"
+// +kubebuilder:validation:XValidation:rule="has(self.childKinds) || !('selector' in dyn(self)) && !(has(self.owned) && self.owned)",message="selector and owned need childKinds: list the kinds to look among"
 type ParentKindSpec struct {
 	// Parent is the kind whose objects become parents. It is immutable.
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="parent is immutable: delete this ParentKind and create another"
@@ -56,6 +57,20 @@ type ParentKindSpec struct {
 	// +kubebuilder:validation:items:MinLength=1
 	// +kubebuilder:validation:items:MaxLength=317
 	ChildKinds []string `json:"childKinds,omitempty"`
+
+	// Selector makes children of the objects of childKinds that it matches, beside
+	// those with the label. It is a LabelSelector whose values may hold ${= CEL }
+	// over `parent`, or one expression that gives a LabelSelector or a map of labels.
+	// Only a literal {} selects everything. With owned, a child must meet both.
+	// +optional
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:pruning:PreserveUnknownFields
+	Selector *runtime.RawExtension `json:"selector,omitempty"`
+
+	// Owned makes children of the objects of childKinds that have an owner
+	// reference to the parent, beside those with the label.
+	// +optional
+	Owned bool `json:"owned,omitempty"`
 
 	// When is a CEL expression over `parent`. Where it is false, or reads a
 	// missing field, the object is left alone. The default is all objects.

@@ -31,6 +31,12 @@ type Options struct {
 	Namespaces []string
 	// ChildKinds stands in for "every kind".
 	ChildKinds []string
+	// SelectorKinds stands in for the kinds that the role "view" can list.
+	SelectorKinds []string
+	// NoExplain keeps the sources of causes closed.
+	NoExplain bool
+	// Plugin says that the process runs with a user's rights, and shows that user what it sees.
+	Plugin bool
 	// ParentKinds and HealthRules come before those of the cluster.
 	ParentKinds []v1alpha1.ParentKind
 	HealthRules []v1alpha1.HealthRule
@@ -48,6 +54,8 @@ type Options struct {
 // Setup is what a process should be doing. It is never changed.
 type Setup struct {
 	Catalog *watch.Catalog
+	// Confined is true if only some namespaces may be watched.
+	Confined bool
 	// Kinds are the kinds of parent that work.
 	Kinds []*parentkind.Kind
 	// Claimed holds every kind that some ParentKind names, working or not.
@@ -56,10 +64,11 @@ type Setup struct {
 	Entries []Entry
 	// Watches are in the order in which to list them.
 	Watches []watch.Spec[index.Row]
-	// UnknownKinds are the errors of Options.ChildKinds.
+	// UnknownKinds are the errors of Options.ChildKinds and Options.SelectorKinds.
 	UnknownKinds []error
 
 	projections map[watch.Source]*index.Projection
+	rules       map[schema.GroupKind]rule
 }
 
 // Projection returns what makes the rows of one kind and label, or nil.
@@ -93,13 +102,16 @@ func NewResolver(options Options) *Resolver {
 
 // Resolve returns the setup for the ParentKinds and HealthRules in a snapshot.
 func (r *Resolver) Resolve(snapshot index.Snapshot, catalog *watch.Catalog) *Setup {
-	s := &Setup{Catalog: catalog, Claimed: map[schema.GroupKind]string{}}
-	rules := r.resolveRules(s, inOrder(r.options.HealthRules, snapshot, HealthRules))
-	watches := newWatchPlan(catalog, r.options, rules)
+	s := &Setup{Catalog: catalog, Confined: len(r.options.Namespaces) > 0, Claimed: map[schema.GroupKind]string{}}
+	s.rules = r.resolveRules(s, inOrder(r.options.HealthRules, snapshot, HealthRules))
+	watches := newWatchPlan(catalog, r.options, s.rules)
 	if !r.options.Standalone {
 		watches.keep(ParentKinds, HealthRules, runHistories)
 	}
 	r.resolveKinds(s, watches, inOrder(r.options.ParentKinds, snapshot, ParentKinds))
+	for _, kind := range s.Kinds {
+		r.bindOnDemand(s, kind, snapshot)
+	}
 	s.Watches, s.projections = watches.specs(), watches.projections
 	r.programs.sweep()
 	r.rules.sweep()

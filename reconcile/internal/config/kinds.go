@@ -42,14 +42,7 @@ func (r *Resolver) resolveKinds(s *Setup, watches *watchPlan, sources []*v1alpha
 
 // everyKind returns the kinds that are watched for a parent kind that lists none.
 func (r *Resolver) everyKind(s *Setup) parentkind.KindSet {
-	every := parentkind.KindSet{}
-	for _, spelling := range r.options.ChildKinds {
-		if kind, err := s.Catalog.Resolve(spelling); err != nil {
-			s.UnknownKinds = append(s.UnknownKinds, err)
-		} else {
-			addChildKind(every, s.Catalog, kind)
-		}
-	}
+	every := resolveAll(s, r.options.ChildKinds)
 	if len(r.options.ChildKinds) == 0 {
 		for _, resource := range s.Catalog.Resources() {
 			addChildKind(every, s.Catalog, resource.GroupKind())

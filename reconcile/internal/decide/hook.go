@@ -184,7 +184,7 @@ func (d *Decision) reportFights(view *family.View) {
 func (d *Decision) warnOfLeftovers(view *family.View) {
 	const fix = "set spec.hook.compatibility: " + string(v1alpha1.CompatibilityMetacontroller) + " in the ParentKind"
 	var message string
-	if rows := hook.Unmanaged(view.Parent, view.Rows); len(rows) > 0 {
+	if rows := hook.Unmanaged(view.Parent, family.Labelled(view.Rows)); len(rows) > 0 {
 		others := ""
 		if len(rows) > 1 {
 			others = fmt.Sprintf(" and %d more", len(rows)-1)

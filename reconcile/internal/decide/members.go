@@ -54,8 +54,8 @@ func memberOf(instance plan.Member, namespace string, seen *rollup.Member) rollu
 		if m.Latest = seen.Row; m.State == seen.Row.State {
 			m.Since = seen.Row.Since
 		}
-	case seen.State != seen.Row.State || seen.Via != nil:
-		// It counts otherwise than its row says: by a descendant, on probation or by an override.
+	case seen.State != seen.Row.State || seen.Reason != seen.Row.Reason || seen.Via != nil:
+		// It counts otherwise than its row says: by a descendant or an Event, on probation or by an override.
 		m.State, m.Reason, m.Message, m.Via = seen.State, seen.Reason, seen.Message, seen.Via
 		fallthrough
 	default:

@@ -22,8 +22,8 @@ func Report(v *family.View, planned *plan.Plan) (parentkind.Report, bool) {
 	if v.Blind != nil {
 		return blindReport(v, report), !keeping && !v.World.Now.Before(v.Blind.UnknownAt())
 	}
-	if cycle := v.World.Cycle(v.Parent); cycle != nil {
-		return unknown(report, "parents form a cycle, "+strings.Join(cycle, " in ")+": remove one's label"), true
+	if cycle := v.Cycle(); cycle != nil {
+		return unknown(report, "parents form a cycle, "+strings.Join(cycle, " in ")+": remove one's label, or narrow its selector"), true
 	}
 	if v.Parent.Invalid != nil {
 		return unknown(report, v.Parent.Invalid.Error()), true
@@ -38,11 +38,11 @@ func Report(v *family.View, planned *plan.Plan) (parentkind.Report, bool) {
 	if keeping && rollup.CleanedUp(result, report.Summary, members) {
 		report.Summary = result
 	}
-	return report, true
+	return report, v.AwaitsCauses().IsZero()
 }
 
 func expectation(parent *parentkind.Parent) rollup.Expectation {
-	expected := rollup.Expectation{MinChildren: 1, Hooked: parent.Kind.Hook() != nil, Selector: parent.Kind.Label + "=" + declare.LabelValue(parent.Name, parent.UID)}
+	expected := rollup.Expectation{MinChildren: 1, Selection: parent.Selection(), Hooked: parent.Kind.Hook() != nil, Selector: parent.Kind.Label + "=" + declare.LabelValue(parent.Name, parent.UID)}
 	if parent.MinChildren != nil {
 		expected.MinChildren = *parent.MinChildren
 	} else if len(parent.Declaration.Children) > 0 {

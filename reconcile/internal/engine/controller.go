@@ -16,6 +16,7 @@ import (
 	"brood.dev/brood/reconcile/internal/apply"
 	"brood.dev/brood/reconcile/internal/debounce"
 	"brood.dev/brood/reconcile/internal/decide"
+	"brood.dev/brood/reconcile/internal/demand"
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/hook"
 	"brood.dev/brood/reconcile/internal/kube"
@@ -34,6 +35,7 @@ type services struct {
 	metrics  *metrics.Metrics
 	log      klog.Logger
 	decoding decoding
+	demand   *demand.Registry
 	// world takes a snapshot.
 	world func() family.World
 }

@@ -27,6 +27,7 @@ import (
 	"brood.dev/brood/reconcile/internal/apply"
 	"brood.dev/brood/reconcile/internal/config"
 	"brood.dev/brood/reconcile/internal/decide"
+	"brood.dev/brood/reconcile/internal/demand"
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/journal"
 	"brood.dev/brood/reconcile/internal/kube"
@@ -60,6 +61,7 @@ type Engine struct {
 	index      *index.Index
 	metrics    *metrics.Metrics
 	expansions *family.Expansions
+	demand     *demand.Registry
 	decoding   decoding
 
 	// Set by Run before anything that uses them starts.
@@ -75,6 +77,8 @@ type Engine struct {
 	stale chan struct{}
 	// reconfigured says that discovery, a ParentKind or a HealthRule has changed too.
 	reconfigured atomic.Bool
+	// forbiddenUses holds the uses of on-demand sources for which a missing right has been logged.
+	forbiddenUses sync.Map
 	// unswept asks for a sweep of abandoned tries.
 	unswept         chan struct{}
 	synced, leading chan struct{}
@@ -97,6 +101,7 @@ func New(cluster *rest.Config, options Options) (*Engine, error) {
 		stale:   make(chan struct{}, 1), synced: make(chan struct{}), leading: make(chan struct{}),
 	}
 	e.current.Store(&current{Setup: &config.Setup{}})
+	e.demand = demand.NewRegistry(e.reconsider)
 	e.reporter, e.metrics = newReporter(e), metrics.New(e.reading)
 	var err error
 	if e.reader, err = watch.NewClient(cluster); err != nil {
@@ -160,7 +165,7 @@ func (e *Engine) Run(ctx context.Context) error {
 // services is valid once Run has begun.
 func (e *Engine) services() services {
 	return services{
-		kube: e.kube, events: e.events, metrics: e.metrics, log: e.log, decoding: e.decoding, world: e.world,
+		kube: e.kube, events: e.events, metrics: e.metrics, log: e.log, decoding: e.decoding, world: e.world, demand: e.demand,
 		executor: apply.Executor{Server: e.kube, Record: func(event index.Event) { e.commit(event) }},
 	}
 }
@@ -217,6 +222,11 @@ func (e *Engine) reading() metrics.Reading {
 	for gap := range e.index.Snapshot().AllGaps() {
 		if gap.State != watch.Listing && gap.Kind.Kind != "" && !e.expected(gap.Source, gap.State) {
 			unreadable[gap.Kind] = true
+		}
+	}
+	for opened := range e.index.Snapshot().AllOpened(index.ForSelection) {
+		if opened.State == watch.Failing || opened.State == watch.Forbidden {
+			unreadable[opened.Kind] = true
 		}
 	}
 	reading.UnreadableKinds = len(unreadable)

@@ -109,8 +109,9 @@ func (c *controller) rebind(kind *parentkind.Kind) bool {
 	if reflect.DeepEqual(old.Binding, kind.Binding) {
 		return false
 	}
+	reselect := !slices.Equal(old.Selectable, kind.Selectable) || old.Unselectable != kind.Unselectable
 	c.enqueue(c.parents.concerned(func(dependsOn []schema.GroupKind) bool {
-		return !slices.Equal(old.Needed, kind.Needed) || slices.ContainsFunc(dependsOn, func(k schema.GroupKind) bool {
+		return reselect || !slices.Equal(old.Needed, kind.Needed) || slices.ContainsFunc(dependsOn, func(k schema.GroupKind) bool {
 			return old.Watched[k] != kind.Watched[k] || old.Unwatched[k] != kind.Unwatched[k] || old.ClusterScoped[k] != kind.ClusterScoped[k]
 		})
 	}))

@@ -14,6 +14,10 @@ import (
 // ingest is where every event enters: index first, queue second.
 func (e *Engine) ingest(event index.Event) {
 	stateChanged := e.commit(event)
+	if event.Source.Use != "" {
+		e.ingestOnDemand(event, stateChanged)
+		return
+	}
 	controllers, world := e.current.Load().controllers, family.World{Snapshot: e.index.Snapshot()}
 	if !e.leads() {
 		controllers = nil // nothing drains a standby's queue, and taking over queues every parent

@@ -12,7 +12,7 @@ import (
 )
 
 // supervisor reconciles the watches and the controllers themselves, against
-// discovery and the ParentKinds and HealthRules. Start-up is its first pass.
+// discovery, the ParentKinds and HealthRules, and what views want. Start-up is its first pass.
 type supervisor struct {
 	*Engine
 	resolver    *config.Resolver
@@ -62,6 +62,17 @@ func (s *supervisor) converge(ctx context.Context) (wait time.Duration) {
 		s.publish()
 	}
 	s.noticeUnclaimed(previous)
+	if idle := s.updateWatches(ctx, s.last); wait <= 0 || 0 < idle && idle < wait {
+		return idle
+	}
+	return wait
+}
+
+// updateWatches returns how long it may be until a watch is no longer wanted, or 0.
+func (s *supervisor) updateWatches(ctx context.Context, setup *config.Setup) time.Duration {
+	onDemand, wait := s.demand.Specs(setup, time.Now())
+	s.watches.Update(ctx, slices.Concat(setup.Watches, onDemand))
+	s.metrics.Watches.Set(float64(len(setup.Watches) + len(onDemand)))
 	return wait
 }
 
@@ -78,11 +89,11 @@ func (s *supervisor) resolve(ctx context.Context) {
 		retired := !slices.ContainsFunc(next.Kinds, c.serves)
 		if retired {
 			c.stop()
+			s.demand.ForgetKind(c.kind.Load().Resource.GroupKind())
 		}
 		return retired
 	})
-	s.watches.Update(ctx, next.Watches)
-	s.metrics.Watches.Set(float64(len(next.Watches)))
+	s.updateWatches(ctx, next)
 	s.bind(next)
 	s.recordDoubts(next.Catalog)
 	s.logUnknownKinds(next)

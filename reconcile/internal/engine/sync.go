@@ -56,14 +56,14 @@ func (c *controller) sync(ctx context.Context, item workItem, state *parentState
 // the index does not hold. It is nil while more of those must be read. If a read fails,
 // the view is blind and the error asks for a retry.
 func (c *controller) view(ctx context.Context, parent *parentkind.Parent, state *parentState) (*family.View, error) {
-	view := c.world().View(parent, &state.expected)
+	view := c.takeView(parent, state)
 	if view.Blind != nil && !view.Blind.Lookup {
 		return view, nil // while a watch fails, an owner may only seem to be unindexed
 	}
 	owners, err := lookup.Owners(ctx, c.kube, view)
 	if owners != nil {
 		c.executor.Record(index.Put(owners))
-		view = c.world().View(parent, &state.expected)
+		view = c.takeView(parent, state)
 	}
 	if view.Unsettled() && (view.Blind == nil || view.Blind.Lookup && err == nil) {
 		return nil, err
@@ -71,7 +71,7 @@ func (c *controller) view(ctx context.Context, parent *parentkind.Parent, state 
 	fetched, more, fetchErr := lookup.Fields(ctx, c.kube, view)
 	if fetched != nil {
 		c.executor.Record(index.Put(fetched))
-		view = c.world().View(parent, &state.expected)
+		view = c.takeView(parent, state)
 	}
 	if more {
 		return nil, err
@@ -82,6 +82,7 @@ func (c *controller) view(ctx context.Context, parent *parentkind.Parent, state 
 // abandon lets go of what a parent holds once it is gone, or is not Brood's to
 // keep. The parent is nil if it cannot be read, and its state too if it is gone.
 func (c *controller) abandon(ctx context.Context, item workItem, state *parentState, parent *parentkind.Parent, out *outcome) error {
+	c.demand.Want(c.keyOf(item.Key), family.Wants{}, 0)
 	var uid types.UID
 	if state != nil {
 		uid, state.expected = state.uid, family.Expectations{}

@@ -2,6 +2,7 @@ package family
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -21,7 +22,7 @@ const blindGrace = time.Minute
 
 // Blindness is something that a parent needs and that cannot be read.
 type Blindness struct {
-	// What is a kind or a namespace.
+	// What is a kind or a namespace. It is empty if Cause says it all.
 	What, Cause string
 	Since       time.Time
 	// Lookup is true if it is not a watch that fails, but the read of a controller.
@@ -35,6 +36,9 @@ func (b *Blindness) UnknownAt() time.Time {
 
 // Err says what cannot be read, and why.
 func (b *Blindness) Err() error {
+	if b.What == "" {
+		return errors.New(b.Cause)
+	}
 	return fmt.Errorf("cannot read %s: %s", b.What, b.Cause)
 }
 
@@ -59,6 +63,9 @@ func DoubtEvents(snapshot index.Snapshot, catalog *watch.Catalog, now time.Time)
 
 func (v *View) blindness() *Blindness {
 	kind := v.Parent.Kind
+	if err := v.Parent.BadSelector; err != nil {
+		return &Blindness{Cause: err.Error()}
+	}
 	for _, namespace := range v.Parent.ChildNamespaces {
 		if len(kind.Namespaces) > 0 && namespace != "*" && !slices.Contains(kind.Namespaces, namespace) {
 			return &Blindness{What: "namespace " + namespace, Cause: "add it to Brood's --namespaces"}
@@ -70,7 +77,15 @@ func (v *View) blindness() *Blindness {
 			return blindTo(gap.Kind, gap)
 		}
 	}
-	return cmp.Or(v.unreadKind(), v.unreadController())
+	return cmp.Or(v.unreadSelection(), v.unreadKind(), v.unreadController())
+}
+
+func (v *View) unreadSelection() *Blindness {
+	kind := v.Parent.Kind
+	if v.Parent.Selector != nil && kind.ByViewRole && len(kind.Selectable) == 0 {
+		return blindTo(ViewRole.Kind, &v.World.opened(ViewRole).Gap)
+	}
+	return v.World.Unseen(v.Wants, func(kind schema.GroupKind) bool { return slices.Contains(v.Needed(), kind) })
 }
 
 // unreadController returns the longest-standing failure to read a child's
@@ -103,25 +118,11 @@ func blindTo(what schema.GroupKind, gap *index.Gap) *Blindness {
 	return &Blindness{What: what.String(), Cause: cmp.Or(gap.Cause, "its list has not finished"), Since: gap.Since}
 }
 
-// explainers maps a workload to the kinds of its descendants. One of those may be
-// why the workload is Degraded, and yet they are not in status.kinds.
-var explainers = func() map[schema.GroupKind][]schema.GroupKind {
-	pod, job := schema.GroupKind{Kind: "Pod"}, schema.GroupKind{Group: "batch", Kind: "Job"}
-	replicaSet := schema.GroupKind{Group: "apps", Kind: "ReplicaSet"}
-	return map[schema.GroupKind][]schema.GroupKind{
-		job: {pod}, replicaSet: {pod},
-		{Group: "batch", Kind: "CronJob"}:    {job, pod},
-		{Group: "apps", Kind: "Deployment"}:  {replicaSet, pod},
-		{Group: "apps", Kind: "StatefulSet"}: {pod},
-		{Group: "apps", Kind: "DaemonSet"}:   {pod},
-	}
-}()
-
 // Remembered returns the kinds that a report depends on, for a ParentKind to keep.
 func Remembered(report parentkind.Report) []string {
 	kinds := slices.Clone(report.Kinds)
 	for _, m := range report.Members {
-		if m.Via != nil && !slices.Contains(kinds, m.Via.Resource.GroupKind().String()) {
+		if m.Via != nil && m.Via.Parent.Label != index.ForCauses && !slices.Contains(kinds, m.Via.Resource.GroupKind().String()) {
 			kinds = append(kinds, m.Via.Resource.GroupKind().String())
 		}
 	}

@@ -1,18 +1,21 @@
 package family
 
 import (
+	"bytes"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/reconcile/internal/rollup"
 )
 
-// Cycle returns the way from a parent, up through its own parents, back to
-// itself, or nil. It walks up because a parent has one parent for each label,
-// and any number of children.
-func (w World) Cycle(start *parentkind.Parent) []string {
+// Cycle returns the way from the parent, up through its own parents, back to
+// itself, or nil. It walks up because a parent has few parents, and any number of children.
+func (v *View) Cycle() []string {
+	w, start := v.World, v.Parent
+	selectors := v.selectorsAbove()
 	visited := map[types.UID]bool{}
 	var climb func(obj *index.Object, path []string) []string
 	climb = func(obj *index.Object, path []string) []string {
@@ -24,16 +27,78 @@ func (w World) Cycle(start *parentkind.Parent) []string {
 			return nil
 		}
 		visited[obj.UID] = true
+		var parents []*index.Object
 		for _, kind := range w.Kinds {
 			if above := w.countedBy(kind, obj); above != nil {
-				if cycle := climb(above, path); cycle != nil {
-					return cycle
-				}
+				parents = append(parents, above)
+			}
+		}
+		for _, above := range append(parents, selectors(obj)...) {
+			if cycle := climb(above, path); cycle != nil {
+				return cycle
 			}
 		}
 		return nil
 	}
 	return climb(start.Object, nil)
+}
+
+// selectorsAbove returns a function that finds the parents which select an object.
+// That decodes every parent that might, so it is done only for a family with a parent in it.
+func (v *View) selectorsAbove() func(*index.Object) []*index.Object {
+	w := v.World
+	nested := slices.ContainsFunc(v.Members, func(m rollup.Member) bool {
+		return slices.ContainsFunc(w.Kinds, func(kind *parentkind.Kind) bool { return kind.Resource.GroupKind() == m.Kind })
+	})
+	selecting := map[string][]*parentkind.Parent{}
+	return func(obj *index.Object) (parents []*index.Object) {
+		if !nested {
+			return nil
+		}
+		if _, read := selecting[obj.Namespace]; !read {
+			selecting[obj.Namespace] = w.selectingParents(obj.Namespace)
+		}
+		for _, parent := range selecting[obj.Namespace] {
+			if parent.UID != obj.UID && slices.ContainsFunc(selectionsOf(parent), func(s Selection) bool { return w.selects(s, obj) }) {
+				parents = append(parents, parent.Object)
+			}
+		}
+		return parents
+	}
+}
+
+// selectingParents returns those whose selection may reach into a namespace.
+func (w World) selectingParents(namespace string) (parents []*parentkind.Parent) {
+	for _, kind := range w.Kinds {
+		if !slices.ContainsFunc(w.Kinds, func(other *parentkind.Kind) bool { return kind.Covers(other.Resource.GroupKind()) }) {
+			continue
+		}
+		in := namespace
+		if !kind.Resource.Namespaced {
+			in = ""
+		}
+		for obj := range w.ObjectsIn(kind.Resource.GroupKind(), in) {
+			if kind.Source == nil && !bytes.Contains(obj.JSON, []byte(`"selector"`)) {
+				continue
+			}
+			if parent, err := kind.Read(obj); err == nil && parent.Selected {
+				parent.Content, parent.Declaration = nil, nil // there may be many
+				parents = append(parents, parent)
+			}
+		}
+	}
+	return parents
+}
+
+func (w World) selects(s Selection, obj *index.Object) bool {
+	for _, kind := range s.Kinds {
+		if kind.GroupKind() == obj.Kind {
+			for row := range w.Selectable(s.sourceOf(kind), obj.Namespace, obj.Name) {
+				return s.matches(row)
+			}
+		}
+	}
+	return false
 }
 
 // countedBy returns the parent of the given kind that obj is a child of, or nil.

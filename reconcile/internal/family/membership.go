@@ -17,6 +17,72 @@ import (
 
 // This file is the one place that knows how a row is tied to a parent. It
 // answers in both directions: the rows of a parent, and the parents of a row.
+//
+// A labelled row names its parent, and its watch is always open. A selected row
+// names none: the parent's view says in its [Wants] which watches it needs and
+// where in them it looked, and [SubjectsOf] says the same of a row.
+
+// rowsOf returns the rows that name a parent, and those that it selects.
+func (w World) rowsOf(parent *parentkind.Parent, wants *Wants) []*index.Child {
+	rows := w.Candidates(parent.Kind, parent.NamespacedName, parent.UID)
+	if parent.Selector != nil && parent.Kind.ByViewRole {
+		wants.open(ViewRole)
+	}
+	for _, s := range selectionsOf(parent) {
+		labelled := uidsOf(slices.DeleteFunc(slices.Clone(rows), func(row *index.Child) bool { return !parent.Kind.Watched[row.Resource.GroupKind()] }))
+		for _, row := range w.WithDescendants(s, w.Select(s, wants), wants) {
+			if !labelled[row.UID] {
+				rows = append(rows, row)
+			}
+		}
+	}
+	return rows
+}
+
+// selectionsOf returns what a parent selects. One with a namespace reaches no
+// further: an object elsewhere must consent by its label.
+func selectionsOf(parent *parentkind.Parent) (selections []Selection) {
+	if parent.Selector == nil && !parent.Owned {
+		return nil
+	}
+	kind, namespaces := parent.Kind, []string{parent.Namespace}
+	switch all := slices.Contains(parent.ChildNamespaces, watch.AllNamespaces); {
+	case kind.Resource.Namespaced:
+	case all && len(kind.Namespaces) == 0:
+		namespaces = append(namespaces, watch.AllNamespaces)
+	case all:
+		namespaces = append(namespaces, kind.Namespaces...)
+	default:
+		for _, namespace := range parent.ChildNamespaces {
+			if len(kind.Namespaces) == 0 || slices.Contains(kind.Namespaces, namespace) {
+				namespaces = append(namespaces, namespace)
+			}
+		}
+	}
+	s := Selection{Kinds: kind.Selectable, Selector: parent.Selector, Whole: kind.SelectsWhole}
+	if parent.Owned {
+		s.Owner = parent.UID
+	}
+	for _, s.Namespace = range namespaces {
+		selections = append(selections, s)
+	}
+	return selections
+}
+
+// StandingOf says where a controller that was read live stands to a parent's family.
+func StandingOf(parent *parentkind.Parent, kind schema.GroupKind, obj metav1.Object) index.Standing {
+	if Includes(parent, obj) {
+		return index.Inside
+	}
+	row := &index.Child{Namespace: obj.GetNamespace(), Name: obj.GetName(), Labels: index.LabelsOf(obj.GetLabels()), Owners: index.OwnersOf(obj)}
+	switch {
+	case !slices.ContainsFunc(selectionsOf(parent), func(s Selection) bool { return s.matches(row) }):
+		return index.Outside
+	case parent.Kind.Covers(kind):
+		return index.Inside
+	}
+	return index.Between
+}
 
 // Candidates returns the rows that name a parent, whether or not it admits them.
 // The parent need not exist, and uid may be empty.
@@ -33,9 +99,14 @@ func (w World) Candidates(kind *parentkind.Kind, name types.NamespacedName, uid 
 	return rows
 }
 
-// InNamespace returns the rows of one namespace. Only in its own does a parent manage objects.
+// Labelled returns the rows that a parent may manage. Selection only observes.
+func Labelled(rows []*index.Child) []*index.Child {
+	return slices.DeleteFunc(slices.Clone(rows), func(row *index.Child) bool { return !row.Labelled() })
+}
+
+// InNamespace returns the labelled rows of one namespace. Only in its own does a workflow manage objects.
 func InNamespace(rows []*index.Child, namespace string) []*index.Child {
-	return slices.DeleteFunc(slices.Clone(rows), func(row *index.Child) bool { return row.Namespace != namespace })
+	return slices.DeleteFunc(Labelled(rows), func(row *index.Child) bool { return row.Namespace != namespace })
 }
 
 // Includes reports whether an object that was read live would be among a parent's candidates.

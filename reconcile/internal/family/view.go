@@ -40,6 +40,8 @@ type View struct {
 	Backoffs map[index.Subject]*index.Backoff
 	// Blind is set while something that the parent needs cannot be read.
 	Blind *Blindness
+	// Wants is what must be watched for the view to be complete, and to stay true.
+	Wants Wants
 	// Declared is nil if the parent has nothing to do with declared children.
 	Declared *Declared
 }
@@ -47,8 +49,20 @@ type View struct {
 // View finds a parent's family. It drops from expected, which may be nil, what
 // the snapshot has caught up with.
 func (w World) View(parent *parentkind.Parent, expected *Expectations) *View {
-	v := &View{World: w, Parent: parent, Family: rollup.Select(w.withFetched(parent.UID, w.Candidates(parent.Kind, parent.NamespacedName, parent.UID)), w.scope(parent))}
+	var wants Wants
+	return w.ViewOf(parent, w.rowsOf(parent, &wants), wants, expected)
+}
+
+// ViewOf is View for a caller that has found the rows itself, with the wants of that.
+func (w World) ViewOf(parent *parentkind.Parent, rows []*index.Child, wants Wants, expected *Expectations) *View {
+	v := &View{World: w, Parent: parent, Wants: wants}
 	v.Previous, v.HasPrevious = parent.Previous()
+	scope := w.scope(parent)
+	if parent.Kind.Explains {
+		scope.Evidence = newEvidence(v)
+	}
+	v.Family = rollup.Select(w.withFetched(parent.UID, rows), scope)
+	v.deferEvents()
 	for row := range w.Backoffs(parent.UID) {
 		if row.Expiry().After(w.Now) {
 			if v.Backoffs == nil {
@@ -83,7 +97,7 @@ func (v *View) Due() time.Time {
 		}
 		return time.Time{}
 	}
-	due := v.Expires
+	due := Earliest(v.Expires, v.AwaitsCauses())
 	for uid := range v.UnindexedOwners {
 		if expires := v.World.Lookups(v.Parent.UID)[uid].Expires; expires > 0 {
 			due = Earliest(due, time.Unix(expires, 0))

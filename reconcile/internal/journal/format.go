@@ -49,6 +49,7 @@ type event struct {
 type row struct {
 	Child       *index.Child       `json:",omitempty"`
 	Object      *index.Object      `json:",omitempty"`
+	Warning     *index.Warning     `json:",omitempty"`
 	Controllers *index.Controllers `json:",omitempty"`
 	Fetched     *index.Fetched     `json:",omitempty"`
 	Backoff     *index.Backoff     `json:",omitempty"`
@@ -60,6 +61,8 @@ func wrap(r index.Row) (wrapped row) {
 		wrapped.Child = r
 	case *index.Object:
 		wrapped.Object = r
+	case *index.Warning:
+		wrapped.Warning = r
 	case *index.Controllers:
 		wrapped.Controllers = r
 	case *index.Fetched:
@@ -77,6 +80,8 @@ func (r row) unwrap() index.Row {
 		return r.Child
 	case r.Object != nil:
 		return r.Object
+	case r.Warning != nil:
+		return r.Warning
 	case r.Controllers != nil:
 		return r.Controllers
 	case r.Fetched != nil:

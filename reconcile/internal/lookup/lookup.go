@@ -75,7 +75,7 @@ func read(ctx context.Context, reader Reader, view *family.View, owner rollup.Un
 		since := cmp.Or(last.Since, now.Unix())
 		delay := min(max(now.Sub(time.Unix(since, 0))/2, firstRecheck), longestRecheck)
 		return index.Lookup{Standing: index.Outside, Since: since, Expires: now.Add(delay).Unix()}, nil
-	case apierrors.IsMethodNotSupported(err), err == nil && !family.Includes(view.Parent, live):
+	case apierrors.IsMethodNotSupported(err), err == nil && family.StandingOf(view.Parent, owner.GroupKind(), live) == index.Outside:
 		return index.Lookup{Standing: index.Outside}, nil
 	case err != nil:
 		err = fmt.Errorf("reading the controller %s/%s: %w", owner.Kind, owner.Name, err)
@@ -84,11 +84,11 @@ func read(ctx context.Context, reader Reader, view *family.View, owner rollup.Un
 		}
 		return index.Lookup{Standing: index.Unread, Cause: health.Clip(err.Error()), Since: now.Unix()}, err
 	}
-	found := index.Lookup{Standing: index.Inside}
+	found := index.Lookup{Standing: family.StandingOf(view.Parent, owner.GroupKind(), live)}
 	if owners := index.OwnersOf(live); len(owners) > 0 && owners[0].Controller {
 		found.Controller = owners[0]
 	}
-	if view.Parent.Kind.Watched[owner.GroupKind()] {
+	if found.Standing == index.Inside && view.Parent.Kind.Watched[owner.GroupKind()] {
 		found.Expires = now.Add(arrivalTime).Unix()
 	}
 	return found, nil

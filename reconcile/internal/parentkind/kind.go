@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
@@ -66,6 +67,16 @@ type Binding struct {
 	// Needed are the kinds that every parent needs: those that the ParentKind
 	// lists, and those that it remembers children of.
 	Needed []schema.GroupKind
+	// Selectable are the kinds that a selector or owned covers, and SelectsWhole
+	// asks for their objects' JSON.
+	Selectable   []watch.Resource `json:",omitempty"`
+	SelectsWhole bool             `json:",omitempty"`
+	// ByViewRole says that Selectable follows the ClusterRole "view", and is empty until that is read.
+	ByViewRole bool `json:",omitempty"`
+	// Unselectable says why no parent can have a selector, if so.
+	Unselectable string `json:",omitempty"`
+	// Explains is true if Pods and Events outside a family may explain it.
+	Explains bool `json:",omitempty"`
 	// Namespaces are those that the process watches; none means all.
 	Namespaces []string
 	// ReadsRules is true if the process is meant to read the cluster's HealthRules.
@@ -86,9 +97,12 @@ type Program struct {
 	Workflow    *declare.Workflow
 	when        *expr.Expression
 	minChildren *expr.Template
-	fields      []field
-	custom      []customCondition
-	overrides   Overrides
+	// At most one of the two is set.
+	selector         labels.Selector
+	selectorTemplate *expr.Template
+	fields           []field
+	custom           []customCondition
+	overrides        Overrides
 	// objectFields is what the template and the conditions read of children's objects.
 	objectFields expr.ObjectFields
 	// timed is true if they use olderThan.
@@ -121,6 +135,9 @@ func Compile(source *v1alpha1.ParentKind) (*Program, error) {
 		return nil, err
 	}
 	if p.Workflow, err = declare.Compile(&spec.Declaration); err != nil {
+		return nil, err
+	}
+	if err := p.compileSelector(); err != nil {
 		return nil, err
 	}
 	if spec.When != "" {

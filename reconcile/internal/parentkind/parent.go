@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
@@ -35,6 +36,11 @@ type Parent struct {
 	KeepResult      bool
 	Declaration     *v1alpha1.Declaration
 	Overrides       Overrides
+	// Selector, if not nil, and Owned say which objects are children without the
+	// label. BadSelector says why that is not known.
+	Selector    labels.Selector
+	Owned       bool
+	BadSelector error
 	// MinChildren is nil for the default.
 	MinChildren *int32
 	// Invalid says why the settings cannot be worked out for this parent.
@@ -52,6 +58,7 @@ func (k *Kind) Read(obj *index.Object) (*Parent, error) {
 		}
 		p.ChildNamespaces, p.KeepResult, p.Declaration, p.MinChildren = spec.ChildNamespaces, spec.KeepResult, &spec.Declaration, spec.MinChildren
 		p.setOverrides(spec.Overrides)
+		p.readSelector(spec.Selector)
 		return p, nil
 	}
 
@@ -63,6 +70,9 @@ func (k *Kind) Read(obj *index.Object) (*Parent, error) {
 	vars := expr.Vars{"parent": p.Content}
 	if err := p.choose(vars); err != nil {
 		return nil, err
+	}
+	if p.Selected {
+		p.readSelector(nil)
 	}
 	if k.minChildren != nil && p.Selected {
 		count, err := renderCount(k.minChildren, p.Budget, vars)

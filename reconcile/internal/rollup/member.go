@@ -44,7 +44,7 @@ func memberOf(row *index.Child) Member {
 func (m Member) Status() v1alpha1.ChildStatus {
 	message := m.Message
 	if m.Via != nil {
-		message = health.Clip(join(m.Via.Resource.Kind+"/"+m.Via.Name, message))
+		message = health.ClipChain(join(m.Via.Resource.Kind+"/"+m.Via.Name, message))
 	}
 	return v1alpha1.ChildStatus{
 		APIGroup: m.Kind.Group, Kind: m.Kind.Kind, Namespace: m.Namespace, Name: m.Name,

@@ -1,10 +1,9 @@
-// Package rollup decides which labelled objects are a parent's children, and
+// Package rollup decides which labelled or selected objects are a parent's children, and
 // what their states come to. It is pure, and its results do not depend on the
 // order of its input.
 package rollup
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -49,10 +48,12 @@ const (
 type Scope struct {
 	Parent          *index.Object
 	ChildNamespaces []string
-	// Watched holds the kinds that can be children.
+	// Watched holds the kinds that can be children by a label.
 	Watched map[schema.GroupKind]bool
 	Lookups map[types.UID]index.Lookup
-	Now     time.Time
+	// Evidence is nil if only the family's own rows may explain it.
+	Evidence Evidence
+	Now      time.Time
 }
 
 // Admits reports whether objects of a namespace may be children.
@@ -61,17 +62,22 @@ func (s Scope) Admits(namespace string) bool {
 		slices.Contains(s.ChildNamespaces, namespace) || slices.Contains(s.ChildNamespaces, "*")
 }
 
-// Family is every object that has a parent's label, sorted by role.
+// Family is every object that has a parent's label or is selected by it, sorted by role.
 type Family struct {
 	// Rows are the objects that the parent admits. No others may bear on it.
 	Rows    []*index.Child
 	Members []Member
 	Others  []Other
+	// Causes are the objects outside the family that were met on the way to a cause.
+	Causes []Other
 	// UnindexedOwners are the controllers that were met and that the index does not
 	// hold. Those without a lookup leave their children Unsettled.
 	UnindexedOwners map[types.UID]UnindexedOwner
 	// Expires is when time alone will change a state, or zero.
 	Expires time.Time
+
+	// warned holds the verdicts that Events give.
+	warned map[types.UID]health.Verdict
 }
 
 // Other is a labelled object that does not count.
@@ -96,9 +102,7 @@ func Select(labelled []*index.Child, scope Scope) Family {
 	rows := family.Rows
 	s := selection{Scope: scope, controllers: controllersAmong(rows, scope.Lookups), newest: newestFinishedJobs(rows)}
 	for _, row := range rows {
-		if until := row.At(scope.Now).Probation.Until; until > 0 && (family.Expires.IsZero() || until < family.Expires.Unix()) {
-			family.Expires = time.Unix(until, 0)
-		}
+		family.expireWith(row, scope.Now)
 		if role, above := s.place(row); role == Counted {
 			family.Members = append(family.Members, s.member(row))
 		} else {
@@ -117,7 +121,7 @@ func (s Scope) admit(labelled []*index.Child) Family {
 	family := Family{Rows: make([]*index.Child, 0, len(labelled)), Members: make([]Member, 0, len(labelled))}
 	for _, row := range labelled {
 		switch {
-		case !s.Watched[row.Resource.GroupKind()]:
+		case row.Labelled() && !s.Watched[row.Resource.GroupKind()]:
 			family.Others = append(family.Others, Other{Row: row, Role: Unlisted})
 		case !s.Admits(row.Namespace):
 			family.Others = append(family.Others, Other{Row: row, Role: Foreign})
@@ -198,7 +202,7 @@ func (s *selection) ancestry(row *index.Child) (Role, *index.Child) {
 			return Unsettled, nil
 		case lookup.Standing == index.Outside:
 			return Counted, nil
-		case lookup.Standing == index.Gone, s.Watched[owner.GroupKind()]:
+		case lookup.Standing == index.Gone, lookup.Standing == index.Inside && s.Watched[owner.GroupKind()]:
 			return Descendant, nil
 		}
 		owner = lookup.Controller
@@ -231,54 +235,23 @@ func (s *selection) above(row *index.Child, owner index.Owner) *index.Child {
 }
 
 func (s *selection) member(row *index.Child) Member {
-	m := memberAt(row, s.Now)
-	if _, finished := finishedJobOf(row); finished && m.State == health.Failed {
-		m.State, m.Nature = health.Degraded, health.LongLived // the next run may do better
-	}
+	m, verdict := memberAt(row, s.Now), s.verdict(row)
+	m.State, m.Nature = verdict.State, verdict.Nature
 	return m
 }
 
-// explain makes a member Degraded for the reason of its deepest descendant in trouble.
-func (s *selection) explain(family *Family) {
-	type cause struct {
-		row   *index.Child
-		depth int
+func (s *selection) verdict(row *index.Child) health.Verdict {
+	verdict := row.At(s.Now)
+	if _, finished := finishedJobOf(row); finished && verdict.State == health.Failed {
+		verdict.State, verdict.Nature = health.Degraded, health.LongLived // the next run may do better
 	}
-	above := make(map[*index.Child]*index.Child, len(family.Others))
-	for _, other := range family.Others {
-		if other.Role == Descendant && other.Above != nil {
-			above[other.Row] = other.Above
-		}
-	}
-	causes := map[*index.Child]cause{}
-	for row, top := range above {
-		if s.member(row).State != health.Degraded {
-			continue
-		}
-		depth := 1
-		for ; above[top] != nil && depth < maxDepth; depth++ {
-			top = above[top]
-		}
-		if best, ok := causes[top]; !ok || cmp.Or(best.depth-depth, memberOf(row).compare(memberOf(best.row))) < 0 {
-			causes[top] = cause{row, depth}
-		}
-	}
-	if len(causes) == 0 {
-		return
-	}
-	for i := range family.Members {
-		m := &family.Members[i]
-		c, ok := causes[m.Row]
-		if !ok {
-			continue
-		}
-		// A workload takes a Pod on probation for a ready one, and a CronJob's
-		// own status never shows how its Jobs fare.
-		verdict := c.row.At(s.Now)
-		deceived := m.State == health.Ready && (m.Kind == cronJobs || verdict.Probation.Until > 0)
-		if m.State == health.Pending || m.State == health.Running || deceived {
-			m.State, m.Reason, m.Message, m.Via, m.Since = health.Degraded, verdict.Reason, verdict.Message, c.row, verdict.Since
-		}
+	return verdict
+}
+
+// expireWith notes when time alone will change a row's state.
+func (f *Family) expireWith(row *index.Child, now time.Time) {
+	if until := row.At(now).Probation.Until; until > 0 && (f.Expires.IsZero() || until < f.Expires.Unix()) {
+		f.Expires = time.Unix(until, 0)
 	}
 }
 

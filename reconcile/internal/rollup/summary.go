@@ -29,6 +29,8 @@ type Expectation struct {
 	MinChildren int32
 	// Selector is the label, as key=value, to suggest while there are no children.
 	Selector string
+	// Selection says in words which objects are children without the label, if any are.
+	Selection string
 	// Hooked is true if a hook makes the children, so that nobody need label them.
 	Hooked bool
 }
@@ -68,7 +70,7 @@ type tally struct {
 	v1alpha1.Counts
 	kinds    []schema.GroupKind
 	problems []*Member
-	// running is the first, by name, of the members that run.
+	// running is the member that speaks for those that run.
 	running    *Member
 	unfinished bool
 	// lasting is true if some member is neither passive nor Succeeded.
@@ -86,7 +88,7 @@ func (t *tally) add(m *Member) {
 	switch m.State {
 	case health.Ready, health.Succeeded:
 	case health.Running:
-		if t.running == nil || m.compare(*t.running) < 0 {
+		if t.running == nil || explainedFirst(m, t.running) < 0 {
 			t.running = m
 		}
 	default:
@@ -95,6 +97,17 @@ func (t *tally) add(m *Member) {
 			t.problems = slices.Insert(t.problems, at, m)[:min(len(t.problems)+1, maxProblems)]
 		}
 	}
+}
+
+// explainedFirst puts first the members that a descendant holds up.
+func explainedFirst(a, b *Member) int {
+	switch {
+	case a.Via != nil && b.Via == nil:
+		return -1
+	case a.Via == nil && b.Via != nil:
+		return 1
+	}
+	return a.compare(*b)
 }
 
 func worseFirst(a, b *Member) int {
@@ -155,6 +168,8 @@ func (t *tally) message(phase v1alpha1.State, expected Expectation) string {
 		return t.problems[0].String()
 	case phase == v1alpha1.StatePending && t.Total == 0 && expected.Hooked:
 		return "no children yet"
+	case phase == v1alpha1.StatePending && t.Total == 0 && expected.Selection != "":
+		return health.Clip("no children yet: nothing " + expected.Selection)
 	case phase == v1alpha1.StatePending && t.Total == 0:
 		return "no children yet: label them " + expected.Selector
 	case phase == v1alpha1.StatePending:

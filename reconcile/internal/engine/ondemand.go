@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"k8s.io/apimachinery/pkg/types"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/internal/demand"
+	"brood.dev/brood/reconcile/internal/family"
+	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/watch"
+)
+
+// takeView returns a parent's view, and registers what that wants watched.
+func (c *controller) takeView(parent *parentkind.Parent, state *parentState) *family.View {
+	mark := c.demand.Mark()
+	view := c.world().View(parent, &state.expected)
+	if stale := c.demand.Want(c.keyOf(parent.NamespacedName), view.Wants, mark); stale {
+		c.queue.Hurry(parent.NamespacedName)
+	}
+	return view
+}
+
+func (c *controller) keyOf(name types.NamespacedName) demand.Key {
+	return demand.Key{Kind: c.kind.Load().Resource.GroupKind(), NamespacedName: name}
+}
+
+// ingestOnDemand queues the parents whose views have read what an event changes.
+func (e *Engine) ingestOnDemand(event index.Event, stateChanged bool) {
+	source := event.Source
+	if source.Use == index.ForSelection || source.Use == index.ForWholeSelection {
+		for _, change := range event.Changes {
+			e.count(change)
+		}
+	}
+	if stateChanged {
+		e.logOnDemand(event)
+	}
+	if source == family.ViewRole {
+		e.reconfigure()
+	}
+	touched := e.demand.Touched(event, stateChanged && (event.State != watch.Listing || source.Use != index.ForCauses))
+	for _, c := range e.current.Load().controllers {
+		kind := c.kind.Load().Resource.GroupKind()
+		var names []types.NamespacedName
+		for key := range touched {
+			if key.Kind == kind && stateChanged {
+				names = append(names, key.NamespacedName)
+			} else if key.Kind == kind {
+				c.queue.Changed(key.NamespacedName)
+			}
+		}
+		c.enqueue(names)
+	}
+}
+
+// logOnDemand tells once of a right that Brood can do without.
+func (e *Engine) logOnDemand(event index.Event) {
+	source := event.Source
+	if event.State != watch.Forbidden || source.Use != index.ForCauses && source != family.ViewRole {
+		e.logState(event)
+		return
+	}
+	if _, told := e.forbiddenUses.LoadOrStore(source.Use, true); told {
+		return
+	}
+	if source == family.ViewRole {
+		e.log.Info("Cannot read the ClusterRole view, so Parents' selectors cover --child-kinds", "cause", event.Cause)
+	} else {
+		e.log.Info("Cannot read the Pods and Events that explain children, so causes may be missing: grant the right, or set --explain=false", "cause", event.Cause)
+	}
+}
