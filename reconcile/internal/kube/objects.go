@@ -12,6 +12,7 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/tools/pager"
 
+	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/watch"
 )
 
@@ -35,16 +36,26 @@ func (c *Client) client(resource watch.Resource, namespace string) dynamic.Resou
 	return c.children.Resource(resource.GroupVersionResource()).Namespace(namespace)
 }
 
-// Create makes an object. A field that its kind lacks is an error.
+// validation makes a field that an object's kind lacks an error, except in a
+// RunHistory of the first format. Helm does not upgrade CRDs, and work goes on
+// rightly without the details that later releases have added to that format.
+func validation(obj *unstructured.Unstructured) string {
+	if obj.GroupVersionKind() == v1alpha1.GroupVersion.WithKind("RunHistory") && obj.Object["formatVersion"] == int64(v1alpha1.HistoryFormatVersion) {
+		return metav1.FieldValidationIgnore
+	}
+	return metav1.FieldValidationStrict
+}
+
+// Create makes an object.
 func (c *Client) Create(ctx context.Context, resource watch.Resource, obj *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	return c.client(resource, obj.GetNamespace()).
-		Create(ctx, obj, metav1.CreateOptions{FieldManager: fieldManager, FieldValidation: metav1.FieldValidationStrict})
+		Create(ctx, obj, metav1.CreateOptions{FieldManager: fieldManager, FieldValidation: validation(obj)})
 }
 
 // Update replaces an object that is still at its resource version.
 func (c *Client) Update(ctx context.Context, resource watch.Resource, obj *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	return c.client(resource, obj.GetNamespace()).
-		Update(ctx, obj, metav1.UpdateOptions{FieldManager: fieldManager, FieldValidation: metav1.FieldValidationStrict})
+		Update(ctx, obj, metav1.UpdateOptions{FieldManager: fieldManager, FieldValidation: validation(obj)})
 }
 
 // Apply sends a server-side apply to the object that has uid. With no uid it
