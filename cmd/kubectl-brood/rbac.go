@@ -97,7 +97,7 @@ func (o rbacOptions) run(ctx context.Context, stdin io.Reader, stdout, stderr io
 }
 
 func (o rbacOptions) grantee() (grantee, error) {
-	to := grantee{namespace: *o.cluster.flags.Namespace}
+	to := grantee{namespace: o.cluster.flags.Context.Namespace}
 	if o.account == "" && to.namespace == "" {
 		return to, nil
 	}
@@ -148,20 +148,12 @@ func (o rbacOptions) discover(ctx context.Context, note func(string)) *watch.Cat
 		return nil
 	}
 	// With no kubeconfig at all, kubectl's loader would try localhost.
-	if raw, err := o.cluster.flags.ToRawKubeConfigLoader().RawConfig(); err == nil && len(raw.Clusters) == 0 && *o.cluster.flags.APIServer == "" {
+	if raw, err := o.cluster.loader.RawConfig(); err == nil && len(raw.Clusters) == 0 && o.cluster.flags.ClusterInfo.Server == "" {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, discoveryPatience)
 	defer cancel()
-	config, _, err := o.cluster.config()
-	var client *watch.Client
-	if err == nil {
-		client, err = watch.NewClient(config)
-	}
-	var catalog *watch.Catalog
-	if err == nil {
-		catalog, err = client.Discover(ctx)
-	}
+	catalog, err := o.cluster.catalog(ctx)
 	if err != nil {
 		note("cannot ask the cluster for its kinds: " + err.Error())
 	}

@@ -27,7 +27,7 @@ The exit status is 1 if anything is at fault; the rest is printed all the same.`
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		documents, readErr := files.read(cmd, args)
 		errs, checked := []error{readErr}, false
-		for _, result := range render.All(documents, cmp.Or(*c.flags.Namespace, metav1.NamespaceDefault)) {
+		for _, result := range render.All(documents, cmp.Or(c.flags.Context.Namespace, metav1.NamespaceDefault)) {
 			errs, checked = append(errs, result.Err), true
 			if result.Note != "" {
 				warn(cmd, "%s: %s", describe(result.Document), result.Note)

@@ -94,15 +94,25 @@ func (s *subject) complete(cmd *cobra.Command, args []string, typed string) ([]s
 	}
 	resource, prefix := v1alpha1.GroupVersion.WithResource("parents"), ""
 	if kind, _, hasKind := strings.Cut(typed, "/"); hasKind {
-		mapper, err := s.flags.ToRESTMapper()
-		if err == nil {
-			resource, err = mapper.ResourceFor(schema.ParseGroupResource(strings.ToLower(kind)).WithVersion(""))
-		}
+		resource, err = s.resourceOf(cmd.Context(), kind)
 		if prefix = kind + "/"; err != nil {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
 	}
 	return s.names(cmd.Context(), resource, namespace, prefix, typed), cobra.ShellCompDirectiveNoFileComp
+}
+
+// resourceOf resolves any of kubectl's spellings of a kind, for completion.
+func (c cluster) resourceOf(ctx context.Context, spelling string) (schema.GroupVersionResource, error) {
+	ctx, cancel := context.WithTimeout(ctx, completionTimeout)
+	defer cancel()
+	catalog, err := c.catalog(ctx)
+	if err != nil {
+		return schema.GroupVersionResource{}, err
+	}
+	kind, err := catalog.Resolve(spelling)
+	resource, _ := catalog.Preferred(kind)
+	return resource.GroupVersionResource(), err
 }
 
 // completeChild makes the command's second argument a declared child that suits it.

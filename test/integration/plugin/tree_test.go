@@ -93,6 +93,9 @@ func TestWhySaysWhyAnObjectIsNotCounted(t *testing.T) {
 	expect(t, plugin(e, "wait", "absent"), 1, `there is no Parent "absent"`)
 	// Completion gives up on a slow server.
 	e.Until("the name is completed", func() bool { return strings.HasPrefix(plugin(e, "__complete", "tree", "w").Stdout, "web\n") })
+	e.Until("a kind is resolved", func() bool {
+		return strings.HasPrefix(plugin(e, "__complete", "tree", "Parents/w").Stdout, "Parents/web\n")
+	})
 }
 
 func TestChildrenSendNoEscapeCodes(t *testing.T) {
