@@ -17,11 +17,18 @@ const (
 	ForSelection = "(selection)"
 	// ForWholeSelection also keeps the objects' JSON.
 	ForWholeSelection = "(whole selection)"
+	// ForSecretData is that for Secrets, with their data, which no other source has.
+	ForSecretData = "(secret data)"
 	// ForCauses keeps a Child for what may explain a workload, and a [Warning] for an Event.
 	ForCauses = "(causes)"
 	// ForViewRole keeps the ClusterRole "view" as an [Object].
 	ForViewRole = "(view role)"
 )
+
+// IsSelection reports whether the sources of a use keep a row for every object.
+func IsSelection(use string) bool {
+	return use == ForSelection || use == ForWholeSelection || use == ForSecretData
+}
 
 // Opened is a source that was opened on demand. Unlike a [Gap], it has a row
 // while it is live too: no row means that nothing has been read.
@@ -84,6 +91,9 @@ func (p *Projection) OnDemandSpec(source watch.Source) watch.Spec[Row] {
 	spec := p.Spec(source.Namespace)
 	spec.Use, spec.Revision = source.Use, fmt.Sprint(spec.Revision, p.Resource)
 	spec.Project = func(obj watch.Object) Row { return p.selected(obj, source) }
+	if source.Use == ForSecretData {
+		spec.Form = watch.Whole
+	}
 	if source.Use == ForCauses {
 		spec.Project = p.cause
 	}

@@ -71,7 +71,7 @@ func (c *Child) Labelled() bool {
 }
 
 func (c *Child) selectable() bool {
-	return c.Parent.Label == ForSelection || c.Parent.Label == ForWholeSelection
+	return IsSelection(c.Parent.Label)
 }
 
 // OwnerTerm returns the term of the rows that have an owner.

@@ -47,6 +47,17 @@ func (f *resourceFinder) find(spelling, version string) (watch.Resource, error) 
 	return guess, nil
 }
 
+// named finds a resource by its plural. It never guesses, since no plural gives away its kind's capitals.
+func (f *resourceFinder) named(name schema.GroupVersionResource) (watch.Resource, error) {
+	if at := slices.IndexFunc(f.known, func(r watch.Resource) bool { return r.GroupVersionResource() == name }); at >= 0 {
+		return f.known[at], nil
+	}
+	if r, found := lookUp(f.catalog(), name.GroupResource().String(), name.Version); found && r.GroupVersionResource() == name {
+		return r, nil
+	}
+	return watch.Resource{}, fmt.Errorf("the resource %s of %s is not known: give its CRD with -f, or use a cluster that has it", name.Resource, name.GroupVersion())
+}
+
 func lookUp(catalog *watch.Catalog, spelling, version string) (watch.Resource, bool) {
 	if catalog == nil {
 		return watch.Resource{}, false

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -70,10 +71,28 @@ func NeedsOf(source *v1alpha1.ParentKind, setting Setting) (Needs, error) {
 	var n Needs
 	n.addOwn(setting.FromFile)
 	n.addParent(parent, &spec)
+	if spec.Hook != nil {
+		n.noteHook(spec.Hook)
+	}
 	if err := n.addWatched(program, setting); err != nil {
 		return Needs{}, err
 	}
 	return n, n.addDeclared(spec.Children, setting)
+}
+
+// noteHook tells of the rights that cannot be known, or that a role for a whole kind would overstate.
+func (n *Needs) noteHook(hook *v1alpha1.Hook) {
+	if hook.Customize != nil {
+		n.Notes = append(n.Notes, "its customize hook chooses the related kinds: also grant list and watch on each that it can name")
+	}
+	for _, endpoint := range parentkind.Endpoints(hook) {
+		for _, ref := range parentkind.References(endpoint) {
+			note := fmt.Sprintf("its hook has credentials: also grant list on the %s %s, by a Role in the namespace %s", cmp.Or(ref.Kind, "Secret"), ref.Name, ref.Namespace)
+			if !slices.Contains(n.Notes, note) {
+				n.Notes = append(n.Notes, note)
+			}
+		}
+	}
 }
 
 func (n *Needs) add(resource watch.Resource, subresource string, verbs ...string) {
@@ -129,7 +148,9 @@ func (n *Needs) addParent(parent watch.Resource, spec *v1alpha1.ParentKindSpec) 
 func (n *Needs) addWatched(program *parentkind.Program, setting Setting) error {
 	spec := program.Source.Spec
 	field, spellings := "spec.childKinds", slices.Clone(spec.ChildKinds)
-	if len(spellings) == 0 {
+	if len(spellings) == 0 && spec.Hook != nil {
+		return nil
+	} else if len(spellings) == 0 {
 		field, spellings = "--child-kinds", slices.Clone(setting.ChildKinds)
 	}
 	if len(spellings) == 0 {

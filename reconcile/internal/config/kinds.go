@@ -166,7 +166,10 @@ func resolveChildKinds(binding *parentkind.Binding, catalog *watch.Catalog, sour
 		if err != nil {
 			return problem.New(problem.ReasonUnknownKind, "spec.childKinds[%d]: %v", i, err)
 		}
-		if !index.CanBeChild(kind) {
+		// Metacontroller's rules go by owners, which no copied label can mislead.
+		if !index.CanBeChild(kind) && source.Spec.Hook != nil && source.Spec.Hook.Compatibility != "" {
+			binding.Watched[kind] = true
+		} else if !index.CanBeChild(kind) {
 			return problem.New(problem.ReasonInvalid, "spec.childKinds[%d]: %s only copies other objects' labels, and is never counted: remove it", i, kind)
 		}
 		addChildKind(binding.Watched, catalog, kind)

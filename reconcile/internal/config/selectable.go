@@ -31,6 +31,9 @@ func ViewRoleSpec(resource watch.Resource) watch.Spec[index.Row] {
 
 // Unlabelled returns what judges the objects of a kind for a source that is opened on demand.
 func (s *Setup) Unlabelled(resource watch.Resource, use string) *index.Projection {
+	if use == index.ForSecretData {
+		return &index.Projection{Resource: resource, KeepJSON: true} // no rule may put the data in a message
+	}
 	rule := s.rules[resource.GroupKind()]
 	projection := &index.Projection{Resource: resource, Rule: rule.judge, RuleRevision: rule.revision, KeepJSON: use == index.ForWholeSelection}
 	for _, kind := range s.Kinds {

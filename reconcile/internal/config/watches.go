@@ -48,10 +48,19 @@ func (p *watchPlan) namespaces(resource watch.Resource) []string {
 	return p.options.Namespaces
 }
 
+// labelledKinds returns the kinds that are watched by a parent kind's label.
+// Under Metacontroller's rules there are none, as children are all selected.
+func labelledKinds(kind *parentkind.Kind) parentkind.KindSet {
+	if kind.Compatible() {
+		return nil
+	}
+	return kind.Watched
+}
+
 // cost is the number of watches that a parent kind would add.
 func (p *watchPlan) cost(kind *parentkind.Kind) int {
 	cost := len(p.namespaces(kind.Resource))
-	for child := range kind.Watched {
+	for child := range labelledKinds(kind) {
 		if p.projections[watch.Source{Kind: child, Label: kind.Label}] == nil {
 			resource, _ := p.catalog.Preferred(child)
 			cost += len(p.namespaces(resource))
@@ -71,7 +80,7 @@ func (p *watchPlan) check(kind *parentkind.Kind) *problem.Problem {
 func (p *watchPlan) add(kind *parentkind.Kind) {
 	p.count += p.cost(kind)
 	p.objects = append(p.objects, kind.Resource)
-	for child := range kind.Watched {
+	for child := range labelledKinds(kind) {
 		source := watch.Source{Kind: child, Label: kind.Label}
 		projection := p.projections[source]
 		if projection == nil {

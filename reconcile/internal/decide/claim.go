@@ -2,8 +2,12 @@ package decide
 
 import (
 	"context"
+	"fmt"
+	"reflect"
 	"slices"
+	"time"
 
+	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/hook"
 	"brood.dev/brood/reconcile/internal/plan"
 	"brood.dev/brood/reconcile/internal/problem"
@@ -27,6 +31,46 @@ func (d *Decision) claim(in Input, f *hookFamily) bool {
 	})
 }
 
+// relationsLife is how long a customize hook's answer stands while the parent's generation does.
+const relationsLife = 20 * time.Minute
+
+// relations are a customize hook's last answer.
+type relations struct {
+	rules      []*hook.RelatedRule
+	list       []family.Relation
+	generation int64
+	expires    time.Time
+}
+
+// Relations returns what the next view is to be related by.
+func (m *Memory) Relations() []family.Relation { return m.relations.list }
+
+// relate is false until the view has all that the customize hook asks for.
 func (h hookAuthor) relate(ctx context.Context, in Input, d *Decision, f *hookFamily) bool {
-	return true
+	parent, known := in.Parent, &in.Memory.relations
+	if parent.Kind.Hook().Customize == nil {
+		return true
+	}
+	if known.generation != parent.Generation || !time.Now().Before(known.expires) {
+		reply := h.call(ctx, hook.NewCustomizeRequest(parent), in, d)
+		if reply == nil {
+			return false
+		}
+		list, err := hook.Relations(parent, in.World.Catalog, reply.Related)
+		if err != nil {
+			d.hookFailed(in, fmt.Errorf("the customize hook gave a bad reply: %w", err))
+			return false
+		}
+		changed := !reflect.DeepEqual(known.rules, reply.Related)
+		if *known = (relations{reply.Related, list, parent.Generation, time.Now().Add(relationsLife)}); changed {
+			d.Again = true
+			return false
+		}
+	}
+	related := in.Related
+	if related.Blind != nil && !related.Filling {
+		d.Problem = problem.New(problem.ReasonUnreadable, "%v", related.Blind.Err())
+	}
+	f.related = hook.Objects{Kinds: related.Kinds, Rows: related.Rows}
+	return related.Blind == nil
 }

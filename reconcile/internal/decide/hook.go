@@ -31,8 +31,9 @@ type hookMemory struct {
 	// resync is when the hook has asked to be called again.
 	resync time.Time
 	// busy is the hook's last failure, if that named a time before which not to call.
-	busy    *hook.Error
-	settled map[hook.ID]bool
+	busy      *hook.Error
+	settled   map[hook.ID]bool
+	relations relations
 }
 
 // hookFamily is what a hook is shown, and what its reply is held against.
@@ -67,7 +68,7 @@ func (h hookAuthor) decide(ctx context.Context, in Input, d *Decision) {
 		return
 	}
 	in.Memory.settled, d.Status = outcome.Settled, reply.StatusOf(parent)
-	if outcome.Rollout != nil && reply.Status != nil {
+	if outcome.Rollout != nil && parent.Kind.Rolls() && reply.Status != nil {
 		outcome.Rollout.SetCondition(d.Status)
 	}
 	if allSent := d.addUnlessBackingOff(in.View, outcome.Actions); allSent && finalized {

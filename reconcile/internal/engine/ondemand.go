@@ -13,7 +13,7 @@ import (
 // takeView returns a parent's view, and registers what that wants watched.
 func (c *controller) takeView(parent *parentkind.Parent, state *parentState) *family.View {
 	mark := c.demand.Mark()
-	view := c.world().View(parent, &state.expected)
+	view := c.world().View(parent, &state.expected).Relate(state.memory.Relations())
 	if stale := c.demand.Want(c.keyOf(parent.NamespacedName), view.Wants, mark); stale {
 		c.queue.Hurry(parent.NamespacedName)
 	}
@@ -27,7 +27,7 @@ func (c *controller) keyOf(name types.NamespacedName) demand.Key {
 // ingestOnDemand queues the parents whose views have read what an event changes.
 func (e *Engine) ingestOnDemand(event index.Event, stateChanged bool) {
 	source := event.Source
-	if source.Use == index.ForSelection || source.Use == index.ForWholeSelection {
+	if index.IsSelection(source.Use) {
 		for _, change := range event.Changes {
 			e.count(change)
 		}

@@ -43,9 +43,13 @@ func (r *reporter) judge(now *current, entry config.Entry) readiness {
 		return readiness{starting: true}
 	}
 	kind, found := now.controllers[at].kind.Load(), now.controllers[at].parents.summary()
+	children := "children labelled " + kind.Label
+	if kind.Compatible() {
+		children = "the children that Metacontroller's rules give it"
+	}
 	return readiness{
 		problem: cmp.Or(unreadable(r.index.Snapshot(), kind), found.worst(kind)),
-		message: fmt.Sprintf("keeps the status of %s from children labelled %s", kind.Resource.GroupKind(), kind.Label),
+		message: fmt.Sprintf("keeps the status of %s from %s", kind.Resource.GroupKind(), children),
 		visited: found.visited, kinds: found.kinds, allKinds: found.visited && !found.partial,
 	}
 }
@@ -71,8 +75,10 @@ func (f summary) worst(kind *parentkind.Kind) *problem.Problem {
 	dropped := f.dropped.Fields()
 	fix := "give a spec.statusTemplate without them"
 	if kind.Hook() != nil {
-		// Brood adds that field unasked.
-		dropped = slices.DeleteFunc(dropped, func(path string) bool { return path == "status.observedGeneration" })
+		// Brood adds these fields unasked.
+		dropped = slices.DeleteFunc(dropped, func(path string) bool {
+			return path == "status.observedGeneration" || strings.HasPrefix(path, "status.conditions") && kind.Rolls()
+		})
 		fix = "leave them out of the hook's reply"
 	}
 	cause := "the schema of %s drops %s: add them to its CRD, or %s"

@@ -24,6 +24,9 @@ import (
 
 // rowsOf returns the rows that name a parent, and those that it selects.
 func (w World) rowsOf(parent *parentkind.Parent, wants *Wants) []*index.Child {
+	if parent.Kind.Compatible() {
+		return w.claimable(parent, wants)
+	}
 	rows := w.Candidates(parent.Kind, parent.NamespacedName, parent.UID)
 	if parent.Selector != nil && parent.Kind.ByViewRole {
 		wants.open(ViewRole)
@@ -45,28 +48,23 @@ func selectionsOf(parent *parentkind.Parent) (selections []Selection) {
 	if parent.Selector == nil && !parent.Owned {
 		return nil
 	}
-	kind, namespaces := parent.Kind, []string{parent.Namespace}
-	switch all := slices.Contains(parent.ChildNamespaces, watch.AllNamespaces); {
-	case kind.Resource.Namespaced:
-	case all && len(kind.Namespaces) == 0:
-		namespaces = append(namespaces, watch.AllNamespaces)
-	case all:
-		namespaces = append(namespaces, kind.Namespaces...)
-	default:
-		for _, namespace := range parent.ChildNamespaces {
-			if len(kind.Namespaces) == 0 || slices.Contains(kind.Namespaces, namespace) {
-				namespaces = append(namespaces, namespace)
-			}
-		}
-	}
+	kind := parent.Kind
 	s := Selection{Kinds: kind.Selectable, Selector: parent.Selector, Whole: kind.SelectsWhole}
 	if parent.Owned {
 		s.Owner = parent.UID
 	}
-	for _, s.Namespace = range namespaces {
+	for _, s.Namespace = range placesOf(parent) {
 		selections = append(selections, s)
 	}
 	return selections
+}
+
+// placesOf returns the namespaces in which a parent selects. The empty one is that of cluster-scoped objects.
+func placesOf(parent *parentkind.Parent) []string {
+	if parent.Kind.Resource.Namespaced {
+		return []string{parent.Namespace}
+	}
+	return append([]string{""}, reachOf(parent)...)
 }
 
 // StandingOf says where a controller that was read live stands to a parent's family.

@@ -25,10 +25,14 @@ type Selection struct {
 	Name     string
 	// Whole asks for rows that have their object's JSON.
 	Whole bool
+	// SecretData asks for Secrets whole, where Whole gives only their metadata.
+	SecretData bool
 }
 
 func (s Selection) use() string {
-	if s.Whole {
+	if s.SecretData {
+		return index.ForSecretData
+	} else if s.Whole {
 		return index.ForWholeSelection
 	}
 	return index.ForSelection

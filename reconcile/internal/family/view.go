@@ -42,6 +42,8 @@ type View struct {
 	Blind *Blindness
 	// Wants is what must be watched for the view to be complete, and to stay true.
 	Wants Wants
+	// Related is set by [View.Relate].
+	Related Related
 	// Declared is nil if the parent has nothing to do with declared children.
 	Declared *Declared
 }

@@ -94,7 +94,7 @@ func (w World) Filling(wants Wants) bool {
 // is forbidden does so only if it is needed, as for children that have a label.
 func (w World) Unseen(wants Wants, needed func(schema.GroupKind) bool) (worst *Blindness) {
 	for _, source := range wants.Sources {
-		if source.Use != index.ForSelection && source.Use != index.ForWholeSelection {
+		if !index.IsSelection(source.Use) {
 			continue
 		}
 		switch opened := w.opened(source); {

@@ -17,7 +17,7 @@ import (
 // is recorded once, however often Brood starts.
 var mark = labels.Set{v1alpha1.LabelChild: childKey}
 
-func marked(row *index.Child) bool { return row.Declared != nil && row.Declared.Child == childKey }
+func marked(row *index.Child) bool { return row.Labels.Get(v1alpha1.LabelChild) == childKey }
 
 // Claim sorts out the objects that a parent controls or that its selector matches.
 // It returns its children, and the actions that adopt orphans and let go of
@@ -29,18 +29,19 @@ func Claim(parent *parentkind.Parent, selector labels.Selector, rows []*index.Ch
 		if controlled && !ours || row.UID == parent.UID {
 			continue
 		}
-		object := decode(row)
-		matches := selector.Matches(labels.Set(object.GetLabels()))
+		matches := selector.Matches(row.Labels)
 		if ours && matches {
 			children = append(children, row)
 		}
 		switch c := (&child{ID: idOf(row), row: row}); {
 		case parent.Deleting || row.Deleting:
 		case matches && (!ours || !marked(row)):
+			object := decode(row)
 			object.SetOwnerReferences(parent.Adopting(object.GetOwnerReferences()))
 			object.SetLabels(labels.Merge(object.GetLabels(), mark))
 			actions = append(actions, *c.action(plan.Adopt, object))
 		case ours && !matches:
+			object := decode(row)
 			object.SetOwnerReferences(slices.DeleteFunc(object.GetOwnerReferences(), func(o metav1.OwnerReference) bool { return o.UID == parent.UID }))
 			unstructured.RemoveNestedField(object.Object, "metadata", "labels", v1alpha1.LabelChild)
 			actions = append(actions, *c.action(plan.Orphan, object))

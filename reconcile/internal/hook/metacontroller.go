@@ -132,7 +132,7 @@ func (r metacontrollerRules) checkPlace(c *child) error {
 	case resource.Namespaced && c.namespace == "":
 		return errors.New("metadata.namespace is missing, and a cluster-scoped parent has none to give")
 	case !parent.Reaches(c.namespace):
-		return fmt.Errorf("the namespace %.64q is out of reach: add it to the ParentKind's childNamespaces, and to Brood's --namespaces if that is set", c.namespace)
+		return outOfReach(c.namespace)
 	}
 	return nil
 }

@@ -41,7 +41,7 @@ type Input struct {
 // Outcome is what a reply asks for.
 type Outcome struct {
 	Actions []plan.Action
-	// Rollout is nil unless some kind has rolling updates.
+	// Rollout is nil if the reply was not followed.
 	Rollout *Rollout
 	// Settled holds the children that Brood has no reason to delete. Making one
 	// of them again undoes someone else's deletion.
@@ -99,7 +99,7 @@ func Plan(in Input, desired []map[string]any) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	out := Outcome{Rollout: newRollout(in.Parent.Kind), Settled: make(map[ID]bool, len(children))}
+	out := Outcome{Rollout: &Rollout{}, Settled: make(map[ID]bool, len(children))}
 	for _, c := range children {
 		if action := c.next(in.Settled[c.ID]); out.Rollout.admits(c) && action != nil {
 			out.Actions = append(out.Actions, *action)

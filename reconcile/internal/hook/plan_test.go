@@ -71,7 +71,6 @@ func created(t *testing.T, f Input, desired string, edit func(*unstructured.Unst
 
 func TestPlan(t *testing.T) {
 	const never, apply, recreate = v1alpha1.UpdateNever, v1alpha1.UpdateApply, v1alpha1.UpdateRecreate
-	type object = *unstructured.Unstructured
 	same, changed := configMap("a", `data: {k: one}, list: [{a: 1}]`), configMap("a", `data: {k: two}`)
 	drift := func(o object) { o.Object["data"] = map[string]any{"k": "drifted"} }
 	for name, c := range map[string]struct {

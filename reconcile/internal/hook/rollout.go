@@ -7,7 +7,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
-	"brood.dev/brood/reconcile/internal/parentkind"
 )
 
 // Rollout follows the children that have rolling updates, in the order of a
@@ -17,15 +16,6 @@ type Rollout struct {
 	obstacle string
 	// reason and message are set at the first child that is not up to date.
 	reason, message string
-}
-
-func newRollout(kind *parentkind.Kind) *Rollout {
-	for _, policy := range kind.HookPolicies {
-		if policy.Rolling {
-			return &Rollout{}
-		}
-	}
-	return nil
 }
 
 // admits is called with each child in turn, and reports whether it may be acted on now.

@@ -26,6 +26,11 @@ func (p *Program) Compatible() bool {
 	return p.Hook() != nil && p.Hook().Compatibility == v1alpha1.CompatibilityMetacontroller
 }
 
+// Rolls reports whether some of the hook's children have rolling updates.
+func (p *Program) Rolls() bool {
+	return slices.ContainsFunc(p.Hook().UpdatePolicies, func(policy v1alpha1.KindUpdatePolicy) bool { return policy.Rolling })
+}
+
 // checkHook checks all that the CRD does too, since a ParentKind from a file has
 // met no API server.
 func checkHook(spec *v1alpha1.ParentKindSpec) error {
@@ -51,6 +56,9 @@ func checkHook(spec *v1alpha1.ParentKindSpec) error {
 	}
 	if len(spec.ChildKinds) == 0 && hook.Compatibility == "" {
 		return errors.New("a hook needs spec.childKinds: list the kinds that it receives")
+	}
+	if hook.Compatibility != "" && (spec.Selector != nil || spec.Owned) {
+		return errors.New("spec.selector and spec.owned cannot stand beside spec.hook.compatibility, under which each parent has a selector: remove them")
 	}
 	err := cmp.Or(checkCompatibility(hook), checkCABundle("spec.hook", hook.CABundle),
 		checkDuration("spec.hook.timeout", hook.Timeout), checkDuration("spec.hook.resyncPeriod", hook.ResyncPeriod))

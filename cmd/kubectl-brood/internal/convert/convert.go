@@ -1,6 +1,7 @@
-// Package convert turns the manifests of other operators into Parents. It is pure.
+// Package convert turns the manifests of other operators into Parents and
+// ParentKinds. It is pure.
 //
-// Every Parent that it returns has passed the controller's own checks. Whatever a
+// Everything that it returns has passed the controller's own checks. Whatever a
 // manifest says that its Parent does not is named in a warning, and a manifest
 // whose order of work cannot be kept gives an error and no Parent.
 package convert
@@ -30,19 +31,24 @@ var (
 	oaatTypes   = schema.GroupKind{Group: "kawaja.net", Kind: "OaatType"}
 )
 
+// Definitions is the kind CustomResourceDefinition, whose objects only inform a [Finder].
+var Definitions = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
+
 // Result is what became of one object.
 type Result struct {
 	// Parent is nil after an error, and for an object that is not converted by itself.
-	Parent   *v1alpha1.Parent
-	Warnings []string
-	Err      error
+	Parent *v1alpha1.Parent
+	// ParentKind is set instead for a CompositeController.
+	ParentKind *v1alpha1.ParentKind
+	Warnings   []string
+	Err        error
 	// Malformed is set if Err is about a field of that object, which may be another.
 	Malformed *unstructured.Unstructured
 }
 
 // All returns one result for each object. Now stands in for times that a live
 // object does not give.
-func All(objects []*unstructured.Unstructured, now time.Time) []Result {
+func All(objects []*unstructured.Unstructured, now time.Time, find Finder) []Result {
 	results := make([]Result, len(objects))
 	used := map[*unstructured.Unstructured]bool{}
 	taken := map[string]bool{}
@@ -55,10 +61,17 @@ func All(objects []*unstructured.Unstructured, now time.Time) []Result {
 			spec, err = c.managedJob()
 		case oaatGroups:
 			spec, err = c.oaatGroup(objects, used)
-		case oaatTypes:
+		case compositeControllers:
+			results[i].ParentKind, results[i].Err = c.compositeController(find)
+			results[i].Warnings, results[i].Malformed = c.warnings, c.malformed
+			continue
+		case decoratorControllers:
+			results[i].Err = errDecorator
+			continue
+		case oaatTypes, Definitions:
 			continue
 		default:
-			results[i].Warnings = []string{fmt.Sprintf("is left out: only %s, %s and %s are converted", managedJobs, oaatGroups, oaatTypes)}
+			results[i].Warnings = []string{fmt.Sprintf("is left out: only %s, %s, %s and %s are converted", managedJobs, oaatGroups, oaatTypes, compositeControllers)}
 			continue
 		}
 		name := object.GetNamespace() + "/" + object.GetName()
@@ -115,9 +128,16 @@ func (c *conversion) decode(object *unstructured.Unstructured, prefix string, in
 	return err
 }
 
-func (c *conversion) parent(spec v1alpha1.ParentSpec) (*v1alpha1.Parent, error) {
+func (c *conversion) checkName() error {
 	if problems := validation.IsDNS1123Subdomain(c.source.GetName()); len(problems) > 0 {
-		return nil, fmt.Errorf("metadata.name: %q is no valid name: use lower-case letters, digits, hyphens and dots", c.source.GetName())
+		return fmt.Errorf("metadata.name: %q is no valid name: use lower-case letters, digits, hyphens and dots", c.source.GetName())
+	}
+	return nil
+}
+
+func (c *conversion) parent(spec v1alpha1.ParentSpec) (*v1alpha1.Parent, error) {
+	if err := c.checkName(); err != nil {
+		return nil, err
 	}
 	annotations := c.source.GetAnnotations()
 	maps.DeleteFunc(annotations, func(key, _ string) bool {

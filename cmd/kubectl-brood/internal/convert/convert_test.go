@@ -36,7 +36,7 @@ func first(t *testing.T, text string) Result {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return All(objects, now)[0]
+	return All(objects, now, find)[0]
 }
 
 func mustConvert(t *testing.T, text string) *v1alpha1.Parent {
@@ -315,8 +315,8 @@ func FuzzEveryObjectGivesAParentAnErrorOrAWarning(f *testing.F) {
 	f.Add(oaat(plainGroup+"\nstatus: {items: {a: {last_success: '2025-01-01T00:00:00', failure_count: '1'}}}", `{container: {image: i, env: [null, {name: a, value: 1}]}}`))
 	f.Fuzz(func(t *testing.T, text string) {
 		objects, _ := read(text)
-		again := All(objects, now)
-		for i, result := range All(objects, now) {
+		again := All(objects, now, find)
+		for i, result := range All(objects, now, find) {
 			if !reflect.DeepEqual(result.Parent, again[i].Parent) || !slices.Equal(result.Warnings, again[i].Warnings) {
 				t.Errorf("object %d: %+v, then %+v", i, again[i], result)
 			}
@@ -339,7 +339,7 @@ func FuzzTextStaysText(f *testing.F) {
 		objects, _ := read(oaat(plainGroup, plainPod))
 		objects[0].Object["spec"] = map[string]any{"oaatType": "t", "oaatItems": []any{item}}
 		objects[1].Object["spec"] = map[string]any{"podspec": map[string]any{"container": map[string]any{"image": "i", "args": []any{text}, "workingDir": text}}}
-		result := All(objects, now)[0]
+		result := All(objects, now, find)[0]
 		if result.Err != nil {
 			t.Fatal(result.Err)
 		}
