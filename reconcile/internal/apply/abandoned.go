@@ -13,7 +13,6 @@ import (
 	"k8s.io/client-go/rest"
 
 	"brood.dev/brood/index"
-	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/parentkind"
 )
@@ -47,7 +46,7 @@ func (r *releaser) release(ctx context.Context, row *index.Child) error {
 			return err
 		}
 	}
-	if err := r.server.RemoveFinalizer(ctx, targetOf(row), v1alpha1.FinalizerResult); err != nil {
+	if err := release(ctx, r.server, row); err != nil {
 		return fmt.Errorf("cannot release %s/%s: %w", row.Resource.Kind, row.Name, err)
 	}
 	return nil

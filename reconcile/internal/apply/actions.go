@@ -75,6 +75,8 @@ func (r request) send(ctx context.Context) result {
 		return result{err: r.server.Annotate(ctx, targetOf(r.Object), v1alpha1.AnnotationFields, r.Fields)}
 	case plan.Drain:
 		return r.drain(ctx)
+	case plan.Read:
+		return r.readOutput(ctx)
 	case plan.Release, plan.Delete:
 		return r.cleanUp(ctx)
 	default:
@@ -88,6 +90,9 @@ func (r request) render() (watch.Resource, *unstructured.Unstructured, error) {
 		var err error
 		if obj, err = r.view.Declared.Input.Declared.Object(r.Instance, r.Try); err != nil {
 			return watch.Resource{}, nil, err
+		}
+		if r.Round > 0 {
+			declare.SetRound(obj, r.Round)
 		}
 	}
 	kind := obj.GroupVersionKind()
@@ -252,7 +257,7 @@ func (r request) cleanUp(ctx context.Context) result {
 	row.Declared = &declared
 	var err error
 	if r.Verb == plan.Release {
-		declared.Held, err = false, r.server.RemoveFinalizer(ctx, targetOf(&row), v1alpha1.FinalizerResult)
+		declared.Held, declared.WithheldTTL, err = false, "", release(ctx, r.server, r.Object)
 	} else {
 		row.Deleting, err = true, r.server.Delete(ctx, targetOf(&row))
 	}

@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -61,7 +62,7 @@ func (b *backoffs) update(a plan.Action, r result) {
 	case r.busy:
 		delay(&row, "", "")
 	case a.Repair && r.version != "":
-		repaired(&row, r)
+		repaired(&row, a, r)
 	case a.Repair && a.Desired != nil && row.Failures == 0:
 		return // it changed nothing, which neither adds to a fight nor ends one
 	default:
@@ -133,13 +134,13 @@ func fail(row *index.Backoff, err error, message string) {
 	}
 }
 
-func repaired(row *index.Backoff, r result) {
+func repaired(row *index.Backoff, a plan.Action, r result) {
 	// The same version again means that only the watch was behind.
 	if r.version != row.Version {
 		row.Repairs++
 	}
 	if row.Version, row.Failures = r.version, 0; row.Repairs > freeRepairs {
-		delay(row, problem.ReasonContested, r.rival+"; repairs are slowed: stop the other writer, or leave the field out of the template or the reply")
+		delay(row, problem.ReasonContested, cmp.Or(a.Rival, r.rival+"; repairs are slowed: stop the other writer, or leave the field out of the template or the reply"))
 	} else {
 		row.Until, row.Reason, row.Message = time.Now(), "", ""
 	}

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -42,6 +43,7 @@ type Server interface {
 	Get(context.Context, watch.Resource, types.NamespacedName) (*unstructured.Unstructured, error)
 	Metadata(context.Context, watch.Resource, types.NamespacedName) (*metav1.PartialObjectMetadata, error)
 	Exists(ctx context.Context, resource watch.Resource, namespace, labels, fields string) (bool, error)
+	SucceededPods(ctx context.Context, namespace, labels string, cached bool) ([]corev1.Pod, error)
 	Create(context.Context, watch.Resource, *unstructured.Unstructured) (*unstructured.Unstructured, error)
 	Update(context.Context, watch.Resource, *unstructured.Unstructured) (*unstructured.Unstructured, error)
 	Apply(ctx context.Context, resource watch.Resource, obj *unstructured.Unstructured, uid types.UID, force bool) (*unstructured.Unstructured, error)
@@ -49,6 +51,7 @@ type Server interface {
 	Delete(context.Context, kube.Target) error
 	Label(context.Context, kube.Target, map[string]string) (metav1.Object, error)
 	Annotate(ctx context.Context, target kube.Target, key, value string) error
+	SetTTL(ctx context.Context, job kube.Target, seconds int64) error
 	RemoveFinalizer(ctx context.Context, target kube.Target, finalizer string) error
 }
 

@@ -20,6 +20,12 @@ const (
 	roomForFanOuts = 2 << 20
 )
 
+// Either takes some milliseconds.
+const (
+	manyInstances = 20
+	muchCost      = 20_000
+)
+
 // Facts is what a deferred step's expressions read as round and steps.
 type Facts struct {
 	Round       int32
@@ -169,11 +175,17 @@ type resolution struct {
 // resolutions saves rendering a deferred step at every sync. It changes no result.
 type resolutions struct {
 	room int
+	// costly may be nil.
+	costly func()
 
 	mu     sync.Mutex
 	latest map[resolutionKey]resolution
 	bytes  int
 }
+
+// WhenCostly has a function called, once, if resolving a step takes enough work
+// to make the expansion worth keeping. It must be set before the expansion is shared.
+func (x *Expansion) WhenCostly(keep func()) { x.resolved.costly = sync.OnceFunc(keep) }
 
 // A step has two entries, as it may be rendered for this round and compared as of an earlier one.
 type resolutionKey struct {
@@ -196,9 +208,12 @@ func (x *Expansion) resolve(step *Step, facts Facts, earlier bool) resolution {
 	r = resolution{step: new(*step), spent: e.budget, facts: digest(idLength, raw)}
 	r.step.Placeholder, r.step.Instances, r.step.LeftOut = nil, nil, nil
 	r.err = e.instantiate(x.workflow.children[step.Name], r.step)
+	if kept.costly != nil && (len(e.names) >= manyInstances || e.budget.Cost() >= muchCost) {
+		kept.costly()
+	}
 	r.items = e.footprint
 	r.bytes = r.items + e.spareFootprint + (len(e.names)+1)*bytesPerInstance + expr.Footprint(e.scope["steps"])
-	if kept.bytes+r.bytes <= kept.room {
+	if kept.bytes+r.bytes <= kept.room && !expr.IsTimeout(r.err) {
 		if kept.latest == nil {
 			kept.latest = map[resolutionKey]resolution{}
 		}

@@ -47,10 +47,6 @@ func (x *Expansion) Len() (n int) {
 	return n
 }
 
-// Defers reports whether some step is deferred, so that keeping the expansion
-// saves more work than Len tells.
-func (x *Expansion) Defers() bool { return x.resolved.room > 0 }
-
 // Step is a child or a group. One that has no instances, as a group or a child
 // that is left out, passes on the outcome of what it needs.
 type Step struct {
@@ -167,7 +163,7 @@ func (w *Workflow) Expand(parent *unstructured.Unstructured, label string) (*Exp
 		e.Steps = append(e.Steps, step)
 	}
 	e.Kinds, e.itemsFootprint = e.kinds, e.footprint+e.spareFootprint
-	if e.Defers() {
+	if e.resolved.room > 0 {
 		e.owners = e.names
 	}
 	return e.Expansion, nil

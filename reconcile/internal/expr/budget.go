@@ -46,6 +46,9 @@ type Budget struct {
 // NewBudget returns a full budget.
 func NewBudget() *Budget { return &Budget{} }
 
+// Cost returns the units spent so far.
+func (b *Budget) Cost() int { return b.cost }
+
 // Add counts what another budget has spent, and says if the sum is past a limit.
 func (b *Budget) Add(other *Budget) error {
 	b.cost, b.bytes = b.cost+other.cost, b.bytes+other.bytes

@@ -82,11 +82,16 @@ func (c *Expansions) expand(parent *parentkind.Parent, now time.Time) expanded {
 		entry.delay = min(max(2*last.delay, firstRetry), longestRetry)
 		entry.expires = time.Now().Add(entry.delay)
 	}
-	if time.Since(began) >= quickExpansion {
+	keep := func() {
 		if entry.input = InputDigest(parent); err == nil {
 			entry.bytes += own + expansion.Footprint()
 		}
 		c.keep(parent.UID, entry)
+	}
+	if time.Since(began) >= quickExpansion {
+		keep()
+	} else if err == nil {
+		expansion.WhenCostly(keep)
 	}
 	return entry
 }

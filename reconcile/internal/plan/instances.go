@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"time"
 
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/api/v1alpha1"
@@ -10,7 +11,11 @@ import (
 	"brood.dev/brood/reconcile/internal/problem"
 )
 
-const reasonOutputUnavailable = "OutputUnavailable"
+const (
+	reasonOutputUnavailable = "OutputUnavailable"
+	// afterTimeout is the wait before a step whose expressions ran out of time is rendered again.
+	afterTimeout = 30 * time.Second
+)
 
 // chooseInstances settles which instances a step has in this plan.
 func (p *planner) chooseInstances(s *stage) {
@@ -91,6 +96,11 @@ func (p *planner) resolve(s *stage) {
 
 // explain turns the failure to render a step into its verdict.
 func (p *planner) explain(s *stage, facts declare.Facts, err error) health.Verdict {
+	// A busy machine is no fault of the step's.
+	if expr.IsTimeout(err) {
+		p.waitsUntil(p.Now.Add(afterTimeout))
+		return verdict(health.Pending, "WaitingForValue", "%v", err)
+	}
 	var readsOutput, readsObject bool
 	for _, read := range s.Reads {
 		readsOutput, readsObject = readsOutput || read.Output, readsObject || read.Object

@@ -197,8 +197,8 @@ spec:
   schedule: {cron: "${= parent.spec.?cron }"}
   children: [{name: a, job: {image: app, labels: {of: "${= parent.metadata.name }"}}}]`))
 	e.Create(kind.New("often").With(`spec: {cron: "@every 2s"}`), kind.New("yearly").With(`spec: {cron: "@yearly"}`), kind.New("once").With("spec: {}"))
-	e.WaitField(kind.Ref("once"), "status.phase", "Succeeded")
-	e.WaitField(kind.Ref("yearly"), "status.phase", "Ready")
+	e.WaitField(kind.Ref("once"), "status.brood.phase", "Succeeded")
+	e.WaitField(kind.Ref("yearly"), "status.brood.phase", "Ready")
 	e.Until("only the Job of a third or later round is left", func() bool {
 		return len(e.List("jobs", "of=often")) == 1 && len(e.List("jobs", "of=often,"+roundLabel+">2")) == 1
 	})
@@ -232,4 +232,26 @@ func TestBadScheduleIsRefusedAtApply(t *testing.T) {
 
 func added(changes []harness.Change) []harness.Change {
 	return slices.DeleteFunc(slices.Clone(changes), func(c harness.Change) bool { return c.Type != watch.Added })
+}
+
+func TestServiceAddressExample(t *testing.T) {
+	e := newEnv(t)
+	b := e.start(fewKinds + ",Service")
+	e.restrict()
+	e.StartNode(nil)
+	e.ApplyFile("deploy/examples/workflow-service-address.yaml")
+	e.WaitProgress("address", "Succeeded", "3/3")
+	db := e.List("services", childLabel+"=db")[0]
+	e.WaitField("configmap/address", "data.url", "postgres://"+db.Field("spec.clusterIP")+":5432")
+	if got, want := containerOf(e.List("jobs", "")[0]).Command[1], db.GetName()+" is at "+db.Field("spec.clusterIP"); got != want {
+		t.Errorf("the Job says %q, want %q", got, want)
+	}
+	b.ExpectNoWrites(b.Restart)
+
+	e.Delete(db.Ref())
+	again := e.WaitFor(db.Ref(), func(o harness.Object) bool { return o.GetUID() != db.GetUID() })
+	e.WaitField("configmap/address", "data.url", "postgres://"+again.Field("spec.clusterIP")+":5432")
+	if b.Settle(); len(e.List("jobs", "")) != 1 {
+		t.Error("the Job ran again")
+	}
 }

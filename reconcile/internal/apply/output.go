@@ -1,0 +1,37 @@
+package apply
+
+import (
+	"context"
+	"strconv"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/declare"
+	"brood.dev/brood/reconcile/internal/plan"
+)
+
+// readOutput asks the server's cache first, which is much the quicker. A Pod that
+// has succeeded no longer changes, so only its absence needs a consistent read.
+func (r request) readOutput(ctx context.Context) (answer result) {
+	for _, cached := range []bool{true, false} {
+		pods, err := r.server.SucceededPods(ctx, r.view.Parent.Namespace, v1alpha1.LabelInstance+"="+r.Instance.ID, cached)
+		if err != nil {
+			return result{err: err}
+		}
+		if answer.found = plan.OutputOf(r.Ref, pods); answer.found.NoOutput != v1alpha1.OutputLost {
+			break
+		}
+	}
+	return answer
+}
+
+// release gives a try the TTL that was withheld from it, and removes its finalizer.
+func release(ctx context.Context, server Server, try *index.Child) error {
+	ttl, err := strconv.ParseInt(try.Declared.WithheldTTL, 10, 32)
+	if err == nil && !try.Deleting && plan.RefOf(try).Kind == declare.JobKind {
+		if err := server.SetTTL(ctx, targetOf(try), ttl); err != nil {
+			return err
+		}
+	}
+	return server.RemoveFinalizer(ctx, targetOf(try), v1alpha1.FinalizerResult)
+}
