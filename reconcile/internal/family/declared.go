@@ -48,6 +48,7 @@ func (v *View) declared(expected *Expectations) *Declared {
 	for _, m := range v.Members {
 		d.Input.Counted = append(d.Input.Counted, m.Row)
 	}
+	d.Input.Warnings, d.Input.AwaitsWarnings = v.Warnings(), v.World.Filling(v.Wants)
 	d.expand(v)
 	d.addBackoffs(v.Backoffs)
 	var err error

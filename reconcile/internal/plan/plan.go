@@ -36,8 +36,12 @@ type Input struct {
 	Objects []*index.Child
 	// Counted are the parent's children, among which strays are sought.
 	Counted []*index.Child
-	Ledger  v1alpha1.Ledger
-	Now     time.Time
+	// Warnings has what Events say of the objects that they explain. It may lack
+	// some while AwaitsWarnings.
+	Warnings       map[types.UID]string
+	AwaitsWarnings bool
+	Ledger         v1alpha1.Ledger
+	Now            time.Time
 
 	// The rest is what earlier actions found. Losing it only repeats a request.
 	Findings map[declare.Key]Finding

@@ -48,20 +48,30 @@ func (p *planner) killedPod(try *index.Child) (killed *index.Child) {
 // out, or whose container restarts, deletes its Pods before it is Failed.
 func (p *planner) noteCause(run *v1alpha1.Run, object *index.Child) {
 	try := *run.Current
-	for _, pod := range p.podsOf(object) {
-		if trouble := troubleOf(pod); trouble != "" {
-			try.Cause = health.Clip(join(RefOf(pod).String(), trouble))
-			break
-		}
-		if !pod.Deleting && pod.State != health.Failed {
-			try.Cause = ""
-		}
+	if p.AwaitsWarnings && try.Cause != "" {
+		return
 	}
+	try.Cause = cmp.Or(p.Warnings[object.UID], p.troubleAmongPods(object, try.Cause))
 	// Causes never take the room that claims need.
 	if growth := sizeOfCause(try.Cause) - sizeOfCause(run.Current.Cause); try != *run.Current && (growth <= 0 || p.size+growth <= maxLedgerSize/2) {
 		run.Current = &try
 		p.size += growth
 	}
+}
+
+// troubleAmongPods returns what was noted before, unless a Pod shows other trouble or a recovery.
+func (p *planner) troubleAmongPods(object *index.Child, noted string) string {
+	// No Event explains a Job that is about to fail, so its Pod may only seem well.
+	failing := object.State == health.Degraded || object.State == health.Failed
+	for _, pod := range p.podsOf(object) {
+		if trouble := troubleOf(pod); trouble != "" {
+			return health.ClipChain(join(RefOf(pod).String(), trouble))
+		}
+		if !pod.Deleting && pod.State != health.Failed && (!failing || pod.State != health.Pending) {
+			noted = ""
+		}
+	}
+	return noted
 }
 
 func troubleOf(pod *index.Child) string {

@@ -63,7 +63,8 @@ func (s *selection) explain(family *Family) {
 }
 
 func (e *explainer) explain(m *Member) {
-	seek := e.Evidence != nil && (needsExplaining(m.Row) || m.State == health.Ready && e.Evidence.Crashing(m.Row))
+	// A CronJob is always Ready, so it would be Degraded only while another child had the sources open.
+	seek := e.Evidence != nil && (needsExplaining(m.Row) || m.State == health.Ready && m.Kind != cronJobs && e.Evidence.Crashing(m.Row))
 	if !seek && len(e.below[m.Row]) == 0 {
 		return
 	}
@@ -191,6 +192,21 @@ func (f Family) VerdictOf(row *index.Child, now time.Time) health.Verdict {
 		return verdict
 	}
 	return row.At(now)
+}
+
+// Warnings returns the causes of the members that an Event explains, by the member's UID.
+func (f Family) Warnings() map[types.UID]string {
+	if len(f.warned) == 0 {
+		return nil
+	}
+	warnings := map[types.UID]string{}
+	for _, m := range f.Members {
+		about := cmp.Or(m.Via, m.Row)
+		if verdict, ok := f.warned[about.UID]; ok && verdict.Reason == m.Reason {
+			warnings[m.Row.UID] = health.ClipChain(join(about.Resource.Kind+"/"+about.Name, m.Reason, m.Message))
+		}
+	}
+	return warnings
 }
 
 // needsExplaining is false for a nested parent, whose message has its cause already.

@@ -70,6 +70,7 @@ func TestTheDeepestCauseExplainsAMember(t *testing.T) {
 		"a repeat displaces no Event":     {starting, outside{warnings: events{event("d", "Earlier", 1, 30), event("d", "Later", 11, 11)}}, "Pending Later 11"},
 		"a Job that cannot run waits":     {troubled("Job/r Running", "Active"), outside{rows: rows{unschedulable}}, "Pending p Unschedulable 10"},
 		"a Pod between crashes":           {row("Deployment/d Ready"), outside{rows: rows{onProbation}, crashing: true}, "Degraded p CrashLoopBackOff 5"},
+		"a CronJob opens nothing":         {row("CronJob.batch/c Ready"), outside{rows: rows{troubled("Job/j Degraded CronJob.batch/c", "Late")}, crashing: true}, "Ready Of-c 0"},
 		"a nested parent has its cause":   {troubled("Parent/d Pending", "ParentPending"), outside{warnings: events{event("d", "Other", 11, 11)}}, "Pending ParentPending 10"},
 	} {
 		s := scope(nil)
