@@ -45,6 +45,8 @@ type usage struct {
 	users int
 	// idle is when the last user left.
 	idle time.Time
+	// answered is true once its first list has ended, well or badly.
+	answered bool
 }
 
 // NewRegistry takes the function to call when [Registry.Specs] may have changed.
@@ -158,6 +160,9 @@ func (r *Registry) Touched(event index.Event, stateChanged bool) map[Key]struct{
 	if r.lastEvent[state] = r.clock; event.State == watch.Stopped {
 		delete(r.lastEvent, state)
 	}
+	if u := r.sources[event.Source]; u != nil && event.State != watch.Listing {
+		u.answered = true
+	}
 	touched, seen := map[Key]struct{}{}, map[family.Subject]bool{}
 	for _, subject := range subjects {
 		if followers := r.followers[subject]; len(followers) > 0 && !seen[subject] {
@@ -165,7 +170,18 @@ func (r *Registry) Touched(event index.Event, stateChanged bool) map[Key]struct{
 			maps.Copy(touched, followers)
 		}
 	}
+	if stateChanged {
+		maps.DeleteFunc(touched, func(key Key, _ struct{}) bool { return r.awaitsSelection(key) })
+	}
 	return touched
+}
+
+// awaitsSelection reports whether a parent can see nothing yet. A selector
+// covers dozens of kinds, and only the last of their lists is worth a sync.
+func (r *Registry) awaitsSelection(key Key) bool {
+	return slices.ContainsFunc(r.wants[key].Sources, func(source watch.Source) bool {
+		return (source.Use == index.ForSelection || source.Use == index.ForWholeSelection) && !r.sources[source].answered
+	})
 }
 
 // explained returns the objects whose Events some view has asked for.

@@ -24,7 +24,8 @@ func owned(namespace string, uid types.UID) (key Key, wants family.Wants) {
 
 func podOf(namespace string, owner types.UID) index.Event {
 	event := index.Put(&index.Child{Parent: index.ParentRef{Label: index.ForSelection, Namespace: namespace}, Owners: []index.Owner{{UID: owner}}})
-	event.Source = watch.Source{Use: index.ForSelection, Namespace: namespace}
+	event.Source = watch.Source{Kind: pods.GroupKind(), Version: "v1", Use: index.ForSelection, Namespace: namespace}
+	event.State = watch.Live
 	return event
 }
 
@@ -47,6 +48,18 @@ func TestNoEventFallsBetweenAViewAndItsWants(t *testing.T) {
 	}
 	if len(r.Touched(podOf("home", "b"), true)) != 1 {
 		t.Error("a change of its source's state did not touch the parent")
+	}
+}
+
+func TestOnlyTheLastListOfASelectionTouchesItsParent(t *testing.T) {
+	r := NewRegistry(func() {})
+	key, wants := owned("home", "a")
+	services := podOf("home", "b")
+	services.Source.Kind.Kind = "Service"
+	wants.Sources = append(wants.Sources, services.Source)
+	r.Want(key, wants, 0)
+	if first, last := r.Touched(podOf("home", "a"), true), r.Touched(services, true); len(first) != 0 || len(last) != 1 {
+		t.Errorf("the first list touched %v, and the last %v", first, last)
 	}
 }
 
