@@ -10,6 +10,14 @@ namespaces: []
 # in namespaced mode the usual workloads. There, Brood may read just these.
 childKinds: []
 
+# The kinds that a Parent's selector covers, as PLURAL.GROUP, or [none]. The default
+# is those that the ClusterRole view can list, or in namespaced mode childKinds.
+selectorKinds: []
+
+# Read Pods and Warning Events, once a child is in trouble, to name its cause.
+# In namespaced mode, that takes pods and replicasets.apps among childKinds.
+explain: true
+
 # ParentKinds and HealthRules for --config, as YAML text: --set-file config=FILE.
 config: ""
 

@@ -97,6 +97,21 @@ func TestValuesReachTheObjects(t *testing.T) {
 	}
 }
 
+func TestSelectorsAndCausesGetTheirFlagsAndRights(t *testing.T) {
+	for _, explain := range []bool{true, false} {
+		objects, err := render(t, "brood", map[string]any{"mode": "namespaced", "selectorKinds": []any{"backups.example.io"}, "explain": explain})
+		must(t, err)
+		args := typed[appsv1.Deployment](t, objects, "Deployment/"+namespace+"/brood").Spec.Template.Spec.Containers[0].Args
+		if !slices.Contains(args, "--selector-kinds=backups.example.io") || slices.Contains(args, "--explain=false") == explain {
+			t.Errorf("with explain: %t, the flags are %v", explain, args)
+		}
+		granted := rights(typed[rbacv1.Role](t, objects, "Role/"+namespace+"/brood").Rules)
+		if !slices.Contains(granted, "watch example.io/backups") || slices.Contains(granted, "watch /events") != explain {
+			t.Errorf("with explain: %t, the rights are %v", explain, granted)
+		}
+	}
+}
+
 func TestMistakenValuesAreRefusedByName(t *testing.T) {
 	for name, value := range map[string]any{"mode": "observe", "replicaCount": 3, "childKinds": []any{"Job.batch"}} {
 		if _, err := render(t, "brood", map[string]any{name: value}); err == nil || !strings.Contains(err.Error(), name) {

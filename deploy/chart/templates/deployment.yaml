@@ -57,6 +57,12 @@ spec:
         {{- with include "brood.childKinds" . }}
         - --child-kinds={{ . }}
         {{- end }}
+        {{- with .Values.selectorKinds }}
+        - --selector-kinds={{ join "," . }}
+        {{- end }}
+        {{- if not .Values.explain }}
+        - --explain=false
+        {{- end }}
         {{- if .Values.config }}
         - --config=/etc/brood/config.yaml
         {{- end }}

@@ -9,7 +9,7 @@ metadata:
   namespace: {{ quote $namespace }}
   {{ include "brood.labels" $ }}
 rules:
-{{- range include "brood.childKinds" $ | splitList "," }}
+{{- range concat (include "brood.childKinds" $ | splitList ",") (without $.Values.selectorKinds "none") | uniq }}
 {{- $parts := splitList "." . }}
 - apiGroups: [{{ rest $parts | join "." | quote }}]
   resources: [{{ first $parts | quote }}]
@@ -29,7 +29,7 @@ rules:
   verbs: [patch]
 - apiGroups: [""]
   resources: [events]
-  verbs: [create, patch]
+  verbs: [{{ if $.Values.explain }}list, watch, {{ end }}create, patch]
 {{ include "brood.childRules" $ }}
 {{- with $.Values.extraRules }}
 {{ toYaml . }}

@@ -31,7 +31,7 @@ rules:
   verbs: [patch]
 - apiGroups: [""]
   resources: [events]
-  verbs: [create, patch]
+  verbs: [list, watch, create, patch]
 # For declared children.
 - apiGroups: [brood.dev]
   resources: [runhistories]
