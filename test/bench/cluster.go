@@ -76,7 +76,7 @@ func (c *cluster) start(ctx context.Context) (err error) {
 		return err
 	}
 	c.plane, err = controlplane.Start(ctx, controlplane.Options{NoControllerManager: true, APIServerFlags: []string{
-		"--etcd-servers-overrides=/pods#" + c.pods.url,
+		"--etcd-servers-overrides=/pods#" + c.pods.url + ",/events#" + c.pods.url,
 		"--audit-policy-file=" + policy,
 		"--audit-log-path=" + c.audit.path,
 		"--audit-log-maxsize=100000", // MB: the log is read by offset, so it must not rotate.

@@ -30,12 +30,14 @@ import (
 type scenario func(context.Context, *cluster) (*report, error)
 
 var scenarios = map[string]scenario{
-	"fields":   fields,
-	"declared": declared,
-	"large":    large,
-	"noisy":    noisy,
-	"standard": standard,
-	"tenants":  tenants,
+	"fields":    fields,
+	"declared":  declared,
+	"events":    events,
+	"large":     large,
+	"noisy":     noisy,
+	"selectors": selectors,
+	"standard":  standard,
+	"tenants":   tenants,
 }
 
 type options struct {

@@ -40,7 +40,7 @@ var (
 	asKubelet  = metav1.PatchOptions{FieldManager: "kubelet"}
 )
 
-// podStore is the etcd in which the API server keeps Pods. Writing them there
+// podStore is the etcd in which the API server keeps Pods and Events. Writing them there
 // is many times cheaper than creating them, and watches see them all the same.
 type podStore struct {
 	etcd *process.Process
@@ -55,6 +55,7 @@ type podStore struct {
 type pod struct {
 	name, label, parent string
 	ended               bool
+	owner               *metav1.OwnerReference
 }
 
 func startPodStore(ctx context.Context, dir string) (*podStore, error) {
@@ -129,33 +130,40 @@ func (s *podStore) stamp(p pod) *corev1.Pod {
 		obj.Labels = maps.Clone(obj.Labels)
 		obj.Labels[p.label] = p.parent
 	}
+	if p.owner != nil {
+		obj.OwnerReferences = []metav1.OwnerReference{*p.owner}
+	}
 	return &obj
 }
 
 // put stores Pods, and returns the resource version that has them all.
 func (s *podStore) put(ctx context.Context, pods []pod) (version string, err error) {
 	for batch := range slices.Chunk(pods, podsInTransaction) {
-		if version, err = s.commit(ctx, batch); err != nil {
+		byKey := make(map[string]runtime.Object, len(batch))
+		for _, p := range batch {
+			byKey["/registry/pods/"+home+"/"+p.name] = s.stamp(p)
+		}
+		if version, err = s.commit(ctx, byKey); err != nil {
 			return "", fmt.Errorf("storing Pods: %w", err)
 		}
 	}
 	return version, nil
 }
 
-func (s *podStore) commit(ctx context.Context, pods []pod) (string, error) {
+func (s *podStore) commit(ctx context.Context, byKey map[string]runtime.Object) (string, error) {
 	type operation struct {
 		Put struct {
 			Key   []byte `json:"key"`
 			Value []byte `json:"value"`
 		} `json:"requestPut"`
 	}
-	puts := make([]operation, len(pods))
-	for i, p := range pods {
-		value, err := runtime.Encode(storedForm, s.stamp(p))
+	puts := make([]operation, len(byKey))
+	for i, key := range slices.Sorted(maps.Keys(byKey)) {
+		value, err := runtime.Encode(storedForm, byKey[key])
 		if err != nil {
 			return "", err
 		}
-		puts[i].Put.Key, puts[i].Put.Value = []byte("/registry/pods/"+home+"/"+p.name), value
+		puts[i].Put.Key, puts[i].Put.Value = []byte(key), value
 	}
 	body, err := json.Marshal(map[string][]operation{"success": puts})
 	if err != nil {
