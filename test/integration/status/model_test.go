@@ -30,6 +30,7 @@ func TestRandomChangesAndKillsEndInTheOraclesStatuses(t *testing.T) {
 	inBothModes(t, func(t *testing.T, e *harness.Env, b *harness.Brood) {
 		t.Logf("-seed=%d", *modelSeed)
 		m := &model{e: e, rand: rand.New(rand.NewPCG(*modelSeed, uint64(len(b.Env)))), widget: e.InstallKind("Widget")}
+		m.steps = []func(){m.create, m.create, m.create, m.change, m.change, m.change, m.relabel, m.relabel, m.remove, m.remove, m.remakeParent}
 		parents := e.Record("parents")
 		m.populate()
 
@@ -68,6 +69,9 @@ type model struct {
 	e      *harness.Env
 	rand   *rand.Rand
 	widget harness.Kind
+	steps  []func()
+	// sessions are parents beside the Parents, and owners are what a child may name as its own.
+	sessions, owners []harness.Object
 	// children are the references of those that steps may change.
 	children []string
 	created  int
@@ -106,7 +110,7 @@ func (m *model) round(b *harness.Brood) {
 		if len(m.children) == 0 {
 			m.create()
 		}
-		pick(m, m.create, m.create, m.create, m.change, m.change, m.change, m.relabel, m.relabel, m.remove, m.remove, m.remakeParent)()
+		pick(m, m.steps...)()
 	}
 }
 
@@ -159,7 +163,12 @@ func (m *model) agree() error {
 	for _, kind := range []string{"pods", "configmaps", "jobs", m.widget.String()} {
 		cluster = append(cluster, m.e.List(kind, "")...)
 	}
-	for _, parent := range m.e.List("parents", "") {
+	parents := m.e.List("parents", "")
+	for _, session := range m.sessions {
+		session = m.e.Get(session.Ref())
+		parents = append(parents, session.With(`status: %s`, session.Field("status.brood")))
+	}
+	for _, parent := range parents {
 		if diff := cmp.Diff(expectedOutline(parent, cluster), outlineOf(parent.Status())); diff != "" {
 			return fmt.Errorf("status of %s (-oracle +Brood):\n%s", parent.GetName(), diff)
 		}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"brood.dev/brood/test/harness"
 )
 
@@ -52,14 +54,44 @@ func expectedState(child harness.Object) string {
 	return "Pending"
 }
 
+// belongs reports whether an object has a parent's label, or meets its selector
+// and, if the parent is a Session, has it as an owner.
+func belongs(o, parent harness.Object) bool {
+	labels, session := o.GetLabels(), parent.GetKind() == "Session"
+	if label := labels[harness.ParentLabel]; !session && (label == parent.GetName() || label == string(parent.GetUID())) {
+		return true
+	}
+	var p struct {
+		Spec struct{ Selector *metav1.LabelSelector }
+	}
+	if parent.Into(&p); p.Spec.Selector == nil || o.GetKind() == "Widget" || session && !owns(parent, o) {
+		return false
+	}
+	for key, value := range p.Spec.Selector.MatchLabels {
+		if labels[key] != value {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(p.Spec.Selector.MatchExpressions, func(r metav1.LabelSelectorRequirement) bool {
+		value, has := labels[r.Key]
+		in := has && slices.Contains(r.Values, value)
+		return !map[metav1.LabelSelectorOperator]bool{"In": in, "NotIn": !in, "Exists": has, "DoesNotExist": !has}[r.Operator]
+	})
+}
+
+func owns(owner, o harness.Object) bool {
+	return slices.ContainsFunc(o.GetOwnerReferences(), func(ref metav1.OwnerReference) bool { return ref.UID == owner.GetUID() })
+}
+
 func expectedOutline(parent harness.Object, cluster []harness.Object) outline {
 	o := outline{Counts: map[string]int{
 		"total": 0, "pending": 0, "running": 0, "ready": 0, "succeeded": 0,
 		"degraded": 0, "failed": 0, "suspended": 0, "unknown": 0, "aborted": 0,
 	}}
 	var unfinished, lasting bool
-	for _, child := range cluster {
-		if label := child.GetLabels()[harness.ParentLabel]; label != parent.GetName() && label != string(parent.GetUID()) {
+	family := slices.DeleteFunc(slices.Clone(cluster), func(o harness.Object) bool { return !belongs(o, parent) })
+	for _, child := range family {
+		if slices.ContainsFunc(family, func(pod harness.Object) bool { return pod.GetKind() == "Pod" && owns(pod, child) }) {
 			continue
 		}
 		kind, state := child.GetKind(), expectedState(child)
