@@ -21,10 +21,12 @@ build: ## Build bin/brood and bin/kubectl-brood
 	$(GO) build -ldflags "-X brood.dev/brood/cmd/internal/version.stamped=$(VERSION)" -o bin/ ./cmd/...
 
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+# Where the archives will be published, which the krew manifest must say.
+DIST_URL  ?= https://downloads.example/brood/$(VERSION)
 
 .PHONY: dist
-dist: ## Build archives for PLATFORMS, install.yaml and the chart into dist/
-	$(GO) -C test run ./cmd/dist -version "$(VERSION)" -image "$(IMAGE)" -platforms "$(PLATFORMS)"
+dist: ## Build archives for PLATFORMS, install.yaml, the chart and a krew manifest into dist/
+	$(GO) -C test run ./cmd/dist -version "$(VERSION)" -image "$(IMAGE)" -url "$(DIST_URL)" -platforms "$(PLATFORMS)"
 
 .PHONY: test-dist
 test-dist: dist build ## Use the archive, go install and the library as a user would
@@ -43,7 +45,7 @@ lint: ## Run golangci-lint on the product and the tests
 	cd test && $(GOLANGCI_LINT) run ./...
 
 .PHONY: servers
-servers: ## Fetch or build etcd and Kubernetes into the user's cache
+servers: ## Fetch or build etcd, Kubernetes and promtool into the user's cache
 	$(GO) -C test run ./cmd/servers
 
 .PHONY: test

@@ -8,12 +8,15 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
 
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	utilversion "k8s.io/apimachinery/pkg/util/version"
+	"sigs.k8s.io/yaml"
 
 	"brood.dev/brood/test/controlplane"
 	"brood.dev/brood/test/harness"
@@ -52,6 +55,38 @@ func TestArchiveAloneInstallsAndRunsBrood(t *testing.T) {
 	e.Must(e.Plane.AwaitCRDs(t.Context()))
 	e.In("brood-system").Get("deployment/brood")
 	useCommands(t, e, dir, *version)
+}
+
+func TestKrewManifestLeadsToThePlugin(t *testing.T) {
+	var manifest struct {
+		Spec struct {
+			Version   string
+			Platforms []struct {
+				Selector         struct{ MatchLabels struct{ OS, Arch string } }
+				URI, SHA256, Bin string
+			}
+		}
+	}
+	if err := yaml.Unmarshal([]byte(read(t, dist("brood.yaml"))), &manifest); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := utilversion.ParseSemantic(manifest.Spec.Version); err != nil || !strings.HasPrefix(manifest.Spec.Version, "v") {
+		t.Errorf("krew takes no version %q (%v)", manifest.Spec.Version, err)
+	}
+	dir, bin := t.TempDir(), ""
+	for _, p := range manifest.Spec.Platforms {
+		archive := dist(path.Base(p.URI))
+		if sum := fmt.Sprintf("%x", sha256.Sum256([]byte(read(t, archive)))); sum != p.SHA256 {
+			t.Errorf("%s has the checksum %s, not %s", archive, sum, p.SHA256)
+		}
+		if on := p.Selector.MatchLabels; on.OS == runtime.GOOS && on.Arch == runtime.GOARCH {
+			bin = p.Bin
+			run(t, dir, "tar", "-xzf", archive, bin)
+		}
+	}
+	if got := run(t, dir, filepath.Join(dir, bin), "--version"); !strings.HasSuffix(got, *version) {
+		t.Errorf("the plugin says %q", got)
+	}
 }
 
 func TestChartCarriesTheCRDs(t *testing.T) {

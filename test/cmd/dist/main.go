@@ -1,5 +1,5 @@
 // Command dist builds a release into dist/: an archive of both commands for each
-// platform, install.yaml, the chart, and checksums.
+// platform, install.yaml, the chart, a krew manifest, and checksums.
 package main
 
 import (
@@ -31,25 +31,28 @@ const output = "dist"
 
 type release struct {
 	version, repository, tag string
+	// url is where the archives will be published.
+	url string
 }
 
 func main() {
 	version := flag.String("version", "dev", "what --version prints")
 	image := flag.String("image", "brood:dev", "image that install.yaml and the chart run, as REPOSITORY:TAG")
 	platforms := flag.String("platforms", "", "OS/ARCH pairs, separated by spaces")
+	url := flag.String("url", "", "where the archives will be published, for the krew manifest")
 	flag.Parse()
-	if err := run(context.Background(), *version, *image, strings.Fields(*platforms)); err != nil {
+	if err := run(context.Background(), *version, *image, *url, strings.Fields(*platforms)); err != nil {
 		fmt.Fprintln(os.Stderr, "dist:", err)
 		os.Exit(1)
 	}
 }
 
-func run(ctx context.Context, version, image string, platforms []string) error {
+func run(ctx context.Context, version, image, url string, platforms []string) error {
 	colon := strings.LastIndex(image, ":")
 	if colon <= strings.LastIndex(image, "/") {
 		return fmt.Errorf("the image %q has no tag: write it as REPOSITORY:TAG", image)
 	}
-	r := release{version: version, repository: image[:colon], tag: image[colon+1:]}
+	r := release{version: version, repository: image[:colon], tag: image[colon+1:], url: url}
 	root, err := checkout.Root()
 	if err != nil {
 		return err
@@ -69,6 +72,9 @@ func run(ctx context.Context, version, image string, platforms []string) error {
 		if err := r.archive(ctx, platform, install); err != nil {
 			return fmt.Errorf("%s: %w", platform, err)
 		}
+	}
+	if err := r.krew(platforms); err != nil {
+		return err
 	}
 	return checksums()
 }
@@ -117,17 +123,23 @@ func (r release) archive(ctx context.Context, platform string, install []byte) e
 	if err := errors.Join(build.Run(), os.WriteFile(filepath.Join(dir, "install.yaml"), install, 0o644)); err != nil {
 		return err
 	}
-	name, pack := fmt.Sprintf("brood_%s_%s_%s", r.version, system, architecture), packTarGz
-	if system == "windows" {
-		name, pack = name+".zip", packZip
-	} else {
-		name += ".tar.gz"
+	name, pack := r.archiveName(system, architecture), packTarGz
+	if filepath.Ext(name) == ".zip" {
+		pack = packZip
 	}
 	var packed bytes.Buffer
 	if err := pack(&packed, os.DirFS(dir)); err != nil {
 		return err
 	}
 	return os.WriteFile(filepath.Join(output, name), packed.Bytes(), 0o644)
+}
+
+func (r release) archiveName(system, architecture string) string {
+	extension := "tar.gz"
+	if system == "windows" {
+		extension = "zip"
+	}
+	return fmt.Sprintf("brood_%s_%s_%s.%s", r.version, system, architecture, extension)
 }
 
 func packZip(to io.Writer, files fs.FS) error {
