@@ -58,6 +58,8 @@ type Options struct {
 	OnSynced func()
 	// Registerer, if set, has the metrics until Run returns.
 	Registerer prometheus.Registerer
+	// ParentMetrics adds up to four series for each parent, labelled with its name.
+	ParentMetrics bool
 
 	// Journal names a file to which events are appended, for `brood replay`. At
 	// JournalMaxSize bytes it is renamed with the suffix .1 and begun again.
@@ -90,6 +92,7 @@ func (o Options) engine() engine.Options {
 		Workers:        cmp.Or(o.Workers, DefaultWorkers),
 		QPS:            cmp.Or(o.QPS, DefaultQPS),
 		Registerer:     o.Registerer,
+		ParentMetrics:  o.ParentMetrics,
 		Journal:        o.Journal,
 		JournalMaxSize: cmp.Or(o.JournalMaxSize, DefaultJournalMaxSize),
 	}

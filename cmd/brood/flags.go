@@ -49,6 +49,7 @@ func (f *flags) register(set *pflag.FlagSet) {
 	set.StringVar(&f.leaseName, "leader-election-id", "brood", "`name` of the Lease")
 	set.StringVar(&f.leaseNamespace, "leader-election-namespace", "", "`namespace` of the Lease (default: the Pod's, or the context's)")
 	set.StringVar(&f.metricsAddress, "metrics-bind-address", "127.0.0.1:8080", "`address` of /metrics; 0 turns it off")
+	set.BoolVar(&o.ParentMetrics, "parent-metrics", false, "add series for each parent: its phase, its last run, and when work is due")
 	set.StringVar(&f.probeAddress, "health-probe-bind-address", "127.0.0.1:8081", "`address` of /healthz and /readyz; 0 turns them off")
 	set.StringVar(&f.pprofAddress, "pprof-bind-address", off, "`address` of /debug/pprof; 0 turns it off")
 	set.StringVar(&o.Journal, "journal", "", "append the event stream to this `file`, for brood replay")

@@ -41,3 +41,20 @@ groups:
     labels: {severity: warning}
     annotations:
       summary: Brood uses over 90% of its memory limit. Raise the limit, or shard by namespace.
+# These need --parent-metrics, and a scrape that honours the label namespace.
+- name: brood-parents
+  rules:
+  # Without the phase among its labels, it goes on firing when Degraded becomes Failed.
+  - alert: BroodParentIsBroken
+    expr: max by (job, group, kind, namespace, name) (brood_parent_phase{phase=~"Degraded|Failed"})
+    for: 10m
+    labels: {severity: warning}
+    annotations:
+      summary: '{{ $labels.kind }} {{ $labels.name }} is Degraded or Failed. Run kubectl brood why {{ $labels.kind }}/{{ $labels.name }}{{ with $labels.namespace }} -n {{ . }}{{ end }}.'
+  # Set the three hours above the time that your longest round, or pass of a rotation, takes.
+  - alert: BroodParentIsOverdue
+    expr: time() - min by (job, group, kind, namespace, name) (brood_parent_due_timestamp_seconds) > 3 * 3600
+    for: 10m
+    labels: {severity: warning}
+    annotations:
+      summary: '{{ $labels.kind }} {{ $labels.name }} has work that was due over 3 hours ago and has not succeeded. Run kubectl brood why {{ $labels.kind }}/{{ $labels.name }} -n {{ $labels.namespace }}.'

@@ -50,6 +50,7 @@ type Options struct {
 	Journal        string
 	JournalMaxSize int64
 	Registerer     prometheus.Registerer
+	ParentMetrics  bool
 }
 
 // Engine runs once.
@@ -214,6 +215,9 @@ func (e *Engine) reading() metrics.Reading {
 		reading.QueueDepth += c.queue.Len()
 		for phase, n := range c.parents.summary().phases {
 			reading.Parents[phase] += n
+		}
+		if e.options.ParentMetrics {
+			reading.EachParent = append(reading.EachParent, c.parents.samples(c.kind.Load().Resource.GroupKind())...)
 		}
 	}
 	// Read last, since a sync that ends may leave the reporter one.

@@ -30,10 +30,11 @@ type outcome struct {
 // observation is what is kept of a parent's last sync, for the status of its
 // ParentKind and for the metrics.
 type observation struct {
-	// reported is true if the sync came as far as a report, which gives phase and kinds.
+	// reported is true if the sync came as far as a report, which gives phase, kinds and sample.
 	reported bool
 	phase    v1alpha1.State
 	kinds    []string
+	sample   sample
 	// partial is true unless the sync saw the whole family.
 	partial bool
 	// dependsOn has the kinds whose watches bear on the parent.
@@ -48,6 +49,7 @@ func (o *outcome) adopt(view *family.View, d *decide.Decision) {
 	o.partial, o.dependsOn = view.Blind != nil || d.Report == nil, view.DependsOn()
 	if d.Report != nil {
 		o.reported, o.phase, o.kinds = true, d.Report.Phase, family.Remembered(*d.Report)
+		o.sample = sampleOf(view, d)
 	}
 	o.note(d.Problem)
 }

@@ -105,7 +105,7 @@ func (s *parentStates) observe(state *parentState, now *observation, failed bool
 	if failed || now.partial && !now.reported {
 		now.phase, now.problem = previous.phase, cmp.Or(now.problem, previous.problem)
 		if !now.reported {
-			now.kinds = previous.kinds
+			now.kinds, now.sample = previous.kinds, previous.sample
 		}
 	}
 	state.last, state.unsettled = *now, false

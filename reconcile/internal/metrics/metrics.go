@@ -1,5 +1,5 @@
-// Package metrics defines what Brood tells Prometheus. No label takes a value
-// from a user's object, so the number of series is fixed.
+// Package metrics defines what Brood tells Prometheus. Only the series of
+// parents.go, which are optional, take labels from users' objects. The number of the rest is fixed.
 package metrics
 
 import (
@@ -32,6 +32,8 @@ type Reading struct {
 	UnreadableKinds int
 	Faults          int
 	Parents         map[v1alpha1.State]int
+	// EachParent is empty unless parents are to have series of their own.
+	EachParent []Parent
 }
 
 // New returns the metrics. They are one collector, so all or none are registered.
@@ -85,7 +87,7 @@ var (
 type reader func() Reading
 
 func (reader) Describe(descriptions chan<- *prometheus.Desc) {
-	for _, d := range []*prometheus.Desc{queueDepth, unreadable, faults, parents} {
+	for _, d := range []*prometheus.Desc{queueDepth, unreadable, faults, parents, parentPhase, parentLastEnd, parentDuration, parentDue} {
 		descriptions <- d
 	}
 }
@@ -100,5 +102,8 @@ func (read reader) Collect(series chan<- prometheus.Metric) {
 	gauge(faults, reading.Faults)
 	for _, phase := range phases {
 		gauge(parents, reading.Parents[phase], string(phase))
+	}
+	for _, parent := range reading.EachParent {
+		parent.collect(series)
 	}
 }

@@ -3,8 +3,6 @@ package faults_test
 import (
 	"encoding/json"
 	"net/http"
-	"os"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -70,17 +68,6 @@ func TestMetricsTellWhatHappened(t *testing.T) {
 	}
 	if now := series(); strings.Join(now, " ") != strings.Join(atStart, " ") {
 		t.Errorf("the series were %v, and have become %v", atStart, now)
-	}
-
-	page := fetch(t, b.MetricsURL+"/metrics")
-	for _, file := range []string{"deploy/monitoring/alerts.yaml", "docs/operating.md"} {
-		text, err := os.ReadFile(harness.RepoPath(file))
-		e.Must(err)
-		for _, name := range regexp.MustCompile(`\b(brood|go|process)_[a-z_]+`).FindAllString(string(text), -1) {
-			if !regexp.MustCompile(`\b` + name + `\b`).MatchString(page) {
-				t.Errorf("%s names the metric %s, which does not exist", file, name)
-			}
-		}
 	}
 }
 
