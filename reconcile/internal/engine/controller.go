@@ -121,7 +121,14 @@ func (c *controller) run(ctx context.Context) {
 		})
 	}
 	workers.Wait()
+}
+
+// retire stops a controller whose ParentKind has gone or changed. A process that
+// only exits forgets nothing, so that its journal still gives the last statuses.
+func (c *controller) retire() {
+	c.stop()
 	c.forget(c.parents.uids()...)
+	c.demand.ForgetKind(c.kind.Load().Resource.GroupKind())
 }
 
 // process syncs one key, and says when it wants its next sync.

@@ -88,8 +88,7 @@ func (s *supervisor) resolve(ctx context.Context) {
 	s.controllers = slices.DeleteFunc(s.controllers, func(c *controller) bool {
 		retired := !slices.ContainsFunc(next.Kinds, c.serves)
 		if retired {
-			c.stop()
-			s.demand.ForgetKind(c.kind.Load().Resource.GroupKind())
+			c.retire()
 		}
 		return retired
 	})

@@ -149,4 +149,6 @@ func TestReplayKnowsWhatTheServerRefused(t *testing.T) {
 	e.Create(harness.Parent("history").With(pod))
 	e.WaitPhase("history", "Unknown")
 	waitSame(e, journal)
+	b.Terminate()
+	waitSame(e, journal)
 }
