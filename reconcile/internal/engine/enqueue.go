@@ -59,7 +59,7 @@ func (c *controller) onObject(world family.World, old, obj *index.Object) {
 		return
 	}
 	// In a namespace at its limit, a change of size may move other parents across it.
-	if old != nil && (obj == nil || obj.Generation != old.Generation) && world.HasStubs(old.Kind, old.Namespace) {
+	if old != nil && (obj == nil || obj.Generation != old.Generation) && (old.Stub || world.HasStubs(old.Kind, old.Namespace)) {
 		for other := range world.ObjectsIn(old.Kind, old.Namespace) {
 			c.queue.Backlog(other.NamespacedName)
 		}

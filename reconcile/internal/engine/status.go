@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -130,7 +129,7 @@ func (c *controller) writeParent(state *parentState, base *index.Object, send fu
 	}
 	c.parents.setWriting(state, false, stored)
 	// Others' changes during the write were taken for its echo.
-	if seen := c.world().Object(base.Kind, state.name); seen != nil && seen.NewerThan(cmp.Or(stored, base).ResourceVersion) {
+	if seen := c.world().Object(base.Kind, state.name); seen != nil && !c.parents.isEcho(seen) && seen.NewerThan(base.ResourceVersion) {
 		c.queue.Changed(state.name)
 	}
 	return stored, err

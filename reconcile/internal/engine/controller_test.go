@@ -1,0 +1,58 @@
+package engine
+
+import (
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/internal/debounce"
+	"brood.dev/brood/reconcile/internal/family"
+	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/watch"
+)
+
+// idleController has no workers, so what it queues stays queued.
+func idleController(t *testing.T) (*controller, *index.Index) {
+	rows := index.New()
+	c := &controller{parents: newParentStates(func() {}), queue: debounce.New[types.NamespacedName](0, 0)}
+	c.world = func() family.World { return family.World{Snapshot: rows.Snapshot()} }
+	program, _ := parentkind.Compile(nil)
+	c.kind.Store(&parentkind.Kind{Program: program, Binding: parentkind.Binding{Resource: watch.GuessResource(parentkind.Builtin)}})
+	t.Cleanup(c.queue.ShutDown)
+	return c, rows
+}
+
+func rawParent(name, resourceVersion string) *watch.RawObject {
+	obj := &watch.RawObject{}
+	obj.ObjectMeta = metav1.ObjectMeta{Namespace: "ns", Name: name, UID: types.UID(name), ResourceVersion: resourceVersion}
+	obj.SetGroupVersionKind(parentkind.Builtin)
+	return obj
+}
+
+func TestAnswerIsNotKeptBesideAnEchoThatOvertookIt(t *testing.T) {
+	for seen, queued := range map[string]int{"2": 0, "3": 1} {
+		c, rows := idleController(t)
+		base, stub := index.NewObject(rawParent("web", "1")), index.NewObject(rawParent("web", seen)).AsStub()
+		state, _ := c.parents.begin(web, base)
+		_, _ = c.writeParent(state, base, func() (watch.Object, error) {
+			rows.Apply(index.Put(stub))
+			c.onObject(c.world(), base, stub)
+			return rawParent("web", "2"), nil
+		})
+		if got := c.parents.newest(state, stub); got != stub || c.queue.Len() != queued {
+			t.Errorf("with version %s in the index, %d are queued and the next sync starts from %+v", seen, c.queue.Len(), got)
+		}
+	}
+}
+
+// After a restart the stub need not be the newest parent, which is the one that is Unknown.
+func TestDeletingTheLastStubQueuesItsNamespace(t *testing.T) {
+	c, rows := idleController(t)
+	rows.Apply(index.Put(index.NewObject(rawParent("newest", "2"))))
+	c.onObject(c.world(), index.NewObject(rawParent("older", "1")).AsStub(), nil)
+	if c.queue.Len() != 2 {
+		t.Errorf("%d parents are queued, want the deleted one and the one that now fits", c.queue.Len())
+	}
+}
