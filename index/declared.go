@@ -46,6 +46,9 @@ type Declared struct {
 	Fields string `json:",omitempty"`
 }
 
+// Held reports whether the row is a try that still has Brood's finalizer. The row may be nil.
+func (c *Child) Held() bool { return c != nil && c.Declared != nil && c.Declared.Held }
+
 func projectDeclared(obj metav1.Object) *Declared {
 	labels := obj.GetLabels()
 	if labels[childLabel] == "" && labels[instanceLabel] == "" && !slices.Contains(obj.GetFinalizers(), resultFinalizer) {

@@ -35,7 +35,7 @@ func (c *controller) onChange(world family.World, change watch.Change[index.Row]
 		}
 	}
 	// A try whose parent is gone is released by a sync under the name that it gives.
-	if len(touched) == 0 && isHeld(child) && child.Parent.Label == kind.Label && child.Parent.Value != "" && child.Namespace == child.Parent.Namespace {
+	if len(touched) == 0 && child.Held() && child.Parent.Label == kind.Label && child.Parent.Value != "" && child.Namespace == child.Parent.Namespace {
 		c.queue.Changed(types.NamespacedName{Namespace: child.Namespace, Name: child.Parent.Value})
 	}
 	oldObject, _ := change.Old.(*index.Object)
@@ -47,8 +47,8 @@ func (c *controller) onChange(world family.World, change watch.Change[index.Row]
 
 func (c *controller) onObject(world family.World, old, obj *index.Object) {
 	kind := c.kind.Load()
-	// A parent that is also a child arrives by two watches, and cycles are found
-	// from this one. So its old parent looks again, in case this is the later.
+	// A parent that is also a child arrives by two watches, and cycles are found from
+	// the labels in this one. If it is the later, the old parent has seen a stale cycle.
 	if old != nil && obj != nil && !maps.Equal(old.Labels, obj.Labels) {
 		if above := world.ParentOf(kind, index.ParentRefOf(old.Namespace, old.Labels, kind.Label)); above != nil {
 			c.queue.Changed(above.NamespacedName)
@@ -69,7 +69,7 @@ func (c *controller) onObject(world family.World, old, obj *index.Object) {
 		c.queue.ResetBackoff(latest.NamespacedName)
 		c.queue.Changed(latest.NamespacedName)
 		// Tries that name the old parent by its UID are found only under that.
-		if old != nil && slices.ContainsFunc(world.Candidates(kind, types.NamespacedName{Namespace: old.Namespace}, old.UID), isHeld) {
+		if old != nil && slices.ContainsFunc(world.Candidates(kind, types.NamespacedName{Namespace: old.Namespace}, old.UID), (*index.Child).Held) {
 			c.queue.Changed(types.NamespacedName{Namespace: old.Namespace, Name: string(old.UID)})
 		}
 	case !c.parents.isEcho(obj):
@@ -79,8 +79,6 @@ func (c *controller) onObject(world family.World, old, obj *index.Object) {
 		c.queue.Changed(obj.NamespacedName)
 	}
 }
-
-func isHeld(row *index.Child) bool { return row != nil && row.Declared != nil && row.Declared.Held }
 
 // unblocks reports whether a change may let another step start, which should
 // not wait for the debounce.

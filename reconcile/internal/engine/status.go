@@ -113,7 +113,7 @@ func (c *controller) setFinalizer(ctx context.Context, state *parentState, paren
 		return problem.Wrap(problem.ReasonHookFailed,
 			fmt.Errorf("the server drops the finalizer %s or the label %s: let admission allow them", v1alpha1.FinalizerHook, v1alpha1.LabelHeldByHook))
 	}
-	// The sync that was due has only set the finalizer, unless it has just finalized the parent.
+	// The write's echo brings no sync, and the parent needs one unless it is about to go.
 	if present || !parent.Deleting {
 		c.queue.Now(state.name)
 	}

@@ -3,7 +3,6 @@ package kube
 import (
 	"context"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 )
 
@@ -15,8 +14,5 @@ func (c *Client) Annotate(ctx context.Context, target Target, key, value string)
 		annotations[key] = value
 	}
 	_, err := send(ctx, c.metadataPatches, target, types.MergePatchType, map[string]any{"metadata": map[string]any{"uid": target.UID, "annotations": annotations}})
-	if apierrors.IsNotFound(err) {
-		return nil
-	}
-	return err
+	return ignoreNotFound(err)
 }
