@@ -28,7 +28,7 @@ func (c *controller) onChange(world family.World, change watch.Change[index.Row]
 		}
 	}
 	for _, name := range touched {
-		if unblocks(oldChild, cmp.Or(child, oldChild)) {
+		if isUrgent(oldChild, cmp.Or(child, oldChild)) {
 			c.queue.Hurry(name)
 		} else {
 			c.queue.Changed(name)
@@ -80,11 +80,15 @@ func (c *controller) onObject(world family.World, old, obj *index.Object) {
 	}
 }
 
-// unblocks reports whether a change may let another step start, which should
-// not wait for the debounce.
-func unblocks(old, row *index.Child) bool {
-	if row == nil || row.Declared == nil || !row.Declared.Authored {
+// isUrgent reports whether a change must not wait for the debounce. Most such
+// changes may let another step start.
+func isUrgent(old, row *index.Child) bool {
+	if row == nil || row.Declared == nil {
 		return false
+	}
+	if !row.Declared.Authored {
+		// A killed Pod is gone once its Job has counted it, and only the Job's false success is left.
+		return row.Uncounted && (old == nil || !old.Uncounted)
 	}
 	met := row.State == health.Succeeded || row.State == health.Failed || row.State == health.Ready
 	// An update can leave the state as it was, and still be what a step waits for.

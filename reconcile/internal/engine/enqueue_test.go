@@ -13,6 +13,8 @@ func TestWhichChangesSkipTheDebounce(t *testing.T) {
 	}
 	copied := row(health.Succeeded, "")
 	copied.Declared.Authored = false
+	killed := row(health.Failed, "")
+	killed.Declared.Authored, killed.Uncounted = false, true
 	for name, test := range map[string]struct {
 		old, row *index.Child
 		want     bool
@@ -24,9 +26,11 @@ func TestWhichChangesSkipTheDebounce(t *testing.T) {
 		"a Pending claim is updated": {row(health.Pending, "a"), row(health.Pending, "b"), true},
 		"a try starts":               {row(health.Pending, ""), row(health.Running, ""), false},
 		"a Ready child stays so":     {row(health.Ready, "a"), row(health.Ready, "a"), false},
+		"a Job's Pod is killed":      {nil, killed, true},
+		"a killed Pod stays so":      {killed, killed, false},
 		"a copy succeeds":            {nil, copied, false},
 	} {
-		if got := unblocks(test.old, test.row); got != test.want {
+		if got := isUrgent(test.old, test.row); got != test.want {
 			t.Errorf("%s: got %t, want %t", name, got, test.want)
 		}
 	}
