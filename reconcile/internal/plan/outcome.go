@@ -90,25 +90,10 @@ func (p *planner) tally(s *stage, in *declare.Instance, m Member, met bool) {
 	run := p.pastOf(s, in)
 	o := outcome{latest: own, broken: own.failed != ""}
 	if s.inRounds(in) {
-		o = o.or(p.tallyRound(s, m, &run, own))
-		if p.round.number > 1 && !run.LastSuccess.IsZero() && !run.Superseded && !p.awaitsOutput(s, in, &run) {
-			o.latest = gate{}
-		}
-		if s.RerunOnChange {
-			o.change = o.latest
-		}
+		p.tallyInRounds(s, in, &run, &o)
+		p.round.add(m, &run, o)
 	} else {
-		o.round, o.broken = s.needs.round, o.broken || s.needs.round.failed != ""
-		switch {
-		case met || own.failed != "":
-		case p.round.stop != "": // the round waits for nothing more
-			o.broken = true
-		default:
-			o.unended = s.Name
-		}
-		if s.Repeats && !in.Placeholder && (run.Current != nil || !notBefore(s.Step, in, &run).After(p.Now)) {
-			o.busy = s.Name
-		}
+		p.tallyOutsideRounds(s, in, &run, &o)
 	}
 	// A step that is aborted early must not let a clean-up overtake what still runs before it.
 	if !met || !s.inRounds(in) {
@@ -122,21 +107,36 @@ func (p *planner) tally(s *stage, in *declare.Instance, m Member, met bool) {
 	}
 }
 
-// tallyRound is the part of tally for an instance that runs once in each round.
-func (p *planner) tallyRound(s *stage, m Member, run *v1alpha1.Run, own gate) outcome {
-	o := outcome{round: own}
-	p.round.hasSteps = true
-	if own.awaited != "" && own.failed == "" || run.Current != nil {
+// tallyInRounds completes the outcome of an instance that runs once in each round.
+func (p *planner) tallyInRounds(s *stage, in *declare.Instance, run *v1alpha1.Run, o *outcome) {
+	o.round = o.latest
+	if o.round.awaited != "" && o.round.failed == "" || run.Current != nil {
 		o.unended, o.retried = s.Name, run.FailuresInARow > 0 || p.round.reopened
-		p.round.unfinished = true
+		// These two only seem unfinished whenever a long-lived dependency is not ready.
+		undecided := in.Placeholder || s.RunOn == v1alpha1.RunOnFailure
+		p.round.hasWork = p.round.hasWork || !undecided || run.Current != nil
 	}
-	if own.failed != "" && (p.round.failure == nil || rank(m.State) < rank(p.round.failure.State)) {
-		p.round.failure = &m
+	if p.round.number > 1 && !run.LastSuccess.IsZero() && !run.Superseded && !p.awaitsOutput(s, in, run) {
+		o.latest = gate{}
 	}
-	if last := lastTry(run); run.Tries > 0 && last.After(p.round.lastResult) {
-		p.round.lastResult = last
+	if s.RerunOnChange {
+		o.change = o.latest
 	}
-	return o
+}
+
+// tallyOutsideRounds completes the outcome of an instance that is long-lived or repeats.
+func (p *planner) tallyOutsideRounds(s *stage, in *declare.Instance, run *v1alpha1.Run, o *outcome) {
+	o.round, o.broken = s.needs.round, o.broken || s.needs.round.failed != ""
+	switch {
+	case o.latest.awaited == "" || o.latest.failed != "":
+	case p.round.stop != "": // the round waits for nothing more
+		o.broken = true
+	default:
+		o.unended = s.Name
+	}
+	if s.Repeats && !in.Placeholder && (run.Current != nil || !notBefore(s.Step, in, run).After(p.Now)) {
+		o.busy = s.Name
+	}
 }
 
 // passOn completes a step's outcome with what reaches beyond it.

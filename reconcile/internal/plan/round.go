@@ -32,11 +32,24 @@ type roundState struct {
 
 	// What its steps come to.
 	hasSteps, unfinished bool
+	// hasWork is true if some unfinished instance is sure to need a try.
+	hasWork bool
 	// interrupted is true if the stop has made a difference to some instance.
 	interrupted bool
 	sawResult   bool
 	lastResult  time.Time
 	failure     *Member
+}
+
+// add takes in one of the round's instances.
+func (r *roundState) add(m Member, run *v1alpha1.Run, o outcome) {
+	r.hasSteps, r.unfinished = true, r.unfinished || o.unended != ""
+	if o.broken && (r.failure == nil || rank(m.State) < rank(r.failure.State)) {
+		r.failure = &m
+	}
+	if last := lastTry(run); run.Tries > 0 && last.After(r.lastResult) {
+		r.lastResult = last
+	}
 }
 
 func (r *roundState) beforeFirst() bool { return r.between && r.recorded == 0 }
@@ -250,13 +263,14 @@ func (p *planner) closeRound() {
 	l := &p.Plan.Ledger
 	switch r := latestOf(l.Rounds); {
 	case r == nil || p.round.closed:
-	case p.round.unfinished && r.Result != "":
+	case r.Result != "" && p.round.hasWork:
 		// An edit has given it more to do.
 		p.reopen(r)
 		p.awaitTimeout(r)
+	case p.round.unfinished:
 	case r.Result != "":
 		p.conclusion(r)
-	case !p.round.unfinished:
+	default:
 		p.endRound(r)
 	}
 	p.Rounds = l.Rounds

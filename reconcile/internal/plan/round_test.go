@@ -261,3 +261,20 @@ children:
 		t.Errorf("%d bytes after 150 rounds and %d after 500, with %d lines and %d objects", sizes[150], sizes[500], len(w.ledger.Rounds), len(w.objects))
 	}
 }
+
+func TestRoundThatHasEndedIsNotReopenedByAnUnreadyDependency(t *testing.T) {
+	w := newWorld(t, `
+roundTimeout: 1h
+children:
+- {name: db, template: {apiVersion: apps/v1, kind: Deployment}}
+- {name: load, forEach: {expression: "[steps.db.name]"}, job: {}}
+- {name: alert, dependsOn: [db], runOn: Failure, job: {}}`)
+	w.set("db", health.Ready)
+	w.set(w.last.Members[1].Key.String(), health.Succeeded)
+	w.created = nil
+	w.set("db", health.Degraded)
+	w.pass(2 * time.Hour)
+	if w.set("db", health.Ready); len(w.created) > 0 || w.last.LatestRound().Result != v1alpha1.StateSucceeded {
+		t.Errorf("created %v, rounds %+v", w.created, w.last.Rounds)
+	}
+}
