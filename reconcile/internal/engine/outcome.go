@@ -37,8 +37,10 @@ type observation struct {
 	sample   sample
 	// partial is true unless the sync saw the whole family.
 	partial bool
-	// dependsOn has the kinds whose watches bear on the parent.
+	// dependsOn has the kinds whose watches bear on the parent. It lacks the
+	// declared ones if the declaration was rejected, which may be for one of them.
 	dependsOn []schema.GroupKind
+	rejected  bool
 	failing   bool
 	// problem is zero if there is nothing for a user to fix.
 	problem problem.Problem
@@ -47,6 +49,7 @@ type observation struct {
 func (o *outcome) adopt(view *family.View, d *decide.Decision) {
 	o.wake, o.notBefore = d.Wake, d.NotBefore
 	o.partial, o.dependsOn = view.Blind != nil || d.Report == nil, view.DependsOn()
+	o.rejected = view.Declared != nil && view.Declared.Err != nil
 	if d.Report != nil {
 		o.reported, o.phase, o.kinds = true, d.Report.Phase, family.Remembered(*d.Report)
 		o.sample = sampleOf(view, d)

@@ -122,7 +122,7 @@ func (s *parentStates) concerned(test func(dependsOn []schema.GroupKind) bool) (
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for name, state := range s.byName {
-		if state.unsettled || state.last.partial || test(state.last.dependsOn) {
+		if state.unsettled || state.last.partial || state.last.rejected || test(state.last.dependsOn) {
 			names = append(names, name)
 		}
 	}
