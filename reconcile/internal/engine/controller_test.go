@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/debounce"
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/parentkind"
@@ -54,5 +55,16 @@ func TestDeletingTheLastStubQueuesItsNamespace(t *testing.T) {
 	c.onObject(c.world(), index.NewObject(rawParent("older", "1")).AsStub(), nil)
 	if c.queue.Len() != 2 {
 		t.Errorf("%d parents are queued, want the deleted one and the one that now fits", c.queue.Len())
+	}
+}
+
+func TestPhaseThatWasNotWrittenIsStillToBeAnnounced(t *testing.T) {
+	c, _ := idleController(t)
+	parent := index.NewObject(rawParent("web", "1"))
+	state, _ := c.parents.begin(web, parent)
+	state.memory.Phase = v1alpha1.StatePending
+	c.conclude(parent, state, &outcome{observation: observation{reported: true, phase: v1alpha1.StateDegraded}}, nil)
+	if state.memory.Phase != v1alpha1.StatePending {
+		t.Errorf("%s counts as announced", state.memory.Phase)
 	}
 }

@@ -74,7 +74,6 @@ func (c *controller) conclude(parent *index.Object, state *parentState, out *out
 	}
 	out.failing = err != nil && !terminating && !apierrors.IsConflict(err) && !apierrors.IsNotFound(err)
 	previous := c.parents.observe(state, &out.observation, err != nil)
-	state.memory.Phase = out.phase
 
 	log := c.log.WithValues("kind", parent.Kind.Kind, "parent", parent.String())
 	switch p := out.problem; {
@@ -94,12 +93,16 @@ func (c *controller) recordEvents(parent *index.Object, events ...plan.Event) {
 	}
 }
 
-// warnOnce records the warnings that did not stand at the last sync, and returns those that stand now.
-func (c *controller) warnOnce(parent *index.Object, standing, told []plan.Event) []plan.Event {
-	for _, warning := range standing {
-		if !slices.Contains(told, warning) {
-			c.recordEvents(parent, warning)
+// newWarnings returns those of a decision's warnings that have not been recorded
+// yet. One that ends is forgotten, but only a decision with a report shows that.
+func (s *parentState) newWarnings(d *decide.Decision) (fresh []plan.Event) {
+	for _, warning := range d.Warnings {
+		if !slices.Contains(s.warned, warning) {
+			fresh = append(fresh, warning)
 		}
 	}
-	return standing
+	if s.warned = append(s.warned, fresh...); d.Report != nil {
+		s.warned = d.Warnings
+	}
+	return fresh
 }

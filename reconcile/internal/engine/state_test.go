@@ -9,6 +9,9 @@ import (
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/decide"
+	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/reconcile/internal/plan"
 )
 
 var web = types.NamespacedName{Namespace: "ns", Name: "web"}
@@ -71,5 +74,17 @@ func TestWatchThatChangesDuringASyncQueuesTheParent(t *testing.T) {
 	s.observe(state, &observation{reported: true}, false)
 	if len(s.concerned(unrelated)) != 0 {
 		t.Error("a parent at rest is queued for a watch that it does not need")
+	}
+}
+
+func TestWarningIsRecordedOnceWhileItStands(t *testing.T) {
+	report, state := &parentkind.Report{}, &parentState{}
+	warned, early, clean := &decide.Decision{Report: report, Warnings: []plan.Event{{Reason: "Unmanaged"}}}, &decide.Decision{}, &decide.Decision{Report: report}
+	var got []int
+	for _, d := range []*decide.Decision{warned, early, warned, clean, warned} {
+		got = append(got, len(state.newWarnings(d)))
+	}
+	if want := []int{1, 0, 0, 0, 1}; !slices.Equal(got, want) {
+		t.Errorf("the syncs recorded %v warnings, want %v", got, want)
 	}
 }

@@ -35,6 +35,7 @@ func (c *controller) writeStatus(ctx context.Context, item workItem, state *pare
 	observed, _ := parent.Observed()
 	if c.parents.droppedFields().Same(d.Status, observed) || len(d.Status) == 0 && observed == nil {
 		c.metrics.Skipped.Inc()
+		state.memory.Phase = d.Report.Phase
 		return nil
 	}
 	resource := parent.Kind.Resource
@@ -55,6 +56,7 @@ func (c *controller) writeStatus(ctx context.Context, item workItem, state *pare
 		return statusFailed(resource, err, out)
 	}
 	c.metrics.Sent.Inc()
+	state.memory.Phase = d.Report.Phase
 	if !item.Since.IsZero() {
 		c.metrics.EventToWrite.Observe(time.Since(item.Since).Seconds())
 	}
