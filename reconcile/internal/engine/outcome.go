@@ -46,7 +46,7 @@ type observation struct {
 	problem problem.Problem
 }
 
-func (o *outcome) adopt(view *family.View, d *decide.Decision) {
+func (o *outcome) record(view *family.View, d *decide.Decision) {
 	o.wake, o.notBefore = d.Wake, d.NotBefore
 	o.partial, o.dependsOn = view.Blind != nil || d.Report == nil, view.DependsOn()
 	o.rejected = view.Declared != nil && view.Declared.Err != nil
@@ -64,8 +64,8 @@ func (o *outcome) note(p *problem.Problem) {
 	}
 }
 
-// conclude keeps what a sync found, and tells of what is new: once, however
-// often it is retried.
+// conclude keeps what a sync found. A new problem or failure is logged once,
+// however often the sync is retried.
 func (c *controller) conclude(parent *index.Object, state *parentState, out *outcome, err error) {
 	// A namespace that is being deleted refuses creates, and takes the parent next.
 	terminating := apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause)

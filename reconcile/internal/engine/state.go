@@ -28,8 +28,8 @@ type parentState struct {
 
 	// The lock of parentStates guards the rest.
 	last observation
-	// unsettled is true from the start of a sync until its observation is kept.
-	unsettled bool
+	// syncing is true from the start of a sync until its observation is kept.
+	syncing bool
 	// writing is true while a write to the parent is under way. written is the
 	// answer to the last, until the index has a later version.
 	writing bool
@@ -83,7 +83,7 @@ func (s *parentStates) begin(name types.NamespacedName, indexed *index.Object) (
 		state = &parentState{name: name, uid: indexed.UID}
 		s.byName[name] = state
 	}
-	state.unsettled = true
+	state.syncing = true
 	return state, dropped
 }
 
@@ -95,9 +95,8 @@ func (s *parentStates) visit(name types.NamespacedName) {
 	}
 }
 
-// observe keeps what a sync found, and returns what the one before did. A sync
-// that failed, or saw too little to report, has changed no status, so what was
-// known of that stays.
+// observe keeps what a sync found, and returns what the one before found. After a
+// sync that failed, or made no report, the earlier phase and problem still stand.
 func (s *parentStates) observe(state *parentState, now *observation, failed bool) observation {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -108,7 +107,7 @@ func (s *parentStates) observe(state *parentState, now *observation, failed bool
 			now.kinds, now.sample = previous.kinds, previous.sample
 		}
 	}
-	state.last, state.unsettled = *now, false
+	state.last, state.syncing = *now, false
 	s.visit(state.name)
 	if now.problem != previous.problem || now.partial != previous.partial || !slices.Equal(now.kinds, previous.kinds) {
 		s.changed()
@@ -116,13 +115,12 @@ func (s *parentStates) observe(state *parentState, now *observation, failed bool
 	return previous
 }
 
-// concerned returns the parents that the given test passes, by the kinds that they
-// depend on, and those for which these are not yet known.
+// concerned returns the parents whose kinds pass a test, and those whose kinds are not all known.
 func (s *parentStates) concerned(test func(dependsOn []schema.GroupKind) bool) (names []types.NamespacedName) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for name, state := range s.byName {
-		if state.unsettled || state.last.partial || state.last.rejected || test(state.last.dependsOn) {
+		if state.syncing || state.last.partial || state.last.rejected || test(state.last.dependsOn) {
 			names = append(names, name)
 		}
 	}
@@ -149,8 +147,8 @@ func (s *parentStates) setWriting(state *parentState, writing bool, answer *inde
 	state.writing, state.written = writing, answer
 }
 
-// isEcho reports whether a version of a parent is no news. During a write none
-// is, since the writer looks at the index when the write has ended.
+// isEcho reports whether a version of a parent is no later than Brood's last write.
+// During a write every version counts so, and writeParent checks again afterwards.
 func (s *parentStates) isEcho(seen *index.Object) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -159,7 +157,7 @@ func (s *parentStates) isEcho(seen *index.Object) bool {
 		return state != nil && state.writing
 	}
 	if state.written.ResourceVersion == seen.ResourceVersion {
-		state.written = seen // one copy is enough
+		state.written = seen // the index has the same, or a stub that saves its memory
 	}
 	return !seen.NewerThan(state.written.ResourceVersion)
 }

@@ -27,7 +27,7 @@ func (c *controller) sync(ctx context.Context, item workItem, state *parentState
 
 	// Decide: the history, the actions and the status.
 	decision := c.decider.Decide(ctx, decide.Input{View: view, Early: item.Early, Memory: &state.memory, Dropped: c.parents.droppedFields()})
-	out.adopt(view, decision)
+	out.record(view, decision)
 	c.recordEvents(parent.Object, state.newWarnings(decision)...)
 
 	// Store the history, and only then act, so that no crash can repeat a try.
