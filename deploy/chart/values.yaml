@@ -30,6 +30,9 @@ extraArgs: []
 # Keep a journal for brood replay in /journal, for as long as the Pod lives.
 journal: false
 
+# Add metrics for each parent, which name it to whoever can reach the metrics port.
+parentMetrics: false
+
 image:
   repository: brood
   # The default is the chart's appVersion.

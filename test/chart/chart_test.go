@@ -70,14 +70,14 @@ func TestValuesReachTheObjects(t *testing.T) {
 	const config = "# {{ not a template }}\nkind: \"${= x }\"\n"
 	objects, err := render(t, "brood", map[string]any{
 		"mode": "namespaced", "namespaces": []any{"a", "123"}, "childKinds": []any{"pods", "backups.example.io"},
-		"config": config, "journal": true, "extraArgs": []any{"--workers=16"}, "nodeSelector": map[string]any{"pool": "system"},
+		"config": config, "journal": true, "parentMetrics": true, "extraArgs": []any{"--workers=16"}, "nodeSelector": map[string]any{"pool": "system"},
 		"image":      map[string]any{"repository": "registry.example/brood", "tag": "1.0"},
 		"extraRules": []any{map[string]any{"apiGroups": []any{"example.io"}, "resources": []any{"backups/status"}, "verbs": []any{"patch"}}},
 	})
 	must(t, err)
 
 	pod := typed[appsv1.Deployment](t, objects, "Deployment/"+namespace+"/brood").Spec.Template.Spec
-	want := []string{"--namespaces=a,123", "--child-kinds=pods,backups.example.io", "--config=/etc/brood/config.yaml", "--journal=/journal/brood.jsonl", "--workers=16"}
+	want := []string{"--namespaces=a,123", "--child-kinds=pods,backups.example.io", "--config=/etc/brood/config.yaml", "--journal=/journal/brood.jsonl", "--parent-metrics", "--workers=16"}
 	if args := pod.Containers[0].Args; !slices.Equal(args[len(args)-len(want):], want) {
 		t.Errorf("the flags are %v, want them to end in %v", args, want)
 	}

@@ -69,6 +69,9 @@ spec:
         {{- if .Values.journal }}
         - --journal=/journal/brood.jsonl
         {{- end }}
+        {{- if .Values.parentMetrics }}
+        - --parent-metrics
+        {{- end }}
         {{- range .Values.extraArgs }}
         - {{ quote . }}
         {{- end }}
