@@ -157,7 +157,9 @@ func (j Judge) Verdict(obj runtime.Object) (v Verdict) {
 	if meta, ok := obj.(metav1.Object); ok {
 		// A rule that reports trouble may be about the deletion itself.
 		keep := v.State.final() || ruled && v.State != Ready && v.State != Running
-		if !keep && meta.GetDeletionTimestamp() != nil {
+		// What ended after its deletion was stopped by it.
+		stopped := ruled && v.State == Succeeded && v.Since > deletedAt(meta)
+		if (!keep || stopped) && meta.GetDeletionTimestamp() != nil {
 			v.terminate(meta)
 		}
 		if v.Since == 0 && firstReasons[v.Reason] {

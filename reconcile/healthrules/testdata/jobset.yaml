@@ -9,3 +9,12 @@ jobset.x-k8s.io JobSet:
   suspended: {want: Suspended, like: no Job is active, spec: {suspend: true}, conditions: [Suspended=True/SuspendedJobs]}
   completed: {want: Succeeded, like: running, status: {terminalState: Completed}, conditions: [Completed=True/AllJobsCompleted]}
   failed: {want: Failed, says: ReachedMaxRestarts, like: all have started, status: {terminalState: Failed}, conditions: [Failed=True/ReachedMaxRestarts]}
+  completed, then deleted:
+    want: Succeeded
+    metadata: {deletionTimestamp: '2026-01-01T00:10:00Z'}
+    status: {conditions: [{type: Completed, status: 'True', reason: AllJobsCompleted, lastTransitionTime: '2026-01-01T00:09:00Z'}]}
+  stopped by its deletion:
+    want: Pending
+    says: Terminating
+    metadata: {deletionTimestamp: '2026-01-01T00:10:00Z'}
+    status: {conditions: [{type: Completed, status: 'True', reason: AllJobsCompleted, lastTransitionTime: '2026-01-01T00:10:02Z'}]}
