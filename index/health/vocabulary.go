@@ -65,6 +65,9 @@ var (
 	// What follows one of these is an aim, not an outcome.
 	aims = set(`for to until`)
 
+	// What follows one of these is true only in part.
+	partials = set(`partial partially`)
+
 	// To deny one of these is to report a fault, not a wait: compare NotValid with NotReady.
 	essentials = set(`accepted admitted allowed authenticated authorized compatible compliant healthy pass passed permitted
 		reachable succeeded success successful supported synced valid`)

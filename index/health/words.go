@@ -84,7 +84,7 @@ func toneOf(phrase []string) tone {
 
 // toneOfType reads a condition's type, in which FailureDomainsReady names no fault.
 func toneOfType(name []string) tone {
-	if summaries[lastOf(name)] && !anyIn(name, negations) && !anyIn(name, aims) {
+	if summaries[lastOf(name)] && !anyIn(name, negations) && !anyIn(name, aims) && !anyIn(name, partials) {
 		return good
 	}
 	return toneOf(name)

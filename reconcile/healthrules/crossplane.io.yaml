@@ -11,3 +11,15 @@ items:
       reason: NoStatusExpected
 - metadata: {name: any-providerconfigusage.crossplane.io}
   spec: {kind: '*ProviderConfigUsage.*.crossplane.io', rules: *providerconfig}
+# A managed resource that is imported is Synced before its provider has said whether it is Ready.
+- metadata: {name: any-managed-resource.crossplane.io}
+  spec:
+    kind: '*.crossplane.io'
+    rules:
+    - when: |-
+        has(object.spec.forProvider) &&
+        object.status.conditions.exists(c, c.type == "Synced") &&
+        object.status.conditions.all(c, c.type != "Ready" && c.status == "True")
+      state: Pending
+      reason: ReadyNotReported
+      message: its provider has not yet said whether it is ready

@@ -46,11 +46,15 @@ items:
     rules: &httproute
     # Each parent that the spec names must answer.
     - when: |-
-        object.spec.parentRefs.exists(r, !object.status.parents.exists(p, p.parentRef.name == r.name)) &&
+        object.spec.parentRefs.exists(r, !object.status.parents.exists(p,
+          p.parentRef.name == r.name && (!has(r.namespace) || !has(p.parentRef.namespace) || p.parentRef.namespace == r.namespace))) &&
         !object.status.parents.exists(p, p.conditions.exists(c, c.status == "False"))
       state: Pending
       reason: ParentNotReported
-      message: ${= object.spec.parentRefs.filter(r, !object.status.parents.exists(p, p.parentRef.name == r.name))[0].name } has not accepted it yet
+      message: >-
+        ${= object.spec.parentRefs.filter(r, !object.status.parents.exists(p,
+          p.parentRef.name == r.name && (!has(r.namespace) || !has(p.parentRef.namespace) || p.parentRef.namespace == r.namespace)))[0].name
+        } has not accepted it yet
 - metadata: {name: grpcroute.gateway.networking.k8s.io}
   spec: {kind: GRPCRoute.gateway.networking.k8s.io, rules: *httproute}
 - metadata: {name: tlsroute.gateway.networking.k8s.io}

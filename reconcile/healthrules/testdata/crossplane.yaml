@@ -55,6 +55,11 @@ s3.aws.upbound.io Bucket: &managed
   paused: {want: Suspended, like: available, conditions: [Synced=False/ReconcilePaused@1]}
 helm.crossplane.io Release: *managed
 platform.example.org XDatabase: *managed
+rds.aws.upbound.io Instance: &imported
+  only synced: {want: Pending, says: ReadyNotReported, spec: {forProvider: {}}, conditions: [Synced=True/ReconcileSuccess@1]}
+  available: {want: Ready, like: only synced, conditions: [Ready=True/Available]}
+  not found: {want: Degraded, like: only synced, conditions: [Synced=False/ReconcileError@1]}
+kubernetes.crossplane.io Object: *imported
 aws.upbound.io ProviderConfig: &config
   unused: {want: Passive}
   used: {want: Passive, status: {users: 3}}

@@ -18,5 +18,6 @@ external-secrets.io ClusterExternalSecret ClusterPushSecret:
   new: {want: Pending}
   provisioned: {want: Ready, status: {provisionedNamespaces: [shop]}, conditions: [Ready=True]}
   broken: {want: Degraded, status: {failedNamespaces: [{namespace: shop, reason: it exists already}]}, conditions: [Ready=False one or more namespaces failed]}
+  in some namespaces: {want: Pending, conditions: [PartiallyReady=True]}
 generators.external-secrets.io Password UUID SSHKey ECRAuthorizationToken GCRAccessToken ACRAccessToken GithubAccessToken VaultDynamicSecret Webhook ClusterGenerator:
   any: {want: Passive}

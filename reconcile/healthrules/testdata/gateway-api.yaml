@@ -23,6 +23,11 @@ gateway.networking.k8s.io HTTPRoute GRPCRoute TLSRoute TCPRoute UDPRoute:
   no parent has answered: {want: Pending, like: new, status: {parents: []}}
   accepted: {want: Ready, like: new, status: {parents: [&edge {parentRef: {name: edge}, conditions: [Accepted=True/Accepted@1, ResolvedRefs=True/ResolvedRefs@1]}]}}
   one of two has answered: {want: Pending, says: inner, like: accepted, spec: {parentRefs: [{name: edge}, {name: inner}]}}
+  one of two of the same name has answered:
+    want: Pending
+    says: edge has not accepted it yet
+    spec: {parentRefs: [{name: edge, namespace: east}, {name: edge, namespace: west}]}
+    status: {parents: [{parentRef: {name: edge, namespace: east}, conditions: [Accepted=True/Accepted@1]}]}
   one of two has seen the edit:
     want: Pending
     like: one of two has answered
