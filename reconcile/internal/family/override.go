@@ -3,6 +3,7 @@ package family
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -34,8 +35,12 @@ type Unasked struct {
 func (v *View) override() {
 	clock, entries := &expr.Clock{Now: v.World.Now}, v.Parent.Entries(v.Family, v.World.Now)
 	overridden := map[types.UID]rollup.Member{}
+	anyTooLarge := slices.ContainsFunc(v.Others, func(other rollup.Other) bool { return v.tooLarge(other.Row) })
 	for i, m := range v.Members {
 		withheld, err := v.checkFields(m.Row)
+		if withheld == nil && anyTooLarge {
+			withheld, err = v.checkDescendants(entries.Descendants(m))
+		}
 		switch {
 		case hasOwnResult(m.Row):
 		case withheld != nil:
@@ -45,11 +50,6 @@ func (v *View) override() {
 		}
 		if v.Members[i], v.ReadErr = m, cmp.Or(v.ReadErr, err); m.Override != nil && v.Declared != nil {
 			overridden[m.Row.UID] = m
-		}
-	}
-	for _, other := range v.Others {
-		if other.Role == rollup.Descendant && v.ReadErr == nil && v.tooLarge(other.Row) {
-			v.ReadErr = tooLargeError(other.Row)
 		}
 	}
 	v.Expires = Earliest(v.Expires, clock.Wake)
@@ -86,6 +86,18 @@ func (v *View) checkFields(row *index.Child) (*rollup.Override, error) {
 	}
 	if v.tooLarge(row) {
 		return &rollup.Override{State: health.Unknown, Reason: "FieldsTooLarge", Message: tooLargeMessage}, tooLargeError(row)
+	}
+	return nil, nil
+}
+
+// checkDescendants withholds the verdict on a child if a descendant's fields are
+// too large. An override would take them for missing, and so find no fault.
+func (v *View) checkDescendants(descendants []rollup.Member) (*rollup.Override, error) {
+	for _, below := range descendants {
+		if v.tooLarge(below.Row) {
+			err := tooLargeError(below.Row)
+			return &rollup.Override{State: health.Unknown, Reason: "FieldsTooLarge", Message: err.Error()}, err
+		}
 	}
 	return nil, nil
 }

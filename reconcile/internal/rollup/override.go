@@ -23,8 +23,12 @@ type Override struct {
 	Was health.State
 }
 
-// Overridden returns the member as an override leaves it.
+// Overridden returns the member as an override leaves it. As under a HealthRule,
+// what is being deleted is neither Ready nor Running.
 func (m Member) Overridden(o Override) Member {
+	if m.Row != nil && m.Row.Deleting && (o.State == health.Ready || o.State == health.Running) {
+		o.State, o.Reason, o.Message = health.Pending, "Terminating", "being deleted"
+	}
 	o.Was = m.State
 	m.Override, m.State, m.Reason = &o, cmp.Or(o.State, m.State), cmp.Or(o.Reason, m.Reason)
 	if o.Message != "" {

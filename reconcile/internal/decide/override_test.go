@@ -1,0 +1,62 @@
+package decide
+
+import (
+	"strings"
+	"testing"
+
+	"sigs.k8s.io/yaml"
+
+	"brood.dev/brood/index"
+	"brood.dev/brood/index/health"
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/watch"
+)
+
+func childOfWeb(resource *watch.Resource, state health.State) *index.Child {
+	return &index.Child{
+		Parent:   index.ParentRef{Label: v1alpha1.LabelParent, Value: "web", Namespace: "home"},
+		Resource: resource, Namespace: "home", Name: "a", UID: "a", Verdict: health.Verdict{State: state},
+	}
+}
+
+func TestNoOverrideMakesReadyWhatIsBeingDeleted(t *testing.T) {
+	for deleting, want := range map[bool]string{false: "Ready 1/1", true: "Pending 0/1"} {
+		f, pod := newFixture(t), childOfWeb(&pods, health.Pending)
+		pod.Deleting = deleting
+		f.Apply(index.Put(pod))
+		if got := f.report(f.parent("web", "", `spec: {overrides: [{state: Ready}]}`), 0); !strings.HasPrefix(got, want) {
+			t.Errorf("deleting is %t: got %q, want %q", deleting, got, want)
+		}
+	}
+}
+
+func TestADescendantThatIsTooLargeHidesNoFault(t *testing.T) {
+	var source v1alpha1.ParentKind
+	err := yaml.UnmarshalStrict([]byte(`
+spec:
+  parent: {apiVersion: example.com/v1, kind: App}
+  label: example.com/app
+  childKinds: [Job.batch, Pod]
+  overrides: [{when: 'child.descendants.exists(d, d.kind == "Pod" && d.object.status.bad)', state: Degraded}]`), &source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for kept, want := range map[index.Kept]string{
+		{JSON: `{"status":{"bad":false}}`}: "Ready 1/1",
+		{JSON: `{"status":{"bad":true}}`}:  "Degraded 0/1",
+		{TooLarge: true}:                   "Pod/a-1: the fields that expressions read of it pass the limit",
+	} {
+		f, pod := newFixture(t), childOfWeb(&pods, health.Ready)
+		if f.kind.Program, err = parentkind.Compile(&source); err != nil {
+			t.Fatal(err)
+		}
+		pod.Name, pod.UID, pod.Kept = "a-1", "a-1", &kept
+		pod.Owners = []index.Owner{{Group: "batch", Kind: "Job", Name: "a", UID: "a", Controller: true}}
+		f.Apply(index.Put(childOfWeb(&jobs, health.Ready)))
+		f.Apply(index.Put(pod))
+		if got := f.report(f.parent("web", "", `spec: {}`), 0); !strings.Contains(got, want) || kept.TooLarge && !strings.HasPrefix(got, "Unknown") {
+			t.Errorf("with %+v: got %q, want %q", kept, got, want)
+		}
+	}
+}
