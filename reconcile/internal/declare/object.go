@@ -141,6 +141,8 @@ func (x *Expansion) checkObject(object *unstructured.Unstructured) error {
 		return err
 	}
 	unstructured.RemoveNestedField(object.Object, "metadata", "creationTimestamp")
+	// It is Brood's to set, and comes along when a template copies another object's annotations.
+	unstructured.RemoveNestedField(object.Object, "metadata", "annotations", v1alpha1.AnnotationFields)
 	return x.checkMetadata(metadata)
 }
 

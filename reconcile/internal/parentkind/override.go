@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -16,6 +17,7 @@ import (
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/expr"
 	"brood.dev/brood/reconcile/internal/rollup"
+	"brood.dev/brood/watch"
 )
 
 const maxOverrides = 64
@@ -101,12 +103,23 @@ func (o *override) matchesKind(kind schema.GroupKind) bool {
 	switch {
 	case o.kind.Empty():
 		return true
-	case !strings.EqualFold(o.kind.Kind, kind.Kind):
+	case !strings.EqualFold(o.kind.Kind, kind.Kind) && o.kind.Kind != watch.GuessResource(kind.WithVersion("")).Plural:
 		return false
 	case o.kind.Group == "" && kind.Group != "":
 		return !scheme.Scheme.Recognizes(corev1.SchemeGroupVersion.WithKind(kind.Kind))
 	}
 	return strings.EqualFold(o.kind.Group, kind.Group)
+}
+
+// CheckOverrides finds a ParentKind's override that names none of the kinds of its children.
+func (k *Kind) CheckOverrides() error {
+	watched := slices.Collect(maps.Keys(k.Watched))
+	for _, o := range k.overrides {
+		if !o.kind.Empty() && k.listsKinds() && !slices.ContainsFunc(watched, o.matchesKind) {
+			return fmt.Errorf("%s.kind: %.64q is none of spec.childKinds: write one of them like Pod or StatefulSet.apps", o.field, o.kind)
+		}
+	}
+	return nil
 }
 
 // FieldsOf returns what the overrides read of the objects of one kind, or nil.

@@ -43,7 +43,7 @@ func TestTheFirstOverrideThatMatchesWins(t *testing.T) {
 overrides:
 - {when: parent.spec.missing, state: Failed}
 - {kind: Service, state: Suspended}
-- {kind: statefulset, when: 'child.name == "a"', reason: First, message: 'of ${= parent.spec.missing }'}
+- {kind: statefulsets, when: 'child.name == "a"', reason: First, message: 'of ${= parent.spec.missing }'}
 - {kind: StatefulSet.apps, state: Degraded, message: '${= child.name } was ${= child.state }'}
 - {when: 'child.name == "spare"', ignore: true}
 - {when: 'child.name == "bad" && 1 / 0 == 1', state: Ready}`, `spec: {}`)

@@ -1,10 +1,14 @@
 package kinds
 
 import (
+	"context"
+	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
 
+	"brood.dev/brood/reconcile"
 	"brood.dev/brood/test/harness"
 	"brood.dev/brood/test/node"
 	"brood.dev/brood/test/proxy"
@@ -89,4 +93,23 @@ func TestOlderThanWakesTheParentAlsoAfterARestart(t *testing.T) {
 		t.Errorf("from %s to %s, only touched should have moved", failing.Field("status"), gaveUp.Field("status"))
 	}
 	f.brood.ExpectNoWrites(f.brood.Restart)
+}
+
+func TestFunctionSeesSinceAndDescendants(t *testing.T) {
+	f := prepare(t)
+	top := f.Create(harness.ConfigMap("top", "").Label(label, "w"))
+	f.Create(pod("below", "w", node.Run).ControlledBy(top))
+	f.operate(t, operator{ChildKinds: []string{"Pod", "ConfigMap"}, Status: func(_ context.Context, _ *widget, children []reconcile.Child) (result, error) {
+		var status widgetStatus
+		for _, child := range children {
+			for _, below := range child.Descendants {
+				status.Seen = child.Name + ">" + below.Name + "@" + below.Since.Format(time.RFC3339)
+			}
+			encoded, err := json.Marshal(child)
+			status.Note = fmt.Sprint(strings.Count(string(encoded), `":`), " fields, ", err)
+		}
+		return result{Status: status}, nil
+	}})
+	got := f.WaitField(f.widget("w", `{}`), "status.note", "7 fields, <nil>")
+	expect(t, got, "status.seen", "top>below@"+f.Get("pod/below").Field("status.startTime"))
 }
