@@ -17,7 +17,13 @@ spec:
     metadata:
       labels: {notebooks.example.com/session: analysis}
     spec:
+      initContainers:
+      - name: clone
+        image: busybox:1.37
+        command: ["true"]
       containers:
+      - name: proxy
+        image: registry.k8s.io/pause:3.10
       - name: notebook
         image: registry.k8s.io/pause:3.10
         volumeMounts: [{name: home, mountPath: /home}]
@@ -33,6 +39,20 @@ metadata:
 spec:
   selector: {notebooks.example.com/session: analysis}
   ports: [{port: 8888}]
+---
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  name: analysis
+  labels: {notebooks.example.com/session: analysis}
+spec:
+  rules:
+  - host: notebooks.example.com
+    http:
+      paths:
+      - path: /analysis
+        pathType: Prefix
+        backend: {service: {name: analysis, port: {number: 8888}}}
 ---
 apiVersion: v1
 kind: PersistentVolumeClaim

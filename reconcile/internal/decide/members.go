@@ -1,7 +1,6 @@
 package decide
 
 import (
-	"slices"
 	"time"
 
 	"brood.dev/brood/index/health"
@@ -16,7 +15,7 @@ import (
 // other member. It also returns when an override is next to be asked, or zero.
 func Members(v *family.View, planned *plan.Plan) ([]rollup.Member, time.Time) {
 	if planned == nil {
-		return slices.Clone(v.Members), time.Time{}
+		return v.Members, time.Time{}
 	}
 	members := make([]rollup.Member, 0, len(planned.Members))
 	represented := map[plan.Ref]*rollup.Member{}
@@ -56,7 +55,9 @@ func memberOf(instance plan.Member, namespace string, seen *rollup.Member) rollu
 		}
 	case seen.State != seen.Row.State || seen.Reason != seen.Row.Reason || seen.Via != nil:
 		// It counts otherwise than its row says: by a descendant or an Event, on probation or by an override.
-		m.State, m.Reason, m.Message, m.Via = seen.State, seen.Reason, seen.Message, seen.Via
+		if m.Reason, m.Message, m.Via = seen.Reason, seen.Message, seen.Via; seen.State != seen.Row.State {
+			m.State = seen.State
+		}
 		fallthrough
 	default:
 		m.Since, m.Override = seen.Since, seen.Override

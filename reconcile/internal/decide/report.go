@@ -15,8 +15,10 @@ import (
 
 // Report sums a family up, given its plan. It is false while the status must stay as it is.
 func Report(v *family.View, planned *plan.Plan) (parentkind.Report, bool) {
-	all, wake := Members(v, planned)
-	members := slices.DeleteFunc(all, rollup.Member.Ignored)
+	members, wake := Members(v, planned)
+	if slices.ContainsFunc(members, rollup.Member.Ignored) {
+		members = slices.DeleteFunc(slices.Clone(members), rollup.Member.Ignored)
+	}
 	report := parentkind.Report{Summary: rollup.Summarize(members, expectation(v.Parent)), Members: members, Family: v.Family, Wake: wake}
 	result, keeping := kept(v)
 	if v.Blind != nil {

@@ -5,8 +5,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -80,29 +82,82 @@ func TestFivePodsExample(t *testing.T) {
 }
 
 func TestNotebookExample(t *testing.T) {
-	e, b := startExample(t, "notebook", nil)
-	const parent = "notebooksession/analysis"
-	waitState := func(state, detail string) {
+	e, b := startExample(t, "notebook", func(*corev1.Pod) node.Behaviour { return node.Behaviour{Action: node.Hold} })
+	const parent, pod = "notebooksession/analysis", "pod/analysis-0"
+	record := e.Record("notebooksessions")
+	waitState := func(state, cause string) harness.Object {
 		t.Helper()
-		e.WaitFor(parent, func(o harness.Object) bool {
-			return o.Field("status.state") == state && strings.Contains(o.Field("status.detail"), detail)
+		return e.WaitFor(parent, func(o harness.Object) bool {
+			return o.Field("status.state") == state && strings.Contains(o.Field("status.error"), cause)
 		})
 	}
-	e.PatchStatus(parent, `status: {url: /analysis}`)
-	waitState("starting", "Mounting")
-	e.PatchStatus("dataset/analysis", `status: {mountError: no such bucket}`)
-	waitState("failed", "no such bucket")
-	e.PatchStatus("dataset/analysis", `status: {mountError: null, mountedAt: /data}`)
-	e.WaitField(parent, "status", `{"state":"running","url":"/analysis"}`)
+	holds := func(o harness.Object, condition string) bool {
+		return meta.IsStatusConditionTrue(o.Status().Conditions, condition)
+	}
+	// never checks every status since it was last called, of which there must be some.
+	checked := 0
+	never := func(what string, shows func(harness.Object) bool) {
+		t.Helper()
+		b.Settle()
+		version := e.Get(parent).GetResourceVersion()
+		e.Until("the record has caught up", func() bool {
+			return slices.ContainsFunc(record.Changes()[checked:], func(c harness.Change) bool { return c.GetResourceVersion() == version })
+		})
+		for _, c := range record.Changes()[checked:] {
+			if checked++; shows(c.Object) {
+				t.Errorf("the session was %s: %s", what, c.Field("status"))
+			}
+		}
+	}
+	waitPod := func() { e.Until("it has a Pod", func() bool { return len(e.List("pods", "")) == 1 }) }
+
+	waitPod()
+	expect(t, e.WaitField(parent, "status.url", "https://notebooks.example.com/analysis"), "status.state", "starting")
+	e.PatchStatus(pod, `status: {initContainerStatuses: [{name: clone, image: busybox, imageID: "", ready: true, restartCount: 0, state: {terminated: {exitCode: 0}}}]}`)
+	e.WaitField(parent, "status.initContainers", `{"ready":1,"total":1}`)
+	if starting := e.WaitField(parent, "status.containers", `{"ready":0,"total":2}`); holds(starting, "RoutingReady") {
+		t.Error("routing is ready before the Ingress has an address")
+	}
+	e.PatchStatus("ingress/analysis", `status: {loadBalancer: {ingress: [{ip: 192.0.2.1}]}}`)
+	e.PatchStatus("dataset/analysis", `status: {mountedAt: /data}`)
+	e.Behave(pod, "run")
+	if running := waitState("running", ""); !holds(running, "Ready") || !holds(running, "RoutingReady") || running.Field("status.containers.ready") != "2" {
+		t.Errorf("a running session has %s", running.Field("status"))
+	}
+	never("in error as it started", func(o harness.Object) bool { return o.Field("status.error")+o.Field("status.failingSince") != "" })
+	b.ExpectNoWrites(b.Restart)
 
 	b.Kill()
-	e.Behave("pod/analysis-0", "crash-loop")
+	e.Behave(pod, "crash-loop")
 	b.Start()
-	waitState("failed", "CrashLoopBackOff")
+	since := waitState("failing", "CrashLoopBackOff").Field("status.failingSince")
+	e.Patch(parent, `spec: {restartLimit: 2}`)
+	if failed := waitState("failed", "TooManyRestarts"); since == "" || failed.Field("status.failingSince") != since {
+		t.Errorf("it began to fail at %q, and now has %s", since, failed.Field("status"))
+	}
+	never("asleep too early", func(o harness.Object) bool { return o.Field("status.hibernatedSince") != "" })
+	b.ExpectNoWrites(b.Restart)
 
 	e.Patch(parent, `spec: {hibernated: true}`)
 	e.Patch("statefulset/analysis", `spec: {replicas: 0}`)
-	e.WaitField(parent, "status", `{"state":"hibernated","url":"/analysis"}`)
+	e.WaitGone(pod)
+	if asleep := waitState("hibernated", ""); asleep.Field("status.hibernatedSince") == "" || asleep.Field("status.failingSince") != "" {
+		t.Errorf("a hibernated session has %s", asleep.Field("status"))
+	}
+	b.ExpectNoWrites(b.Restart)
+
+	// The operator has yet to scale it up, and then its Pod finds no node.
+	e.Patch(parent, `spec: {hibernated: false, schedulingDeadline: 2s}`)
+	expect(t, waitState("starting", ""), "status.hibernatedSince", "")
+	e.Patch("statefulset/analysis", `spec: {replicas: 1}`)
+	waitPod()
+	e.PatchStatus(pod, `status: {conditions: [{type: PodScheduled, status: "False", reason: Unschedulable, message: no GPU is free, lastTransitionTime: %q}]}`,
+		time.Now().Format(time.RFC3339))
+	waitState("failed", "no GPU is free")
+	never("Ready while it slept or resumed", func(o harness.Object) bool { return holds(o, "Ready") || o.Field("status.state") == "running" })
+
+	e.Behave(pod, "run")
+	waitState("running", "")
 	e.WaitVerdict("parentkind/notebook", "Accepted")
 	b.ExpectNoWrites(b.Restart)
 }
