@@ -3,6 +3,7 @@
 package render
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -24,6 +25,8 @@ type Result struct {
 	// Parent is the Kind/name of the children's parent.
 	Parent   string
 	Children []inspect.Rendered
+	// Status is the parent with nothing but its name and the status that it would get, or nil.
+	Status map[string]any
 	// Note says why there are no children, or none of the user's own, though nothing is wrong.
 	Note string
 	// Err names the file and the object.
@@ -31,8 +34,8 @@ type Result struct {
 }
 
 // All passes over documents that are neither Brood's nor of a ParentKind's kind.
-// The namespace is for parents that name none.
-func All(documents []manifest.Document, namespace string) (results []Result) {
+// They may be children, though.
+func All(ctx context.Context, documents []manifest.Document, c Cluster) (results []Result) {
 	for _, d := range documents {
 		kind := d.Object.GroupVersionKind()
 		own := slices.Contains([]string{"Parent", "ParentKind", "HealthRule"}, kind.Kind)
@@ -45,9 +48,9 @@ func All(documents []manifest.Document, namespace string) (results []Result) {
 		case kind.GroupVersion() != v1alpha1.GroupVersion:
 			results = append(results, failed(d, fmt.Errorf("apiVersion is %q, want %s", d.Object.GetAPIVersion(), v1alpha1.GroupVersion)))
 		case kind.Kind == "Parent":
-			results = append(results, parent(d, namespace))
+			results = append(results, parent(d, c.Namespace))
 		case kind.Kind == "ParentKind":
-			results = append(results, parentKind(d, documents, namespace)...)
+			results = append(results, c.parentKind(ctx, d, documents)...)
 		default:
 			results = append(results, healthRule(d))
 		}
@@ -86,7 +89,7 @@ func healthRule(d manifest.Document) Result {
 	return Result{Document: d}
 }
 
-func parentKind(d manifest.Document, all []manifest.Document, namespace string) (results []Result) {
+func (c Cluster) parentKind(ctx context.Context, d manifest.Document, all []manifest.Document) []Result {
 	var typed v1alpha1.ParentKind
 	if err := d.Into(&typed); err != nil {
 		return []Result{{Document: d, Err: err}}
@@ -94,13 +97,24 @@ func parentKind(d manifest.Document, all []manifest.Document, namespace string) 
 	if err := errors.Join(checkName(d.Object), inspect.CheckParentKind(&typed)); err != nil {
 		return []Result{failed(d, err)}
 	}
-	kind := schema.FromAPIVersionAndKind(typed.Spec.Parent.APIVersion, typed.Spec.Parent.Kind)
-	if len(typed.Spec.Children) == 0 {
+	statuses := c.statuses(ctx, d, &typed, all)
+	switch {
+	case len(typed.Spec.Children) > 0:
+		return append(declaredBy(d, &typed, all, c.Namespace), statuses...)
+	case statuses != nil:
+		return statuses
+	case typed.Spec.Hook != nil:
 		return []Result{{Document: d, Note: noChildren}}
 	}
+	return []Result{{Document: d, Note: fmt.Sprintf("%s: to see a status, add an object of kind %s and its children with another -f", noChildren, typed.Spec.Parent.Kind)}}
+}
+
+// declaredBy renders a ParentKind's children for each object of its kind, or else for an empty one.
+func declaredBy(d manifest.Document, typed *v1alpha1.ParentKind, all []manifest.Document, namespace string) (results []Result) {
+	kind := schema.FromAPIVersionAndKind(typed.Spec.Parent.APIVersion, typed.Spec.Parent.Kind)
 	for _, other := range all {
 		if other.Object.GroupVersionKind().GroupKind() == kind.GroupKind() {
-			results = append(results, children(other, defaulted(other.Object, all), &typed, namespace, func(err error) error {
+			results = append(results, children(other, defaulted(other.Object, all), typed, namespace, func(err error) error {
 				return fmt.Errorf("%w (for %s %s at %s)", d.Fault(err), kind.Kind, other.Object.GetName(), other.Position)
 			}))
 		}
@@ -111,7 +125,7 @@ func parentKind(d manifest.Document, all []manifest.Document, namespace string) 
 	standIn := &unstructured.Unstructured{}
 	standIn.SetGroupVersionKind(kind)
 	standIn.SetName("example")
-	result := children(d, defaulted(standIn, all), &typed, namespace, d.Fault)
+	result := children(d, defaulted(standIn, all), typed, namespace, d.Fault)
 	// A value that no expression gives is wrong for every parent.
 	if field, ok := errors.AsType[*strict.FieldError](result.Err); ok && !strings.Contains(d.Text(field.Path), "${=") {
 		return []Result{result}
