@@ -47,18 +47,20 @@ func granted(t *testing.T, document string) map[string]string {
 
 func TestRBACGrantsWhatEachFeatureNeedsAndNoMore(t *testing.T) {
 	const read, control, history = "list watch", "list watch create patch delete", "get list watch create update"
+	const claims = "persistentvolumeclaims"
 	for name, c := range map[string]struct {
 		spec string
-		// want is what differs from a ParentKind with no children at all; "" takes a resource away.
+		// want is what differs from a ParentKind whose Pods Brood explains, less those Pods; "" takes a resource away.
 		want map[string]string
 		note string
 	}{
 		"listed kinds": {spec: shopV1 + ", childKinds: [Job.batch, pods, NetworkPolicy, ingresses.v1.networking.k8s.io]", want: map[string]string{
 			"jobs.batch": "get " + read, "pods": read, "networkpolicies.networking.k8s.io": read, "ingresses.networking.k8s.io": read}},
-		"every kind": {spec: shopV1, want: map[string]string{"*.*": read}, note: "Secrets included"},
+		"every kind": {spec: shopV1, want: map[string]string{"*.*": read, "events": "create patch", claims: ""}, note: "Secrets included"},
 		"the link from Pod to Deployment": {spec: shopV1 + ", childKinds: [Deployment.apps, Pod]", want: map[string]string{
-			"deployments.apps": read, "pods": read, "replicasets.apps": "get"}},
-		"keepResult": {spec: shopV1 + ", childKinds: [Pod], keepResult: true", want: map[string]string{"pods": read, "runhistories.brood.dev": history}},
+			"deployments.apps": read, "pods": read, "replicasets.apps": "get " + read}},
+		"owned children that have no Pods": {spec: shopV1 + ", childKinds: [Service], owned: true", want: map[string]string{"services": read, claims: ""}},
+		"keepResult":                       {spec: shopV1 + ", childKinds: [Pod], keepResult: true", want: map[string]string{"pods": read, "runhistories.brood.dev": history}},
 		"declared children": {
 			spec: shopV1 + ", childKinds: [Service], children: [{name: a, job: {image: x}}, {name: b, template: {apiVersion: v1, kind: Secret}}]",
 			want: map[string]string{
@@ -69,16 +71,18 @@ func TestRBACGrantsWhatEachFeatureNeedsAndNoMore(t *testing.T) {
 			want: map[string]string{"pods": read, "runhistories.brood.dev": history, "shoppes/finalizers.example.io": "update"},
 			note: "an expression chooses the kind of the child a"},
 		"a hook": {spec: shopV1 + ", childKinds: [Pod], hook: {sync: {url: 'http://hook'}}", want: map[string]string{
-			"pods": control, "shoppes/finalizers.example.io": "update"}},
+			"pods": control, "shoppes/finalizers.example.io": "update", "events": "create patch", claims: ""}},
 		"a finalize hook": {spec: shopV1 + ", childKinds: [Pod], hook: {sync: {url: 'http://hook'}, finalize: {url: 'http://hook'}}", want: map[string]string{
-			"pods": control, "shoppes/finalizers.example.io": "update", "shoppes.example.io": read + " patch"}},
+			"pods": control, "shoppes/finalizers.example.io": "update", "shoppes.example.io": read + " patch", "events": "create patch", claims: ""}},
 		"no status subresource": {spec: "parent: {apiVersion: example.io/v0, kind: Shop}, childKinds: [Pod]", want: map[string]string{
 			"pods": read, "shoppes.example.io": read + " patch", "shoppes/status.example.io": ""}, note: "covers its spec too"},
-		"a guessed plural": {spec: shopV1 + ", childKinds: [Gateway.example.io]", want: map[string]string{"gateways.example.io": read}, note: "give the CRD with -f"},
+		"a guessed plural": {spec: shopV1 + ", childKinds: [Gateway.example.io]", want: map[string]string{
+			"gateways.example.io": read, "pods": read, "jobs.batch": read,
+			"replicasets.apps": read, "deployments.apps": read, "statefulsets.apps": read, "daemonsets.apps": read}, note: "give the CRD with -f"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			want := map[string]string{
-				"events": "create patch", "runhistories.brood.dev": "get " + read, "shoppes.example.io": read, "shoppes/status.example.io": "patch",
+				"events": read + " create patch", claims: read, "runhistories.brood.dev": "get " + read, "shoppes.example.io": read, "shoppes/status.example.io": "patch",
 			}
 			for _, own := range []string{"parents", "parentkinds", "healthrules"} {
 				want[own+".brood.dev"], want[own+"/status.brood.dev"] = read, "patch"

@@ -10,8 +10,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/declare"
+	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/kube"
 	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/watch"
@@ -176,6 +178,9 @@ func (n *Needs) addWatched(program *parentkind.Program, setting Setting) error {
 		if n.addRead(child); spec.Hook != nil && i < listed {
 			n.add(child, "", control...)
 		}
+		if spec.Hook == nil {
+			n.addCauses(child)
+		}
 	}
 	for workload, link := range links {
 		if watched[workload] && watched[declare.PodKind] {
@@ -183,6 +188,15 @@ func (n *Needs) addWatched(program *parentkind.Program, setting Setting) error {
 		}
 	}
 	return nil
+}
+
+// addCauses adds what tells why a child is in trouble. A hook is told nothing of that.
+func (n *Needs) addCauses(child watch.Resource) {
+	for _, kind := range family.KindsThatExplain(child.GroupKind()) {
+		if child.Namespaced || kind == index.EventKind {
+			n.add(watch.GuessResource(kind.WithVersion("v1")), "", "list", "watch")
+		}
+	}
 }
 
 func (n *Needs) addDeclared(children []v1alpha1.Child, setting Setting) error {
