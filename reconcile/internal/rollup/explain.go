@@ -111,7 +111,7 @@ func (e *explainer) deepest(row *index.Child, seek bool, depth int) *cause {
 	case own.State == health.Degraded && !vague(own.Verdict):
 		return own
 	}
-	warned := seek && vague(own.Verdict) && e.warn(own, dependents)
+	warned := seek && row.Clues != nil && vague(own.Verdict) && e.warn(own, dependents)
 	switch {
 	case warned && own.Reason == index.ReasonFailedCreate:
 		return own

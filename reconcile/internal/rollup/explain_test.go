@@ -71,7 +71,10 @@ func TestTheDeepestCauseExplainsAMember(t *testing.T) {
 		"a Job that cannot run waits":     {troubled("Job/r Running", "Active"), outside{rows: rows{unschedulable}}, "Pending p Unschedulable 10"},
 		"a Pod between crashes":           {row("Deployment/d Ready"), outside{rows: rows{onProbation}, crashing: true}, "Degraded p CrashLoopBackOff 5"},
 		"a CronJob opens nothing":         {row("CronJob.batch/c Ready"), outside{rows: rows{troubled("Job/j Degraded CronJob.batch/c", "Late")}, crashing: true}, "Ready Of-c 0"},
-		"a nested parent has its cause":   {troubled("Parent/d Pending", "ParentPending"), outside{warnings: events{event("d", "Other", 11, 11)}}, "Pending ParentPending 10"},
+		"a finished Job is past its Events": {troubled("Deployment/d Pending", "Slow"), outside{
+			rows: rows{row("Job/j Failed CronJob.batch/d")}, warnings: events{event("j", "Other", 11, 11)},
+		}, "Degraded j Of-j 10"},
+		"a nested parent has its cause": {troubled("Parent/d Pending", "ParentPending"), outside{warnings: events{event("d", "Other", 11, 11)}}, "Pending ParentPending 10"},
 	} {
 		s := scope(nil)
 		s.Evidence, s.Now = &c.outside, time.Unix(100, 0)
