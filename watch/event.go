@@ -62,6 +62,6 @@ type Event[R any] struct {
 	Changes []Change[R]
 	// State is that of the source after this event.
 	State State
-	// Cause says why the source is Failing or Forbidden, and how to mend it.
+	// Cause says why the source is Failing or Forbidden, and how to fix it.
 	Cause string
 }

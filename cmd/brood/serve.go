@@ -23,7 +23,7 @@ type endpoint struct {
 }
 
 func endpoints(f *flags, metrics prometheus.Gatherer, synced func() bool) []endpoint {
-	// Neither probe asks the API server: restarting Brood cannot mend an outage,
+	// Neither probe asks the API server: restarting Brood cannot fix an outage,
 	// and would throw away the index.
 	alive := func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") }
 	ready := func(w http.ResponseWriter, r *http.Request) {

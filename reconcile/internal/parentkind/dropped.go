@@ -49,7 +49,7 @@ func (d Dropped) compare(path string, sent, stored any) {
 	}
 }
 
-// Fields returns the dropped paths that the user can mend, in order. Parts of a
+// Fields returns the dropped paths that the user can fix, in order. Parts of a
 // condition that only add detail are not among them.
 func (d Dropped) Fields() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(d)), func(path string) bool {
