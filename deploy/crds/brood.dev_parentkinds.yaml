@@ -59,6 +59,11 @@ spec:
           spec:
             description: Spec names the kind, its children, and the status to keep.
             properties:
+              adopt:
+                description: |-
+                  Adopt takes over the history and the children that an earlier parent of this
+                  kind and name has left without an owner, as after a restore or an orphaning delete.
+                type: boolean
               childKinds:
                 description: |-
                   ChildKinds lists the kinds to watch, as Kind.group or in any of kubectl's

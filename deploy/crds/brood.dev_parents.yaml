@@ -61,6 +61,11 @@ spec:
             description: Spec says which children count, and which Brood creates.
               Every field is optional.
             properties:
+              adopt:
+                description: |-
+                  Adopt takes over the history and the children that an earlier parent of this
+                  kind and name has left without an owner, as after a restore or an orphaning delete.
+                type: boolean
               childNamespaces:
                 description: |-
                   ChildNamespaces lists the other namespaces whose objects may be children.

@@ -71,6 +71,29 @@ spec:
             type: integer
           metadata:
             type: object
+          parent:
+            description: Parent outlasts the owner reference, so that a successor
+              can adopt the history.
+            properties:
+              apiGroup:
+                description: APIGroup is that of its kind.
+                type: string
+              firstUID:
+                description: |-
+                  FirstUID is its UID, from which the names and instance labels of the
+                  children are made, whoever has adopted them since.
+                type: string
+              kind:
+                description: Kind is its kind.
+                type: string
+              name:
+                description: Name is its name.
+                type: string
+            required:
+            - firstUID
+            - kind
+            - name
+            type: object
           requests:
             description: Requests are cleared as Brood takes them up.
             properties:

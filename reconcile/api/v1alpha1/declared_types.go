@@ -20,6 +20,11 @@ type Declaration struct {
 	// +optional
 	SuspendWhen string `json:"suspendWhen,omitempty"`
 
+	// Adopt takes over the history and the children that an earlier parent of this
+	// kind and name has left without an owner, as after a restore or an orphaning delete.
+	// +optional
+	Adopt bool `json:"adopt,omitempty"`
+
 	// Schedule starts a round, one pass over the steps that run once, at each
 	// firing. Without it there is one round, which starts at once.
 	// +optional

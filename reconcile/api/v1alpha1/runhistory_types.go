@@ -28,12 +28,30 @@ type RunHistory struct {
 	// FormatVersion is the version of this object's format.
 	FormatVersion int32 `json:"formatVersion"`
 
+	// Parent outlasts the owner reference, so that a successor can adopt the history.
+	// +optional
+	Parent *HistoryParent `json:"parent,omitempty"`
+
 	Ledger `json:",inline"`
 
 	// Result is the final status that keepResult keeps, for a parent whose own
 	// status is in other words.
 	// +optional
 	Result *KeptResult `json:"result,omitempty"`
+}
+
+// HistoryParent names the parent that a history was made for.
+type HistoryParent struct {
+	// APIGroup is that of its kind.
+	// +optional
+	APIGroup string `json:"apiGroup,omitempty"`
+	// Kind is its kind.
+	Kind string `json:"kind"`
+	// Name is its name.
+	Name string `json:"name"`
+	// FirstUID is its UID, from which the names and instance labels of the
+	// children are made, whoever has adopted them since.
+	FirstUID types.UID `json:"firstUID"`
 }
 
 // Ledger is the history of a parent's declared children.

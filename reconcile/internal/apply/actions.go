@@ -36,6 +36,9 @@ type result struct {
 	row    *index.Child
 	exists bool
 	found  plan.Finding
+	// other is the object that has the name instead, and adopted says that this one has just been taken over.
+	other   *liveObject
+	adopted bool
 	// busy asks for a later look, though nothing failed.
 	busy bool
 	// version stands for the change that was made, if any, and rival names whoever had changed it.
@@ -60,7 +63,7 @@ func (r request) send(ctx context.Context) result {
 	// The garbage collector orphans the children before it says so on the parent,
 	// but their watch may be the slower one.
 	if r.view.Parent.Deleting && r.Object != nil {
-		if live, err := r.read(ctx); live == nil || !r.Matches(live.row, r.view.Parent.UID) && !r.controls(live) {
+		if live, err := r.read(ctx); live == nil || !r.matches(live) && !r.controls(live) {
 			return result{err: err}
 		}
 	}
@@ -69,8 +72,10 @@ func (r request) send(ctx context.Context) result {
 		return r.create(ctx)
 	case plan.Apply:
 		return r.apply(ctx)
-	case plan.Put, plan.Adopt, plan.Orphan:
+	case plan.Put, plan.Orphan:
 		return r.put(ctx)
+	case plan.Adopt:
+		return r.adopt(ctx)
 	case plan.Annotate:
 		return result{err: r.server.Annotate(ctx, targetOf(r.Object), v1alpha1.AnnotationFields, r.Fields)}
 	case plan.Drain:
@@ -170,13 +175,7 @@ var errLabelsRemoved = problem.Wrap(problem.ReasonLabelsRemoved,
 func (r request) nameTaken(ctx context.Context) result {
 	found := r.inspect(ctx)
 	if found.found.Absent {
-		fix := "child has the name: delete or rename it, or change metadata.name"
-		if r.view.Parent.Kind.Compatible() {
-			fix = "parent has the name: delete it or, if it has no controller, give it labels that the parent's selector matches"
-		} else if r.Desired != nil {
-			fix = "parent has the name: delete it, or give it the parent's label; if Metacontroller made it, set spec.hook.compatibility"
-		}
-		found.err = problem.Wrap(problem.ReasonNameTaken, errors.New("an object that Brood did not create for this "+fix))
+		found.err = problem.Wrap(problem.ReasonNameTaken, errors.New(r.whyTaken(found.other)))
 	}
 	return found
 }
@@ -219,8 +218,10 @@ func (r request) inspect(ctx context.Context) result {
 		return result{err: err}
 	case live != nil && (r.controls(live) || r.Desired != nil && !parent.Kind.Compatible() && family.Includes(parent, live)):
 		return result{}
-	case live == nil || !r.Matches(live.row, parent.UID):
-		return result{found: plan.Finding{Absent: true}}
+	case live != nil && !r.matches(live) && r.adoptable(live):
+		return r.takeOver(ctx, live)
+	case live == nil || !r.matches(live):
+		return result{found: plan.Finding{Absent: true}, other: live}
 	}
 	labels := r.identity()
 	for key, value := range labels {
@@ -239,7 +240,7 @@ func (r request) inspect(ctx context.Context) result {
 func (r request) identity() map[string]string {
 	parent := r.view.Parent
 	if r.Desired == nil {
-		return r.Key.Labels(parent.Kind.Label, parent.Name, parent.UID, r.Try)
+		return (&declare.Instance{Key: r.Key, ID: r.Key.ID(r.input().Seed)}).Labels(parent.Kind.Label, parent.Name, parent.UID, r.Try)
 	}
 	labels := r.Desired.GetLabels()
 	return map[string]string{parent.Kind.Label: labels[parent.Kind.Label], v1alpha1.LabelChild: labels[v1alpha1.LabelChild]}
@@ -248,7 +249,7 @@ func (r request) identity() map[string]string {
 func (r request) drain(ctx context.Context) result {
 	pods, _ := r.view.World.Catalog.Preferred(declare.PodKind)
 	busy, err := r.server.Exists(ctx, pods, r.view.Parent.Namespace,
-		v1alpha1.LabelInstance+"="+r.Key.ID(r.view.Parent.UID), "status.phase!=Succeeded,status.phase!=Failed")
+		v1alpha1.LabelInstance+"="+r.Key.ID(r.input().Seed), "status.phase!=Succeeded,status.phase!=Failed")
 	return result{busy: busy, found: plan.Finding{Drained: !busy && err == nil}, err: err}
 }
 

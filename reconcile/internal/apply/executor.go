@@ -48,6 +48,8 @@ type Server interface {
 	Update(context.Context, watch.Resource, *unstructured.Unstructured) (*unstructured.Unstructured, error)
 	Apply(ctx context.Context, resource watch.Resource, obj *unstructured.Unstructured, uid types.UID, force bool) (*unstructured.Unstructured, error)
 	Put(ctx context.Context, resource watch.Resource, observed, desired *unstructured.Unstructured) (*unstructured.Unstructured, error)
+	Adopt(context.Context, watch.Resource, metav1.Object) (metav1.Object, error)
+	Each(ctx context.Context, resource watch.Resource, namespace, label string, visit func(*metav1.PartialObjectMetadata)) error
 	Delete(context.Context, kube.Target) error
 	Label(context.Context, kube.Target, map[string]string) (metav1.Object, error)
 	Annotate(ctx context.Context, target kube.Target, key, value string) error

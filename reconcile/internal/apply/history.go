@@ -9,8 +9,10 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
@@ -50,7 +52,7 @@ func (x Executor) StoreHistory(ctx context.Context, view *family.View, d *decide
 // whatever the parent now says, and a store is guarded.
 func (x Executor) checkLive(ctx context.Context, view *family.View, d *decide.Decision, expected *family.Expectations) (Progress, error) {
 	storing := d.History != nil
-	first := storing && d.History.ResourceVersion == ""
+	first := storing && (d.History.ResourceVersion == "" || view.Declared.Orphan != nil)
 	if !first && !slices.ContainsFunc(d.Actions, func(a plan.Action) bool { return a.Verb != plan.Release || !storing }) {
 		return Done, nil
 	}
@@ -59,10 +61,35 @@ func (x Executor) checkLive(ctx context.Context, view *family.View, d *decide.De
 		return Incomplete, err
 	case !current:
 		return Stale, nil
-	case storing || view.Declared == nil:
+	case view.Declared == nil:
+		return Done, nil
+	}
+	if view.Declared.History == nil && view.Declared.Orphan == nil && view.Declared.Input.Adopt {
+		if err := x.checkNoOrphan(ctx, view); err != nil {
+			return Stale, err
+		}
+	}
+	if storing {
 		return Done, nil
 	}
 	return x.readHistory(ctx, view, expected)
+}
+
+// checkNoOrphan keeps a parent from starting afresh only because the watch of
+// histories is behind that of parents.
+func (x Executor) checkNoOrphan(ctx context.Context, view *family.View) error {
+	resource, served := view.World.Catalog.Version(family.HistoryKind)
+	if !served {
+		return nil
+	}
+	var unseen error
+	err := x.Server.Each(ctx, resource, view.Parent.Namespace, v1alpha1.LabelHistoryOf, func(live *metav1.PartialObjectMetadata) {
+		seen := view.World.Object(resource.GroupKind(), types.NamespacedName{Namespace: live.Namespace, Name: live.Name})
+		if family.MayBeHistoryOf(view.Parent.Name, live.Name) && (seen == nil || seen.ResourceVersion != live.ResourceVersion) {
+			unseen = apierrors.NewConflict(resource.GroupResource(), live.Name, errors.New("its watch is behind"))
+		}
+	})
+	return cmp.Or(err, unseen)
 }
 
 func (x Executor) parentIsCurrent(ctx context.Context, parent *parentkind.Parent, d *decide.Decision) (bool, error) {
@@ -87,8 +114,11 @@ func (x Executor) readHistory(ctx context.Context, view *family.View, expected *
 	if !served {
 		return x.historyFailed(view, errNoHistoryKind)
 	}
-	seen := view.Declared.History
-	obj, err := x.Server.Get(ctx, resource, family.HistoryName(view.Parent.Object))
+	seen, name := view.Declared.History, family.HistoryName(view.Parent.Object)
+	if seen != nil {
+		name.Name = seen.Name
+	}
+	obj, err := x.Server.Get(ctx, resource, name)
 	switch {
 	case apierrors.IsNotFound(err) && seen == nil, err == nil && seen != nil && obj.GetResourceVersion() == seen.ResourceVersion:
 		return Done, nil
@@ -131,7 +161,7 @@ func (x Executor) store(ctx context.Context, view *family.View, d *decide.Decisi
 		err = apierrors.NewForbidden(v1alpha1.GroupVersion.WithResource("runhistories").GroupResource(), "", errNoHistoryRight)
 	}
 	err = fmt.Errorf("RunHistory %s cannot be stored: %w", history.Name, err)
-	if d.Plan.Changed {
+	if d.Plan.Changed || view.Declared.Orphan != nil {
 		return x.historyFailed(view, err)
 	}
 	if err = fmt.Errorf("spec.keepResult: %w", err); apierrors.IsForbidden(err) {

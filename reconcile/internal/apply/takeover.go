@@ -7,8 +7,11 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/plan"
 	"brood.dev/brood/reconcile/internal/problem"
 )
@@ -41,6 +44,72 @@ func (r request) put(ctx context.Context) result {
 	return result{version: stored.GetResourceVersion(), rival: unknownRival}
 }
 
+// input is what the plan was made from. A hook's parent has no plan, and so adopts nothing by it.
+func (r request) input() *plan.Input {
+	if r.view.Declared == nil {
+		return &plan.Input{Parent: r.view.Parent.UID, Seed: r.view.Parent.UID}
+	}
+	return &r.view.Declared.Input
+}
+
+func (r request) matches(live *liveObject) bool { return r.input().Matches(r.Action, live.row) }
+
+// adoptable takes only the parent's label, or else the instance's, to show whose an object was.
+func (r request) adoptable(live *liveObject) bool {
+	return r.input().Adoptable(r.Action, live.row) &&
+		(family.Includes(r.view.Parent, live) || live.row.Declared.Instance == r.Key.ID(r.input().Seed))
+}
+
+// adopt decides on a declared child afresh, from a live read. A hook's comes as it is to be.
+func (r request) adopt(ctx context.Context) result {
+	if r.Desired != nil {
+		return r.put(ctx)
+	}
+	r.Key = r.Instance.Key
+	live, err := r.read(ctx)
+	if live == nil || !r.adoptable(live) {
+		return result{err: err}
+	}
+	taken := r.takeOver(ctx, live)
+	taken.row = nil // nothing more is planned until the watch shows it
+	return taken
+}
+
+func (r request) takeOver(ctx context.Context, live *liveObject) result {
+	live.SetOwnerReferences(r.view.Parent.Adopting(live.GetOwnerReferences()))
+	live.SetLabels(labels.Merge(live.GetLabels(), r.identity()))
+	if r.input().Awaits(r.Action) && !live.row.Declared.Held {
+		live.SetFinalizers(append(live.GetFinalizers(), v1alpha1.FinalizerResult))
+	}
+	stored, err := r.server.Adopt(ctx, *live.row.Resource, live)
+	if err != nil {
+		return result{err: err}
+	}
+	return result{row: rowOf(*live.row.Resource, stored), exists: true, adopted: true}
+}
+
+// whyTaken never advises deleting what Brood has made, which may hold a user's data.
+func (r request) whyTaken(other *liveObject) string {
+	const foreign = "an object that Brood did not create for this "
+	switch {
+	case r.view.Parent.Kind.Compatible():
+		return foreign + "parent has the name: delete it or, if it has no controller, give it labels that the parent's selector matches"
+	case r.Desired != nil:
+		return foreign + "parent has the name: delete it, or give it the parent's label; if Metacontroller made it, set spec.hook.compatibility"
+	case other == nil || other.row.Declared.Instance == "":
+		return foreign + "child has the name: delete or rename it, or change metadata.name"
+	}
+	switch controller, controlled := other.row.Controller(); {
+	case controlled && controller.UID == r.view.Parent.UID:
+		return foreign + "child has the name: change metadata.name"
+	case controlled:
+		return fmt.Sprintf("it belongs to another parent, %s/%s: change metadata.name, or orphan it and set spec.adopt: true", controller.Kind, controller.Name)
+	case r.input().Adopt:
+		return "it was made for another parent or child, so spec.adopt does not cover it: change metadata.name"
+	}
+	return "an earlier parent has left it: set spec.adopt: true to take it over, or change metadata.name"
+}
+
 // controls reports whether an object is the parent's by Metacontroller's rules,
 // under which it does not matter who created it.
 func (r request) controls(live *liveObject) bool {
@@ -60,7 +129,7 @@ func announcements(actions []plan.Action, results []result) (events []plan.Event
 	} {
 		var names []string
 		for i, r := range results {
-			if actions[i].Verb == news.verb && r.version != "" {
+			if actions[i].Verb == news.verb && r.version != "" || r.adopted && news.verb == plan.Adopt {
 				names = append(names, actions[i].Ref.String())
 			}
 		}

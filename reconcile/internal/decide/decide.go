@@ -53,6 +53,9 @@ type Decision struct {
 	// Again asks for another sync at once, and Wake for one then at the latest.
 	Again bool
 	Wake  time.Time
+
+	// adopting leaves the status as it is.
+	adopting bool
 }
 
 // Input is what a decision is made from.
@@ -126,7 +129,7 @@ func (x Decider) Decide(ctx context.Context, in Input) *Decision {
 		return d
 	}
 	d.Report = &report
-	if x.manages && !d.keepResult(in.View) {
+	if d.adopting || x.manages && !d.keepResult(in.View) {
 		return d
 	}
 	if _, err := in.Parent.Observed(); err != nil {

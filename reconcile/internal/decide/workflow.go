@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"cmp"
 	"slices"
 
 	"brood.dev/brood/index"
@@ -38,7 +39,7 @@ func (d *Decision) followPlan(view *family.View) {
 		controller, controlled := row.Controller()
 		return !controlled || controller.UID == view.Parent.UID
 	})
-	if declared.Unreadable {
+	if declared.Unreadable || d.adopt(view) {
 		return
 	}
 	d.wakeAt(d.Plan.Wake)
@@ -66,6 +67,7 @@ func (d *Decision) editHistory(view *family.View, edit func(*v1alpha1.RunHistory
 	case d.History != nil:
 	case view.Declared.History != nil:
 		d.History = new(*view.Declared.History)
+		d.History.Parent = cmp.Or(d.History.Parent, family.NewHistory(view.Parent).Parent)
 	default:
 		d.History = family.NewHistory(view.Parent)
 	}

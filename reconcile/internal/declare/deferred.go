@@ -124,7 +124,7 @@ func (e *expander) deferStep(c *child, step *Step) error {
 func (x *Expansion) Placeholder(key Key) *Instance {
 	c := x.workflow.children[key.Child]
 	in := &Instance{
-		Key: key, ID: key.ID(x.parent.GetUID()), Kind: cmp.Or(c.head.kind, JobKind.WithVersion("v1")), RunOnce: c.head.runOnce || !c.head.certain,
+		Key: key, ID: key.ID(x.seed), Kind: cmp.Or(c.head.kind, JobKind.WithVersion("v1")), RunOnce: c.head.runOnce || !c.head.certain,
 		Placeholder: true, scope: x.unknownScope(), item: expr.Unknown{},
 	}
 	x.name(in, "")

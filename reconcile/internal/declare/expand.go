@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/expr"
@@ -26,6 +27,7 @@ type Expansion struct {
 
 	workflow       *Workflow
 	label          string
+	seed           types.UID
 	parent         *unstructured.Unstructured
 	itemsFootprint int
 	owners         map[objectName]Key // kept only if some step is deferred
@@ -140,8 +142,13 @@ func InputDigest(d *v1alpha1.Declaration, parent *unstructured.Unstructured) str
 // children hold the parent's name in label. An error is one line that starts
 // with the field at fault. The parent must not change afterwards.
 func (w *Workflow) Expand(parent *unstructured.Unstructured, label string) (*Expansion, error) {
+	return w.ExpandAs(parent, label, parent.GetUID())
+}
+
+// ExpandAs is Expand with the names and instance labels of the parent that had the UID seed.
+func (w *Workflow) ExpandAs(parent *unstructured.Unstructured, label string, seed types.UID) (*Expansion, error) {
 	e := &expander{
-		Expansion: &Expansion{workflow: w, label: label, parent: visible(parent, w.readsStatus)},
+		Expansion: &Expansion{workflow: w, label: label, seed: seed, parent: visible(parent, w.readsStatus)},
 		budget:    expr.NewBudget(),
 		names:     map[objectName]Key{},
 	}

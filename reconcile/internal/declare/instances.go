@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/expr"
@@ -136,7 +137,7 @@ func (e *expander) instance(c *child, key Key, item any) (*Instance, error) {
 	if err := checkSize(len(e.names)+1, e.footprint); err != nil {
 		return nil, fmt.Errorf("%s: %w", c.field, err)
 	}
-	in := &Instance{Key: key, ID: key.ID(e.parent.GetUID()), scope: e.scope, item: item}
+	in := &Instance{Key: key, ID: key.ID(e.seed), scope: e.scope, item: item}
 	object, err := e.render(e.budget, c, in)
 	if err != nil {
 		return nil, err
@@ -184,12 +185,12 @@ func tooLarge(bytes int) error {
 	return fmt.Errorf("renders to %d bytes; the limit is %d KiB for a child", bytes, maxObjectBytes>>10)
 }
 
-// name ties a try to the parent's UID, so that a predecessor's leftovers are
+// name ties a try to the first parent's UID, so that a predecessor's leftovers are
 // never in its way. A long-lived child's name outlasts the parent.
 func (x *Expansion) name(in *Instance, given string) {
 	identity := x.parent.GroupVersionKind().GroupKind().String()
 	if in.RunOnce {
-		identity += "/" + string(x.parent.GetUID())
+		identity += "/" + string(x.seed)
 	}
 	if in.name, in.named = given, given != ""; !in.named {
 		in.name = generatedName(identity, x.parent.GetName(), in.Child, in.Item)
@@ -231,4 +232,11 @@ func (e *expander) repeat(c *child, in *Instance) error {
 		in.CoolOff = &coolOff
 	}
 	return nil
+}
+
+// Labels is [Key.Labels] with the instance's own ID, which an adoption leaves as it was.
+func (in *Instance) Labels(parentLabel, parentName string, parent types.UID, try int32) map[string]string {
+	labels := in.Key.Labels(parentLabel, parentName, parent, try)
+	labels[v1alpha1.LabelInstance] = in.ID
+	return labels
 }

@@ -39,9 +39,9 @@ func (k Key) String() string {
 	return k.Child + "[" + k.Item + "]"
 }
 
-// ID returns the value of the instance label.
-func (k Key) ID(parent types.UID) string {
-	return digest(idLength, string(parent), k.Child, k.Item)
+// ID returns the value of the instance label, given the first parent's UID.
+func (k Key) ID(seed types.UID) string {
+	return digest(idLength, string(seed), k.Child, k.Item)
 }
 
 // itemText keeps short items readable. A number and its string are one item.
@@ -123,6 +123,12 @@ func tryName(first string, named bool, try int32) string {
 // name has another, so it never meets results that are not its own.
 func HistoryName(parent string, uid types.UID) string {
 	return generatedName(string(uid), parent)
+}
+
+// HistoryPrefix returns how the names of the histories of all parents of one name start.
+func HistoryPrefix(parent string) string {
+	name := HistoryName(parent, "")
+	return name[:len(name)-nameDigestLength]
 }
 
 // SpecDigest identifies all of an object but its metadata and status.

@@ -1,6 +1,7 @@
 package family
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -22,6 +23,8 @@ type Declared struct {
 	Input plan.Input
 	// History is nil until the parent has one.
 	History *v1alpha1.RunHistory
+	// Orphan is the history that the parent is to adopt, if any.
+	Orphan *v1alpha1.RunHistory
 	// Err says why nothing can be started.
 	Err error
 	// Unreadable is true if the history cannot be read, and so must be left as it is.
@@ -35,7 +38,7 @@ type Declared struct {
 // declared returns nil for a parent that has nothing to do with declared children.
 func (v *View) declared(expected *Expectations) *Declared {
 	parent := v.Parent
-	stored := v.World.Object(HistoryKind.GroupKind(), HistoryName(parent.Object))
+	stored := v.World.storedHistory(parent.Object)
 	left := func(row *index.Child) bool {
 		return row.Declared != nil && (row.Declared.Held || row.Declared.Instance != "")
 	}
@@ -43,20 +46,22 @@ func (v *View) declared(expected *Expectations) *Declared {
 		len(parent.Declaration.Children) == 0 && stored == nil && !parent.Kind.KeepsResultInHistory() && !slices.ContainsFunc(v.Rows, left) {
 		return nil
 	}
-	d := &Declared{NextStore: expected.NextStore, Input: plan.Input{Parent: parent.UID, Now: v.World.Now, Findings: expected.Findings}}
+	d := &Declared{NextStore: expected.NextStore, Input: plan.Input{Parent: parent.UID, Adopt: parent.Declaration.Adopt, Now: v.World.Now, Findings: expected.Findings}}
 	d.Input.Objects, d.Expires = expected.overlay(InNamespace(v.Rows, parent.Namespace), v.World.Now)
 	for _, m := range v.Members {
 		d.Input.Counted = append(d.Input.Counted, m.Row)
 	}
 	d.Input.Warnings, d.Input.AwaitsWarnings = v.Warnings(), v.World.Filling(v.Wants)
+	history, err := expected.history(stored)
+	d.History, d.Input.Seed = history, cmp.Or(firstUID(parent.Name, history), parent.UID)
 	d.expand(v)
 	d.addBackoffs(v.Backoffs)
-	var err error
-	if d.History, err = expected.history(stored); err != nil {
+	if err != nil {
 		d.Err, d.Unreadable, d.Input.Declared = err, true, nil
 	} else if d.History != nil {
 		d.Input.Ledger = d.History.Ledger
 	}
+	d.findOrphan(v.World, parent)
 	return d
 }
 
@@ -64,7 +69,7 @@ func (d *Declared) expand(v *View) {
 	if d.Err = v.Parent.Invalid; d.Err != nil {
 		return
 	}
-	result := v.World.Expansions.expand(v.Parent, v.World.Now)
+	result := v.World.Expansions.expand(v.Parent, d.Input.Seed, v.World.Now)
 	expansion, err := result.expansion, result.err
 	d.Expires = Earliest(d.Expires, result.expires)
 	if err == nil {

@@ -40,6 +40,7 @@ type Expansions struct {
 
 type expanded struct {
 	input     string
+	seed      types.UID
 	expansion *declare.Expansion
 	err       error
 	bytes     int
@@ -60,14 +61,14 @@ func InputDigest(parent *parentkind.Parent) string {
 	return parent.Kind.Label + "/" + declare.InputDigest(parent.Declaration, &unstructured.Unstructured{Object: parent.Content})
 }
 
-func (c *Expansions) expand(parent *parentkind.Parent, now time.Time) expanded {
+func (c *Expansions) expand(parent *parentkind.Parent, seed types.UID, now time.Time) expanded {
 	if c == nil {
-		expansion, err := Expand(parent)
+		expansion, _, err := expand(parent, seed)
 		return expanded{expansion: expansion, err: err}
 	}
 	cached, _ := c.byParent.Get(parent.UID)
 	last, _ := cached.(expanded)
-	if last.input == "" || last.input != InputDigest(parent) {
+	if last.input == "" || last.seed != seed || last.input != InputDigest(parent) {
 		last = expanded{}
 	} else if last.expires.IsZero() || now.Before(last.expires) {
 		return last
@@ -76,8 +77,8 @@ func (c *Expansions) expand(parent *parentkind.Parent, now time.Time) expanded {
 	leave, _ := c.cores.Enter(context.Background(), parent.Namespace, 1)
 	defer leave()
 	began := time.Now()
-	expansion, own, err := expand(parent)
-	entry := expanded{expansion: expansion, err: err, bytes: entryBytes}
+	expansion, own, err := expand(parent, seed)
+	entry := expanded{seed: seed, expansion: expansion, err: err, bytes: entryBytes}
 	if expr.IsTimeout(err) {
 		entry.delay = min(max(2*last.delay, firstRetry), longestRetry)
 		entry.expires = time.Now().Add(entry.delay)
@@ -116,12 +117,12 @@ func (c *Expansions) keep(key lru.Key, entry expanded) {
 
 // Expand returns what a parent declares.
 func Expand(parent *parentkind.Parent) (*declare.Expansion, error) {
-	expansion, _, err := expand(parent)
+	expansion, _, err := expand(parent, parent.UID)
 	return expansion, err
 }
 
 // expand also returns the footprint of a workflow that is the parent's own.
-func expand(parent *parentkind.Parent) (expansion *declare.Expansion, own int, err error) {
+func expand(parent *parentkind.Parent, seed types.UID) (expansion *declare.Expansion, own int, err error) {
 	workflow := parent.Kind.Workflow
 	if workflow == nil {
 		if workflow, err = declare.Compile(parent.Declaration); err != nil {
@@ -129,6 +130,6 @@ func expand(parent *parentkind.Parent) (expansion *declare.Expansion, own int, e
 		}
 		own = workflow.Footprint()
 	}
-	expansion, err = workflow.Expand(&unstructured.Unstructured{Object: parent.Content}, parent.Kind.Label)
+	expansion, err = workflow.ExpandAs(&unstructured.Unstructured{Object: parent.Content}, parent.Kind.Label, seed)
 	return expansion, own, err
 }

@@ -43,7 +43,7 @@ func costly(t *testing.T) *parentkind.Parent {
 
 func TestCostlySpecIsNotEvaluatedAgain(t *testing.T) {
 	c := NewExpansions()
-	if first, second := c.expand(costly(t), time.Now()), c.expand(costly(t), time.Now()); first.err != nil || first.expansion != second.expansion {
+	if first, second := c.expand(costly(t), "", time.Now()), c.expand(costly(t), "", time.Now()); first.err != nil || first.expansion != second.expansion {
 		t.Errorf("got %+v, and then %+v", first, second)
 	}
 }
@@ -51,7 +51,7 @@ func TestCostlySpecIsNotEvaluatedAgain(t *testing.T) {
 func TestTimeoutStandsForAWhileAndIsThenTriedAgain(t *testing.T) {
 	c, parent, now := NewExpansions(), costly(t), time.Now()
 	c.keep(parent.UID, expanded{input: InputDigest(parent), err: errors.New("too slow"), expires: now.Add(time.Second)})
-	if soon, later := c.expand(parent, now), c.expand(parent, now.Add(time.Second)); soon.err == nil || later.err != nil {
+	if soon, later := c.expand(parent, "", now), c.expand(parent, "", now.Add(time.Second)); soon.err == nil || later.err != nil {
 		t.Errorf("got %v, and then %v", soon.err, later.err)
 	}
 }

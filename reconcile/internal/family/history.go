@@ -15,7 +15,7 @@ import (
 // HistoryKind is the kind RunHistory.
 var HistoryKind = v1alpha1.GroupVersion.WithKind("RunHistory")
 
-// HistoryName returns where a parent's RunHistory is.
+// HistoryName returns where a parent's RunHistory is, unless it has adopted one.
 func HistoryName(parent *index.Object) types.NamespacedName {
 	return types.NamespacedName{Namespace: parent.Namespace, Name: declare.HistoryName(parent.Name, parent.UID)}
 }
@@ -33,6 +33,7 @@ func NewHistory(parent *parentkind.Parent) *v1alpha1.RunHistory {
 			}},
 		},
 		FormatVersion: v1alpha1.HistoryFormatVersion,
+		Parent:        &v1alpha1.HistoryParent{APIGroup: resource.Group, Kind: resource.Kind, Name: parent.Name, FirstUID: parent.UID},
 	}
 }
 

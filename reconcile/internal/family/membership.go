@@ -1,6 +1,7 @@
 package family
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 
@@ -135,6 +136,9 @@ func (w World) Touched(kind *parentkind.Kind, row index.Row) []types.NamespacedN
 	case *index.Object:
 		if row.Kind == HistoryKind.GroupKind() {
 			parent = w.ParentOf(kind, index.ParentRef{Label: kind.Label, Value: row.Labels[v1alpha1.LabelHistoryOf], Namespace: row.Namespace})
+			if parent == nil && !bytes.Contains(row.JSON, []byte(`"ownerReferences":`)) {
+				parent = w.Object(kind.Resource.GroupKind(), types.NamespacedName{Namespace: row.Namespace, Name: orphanOf(kind, row)})
+			}
 		}
 	}
 	if parent == nil {

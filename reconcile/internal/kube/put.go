@@ -23,6 +23,14 @@ func (c *Client) Put(ctx context.Context, resource watch.Resource, observed, des
 	return send(ctx, c.children, TargetOf(resource, observed), types.MergePatchType, patch.Object)
 }
 
+// Adopt stores an object's owners, labels and finalizers, and returns its metadata.
+// It fails with a conflict if the object has changed since it was read.
+func (c *Client) Adopt(ctx context.Context, resource watch.Resource, obj metav1.Object) (metav1.Object, error) {
+	return send(ctx, c.metadataPatches, TargetOf(resource, obj), types.MergePatchType, map[string]any{"metadata": map[string]any{
+		"resourceVersion": obj.GetResourceVersion(), "ownerReferences": obj.GetOwnerReferences(), "labels": obj.GetLabels(), "finalizers": obj.GetFinalizers(),
+	}})
+}
+
 // difference returns the merge patch that leads from one object to another.
 func difference(from, to map[string]any) map[string]any {
 	patch := map[string]any{}

@@ -49,6 +49,7 @@ func checkHook(spec *v1alpha1.ParentKindSpec) error {
 		{"overrides", len(spec.Overrides) > 0},
 		{"minChildren", spec.MinChildren != nil},
 		{"keepResult", spec.KeepResult},
+		{"adopt", spec.Adopt},
 	} {
 		if rival.set {
 			return fmt.Errorf("spec.%s cannot stand beside spec.hook, which decides the status and the children: remove one of the two", rival.field)

@@ -171,7 +171,7 @@ func (p *planner) forgetRetired() {
 		switch {
 		case p.instances[key] != nil || run.Current != nil || p.stages[key.Child].itemsUnknown():
 		case lastTry(run).IsZero() && run.Tries == 0,
-			run.Round > 0 && run.Round <= p.round.number-keptRounds && len(p.tries[key.ID(p.Parent)]) == 0:
+			run.Round > 0 && run.Round <= p.round.number-keptRounds && len(p.tries[key.ID(p.Seed)]) == 0:
 			delete(p.runs, key)
 		default:
 			retired = append(retired, run)

@@ -15,9 +15,12 @@ import (
 // Matches reports whether an object that has the action's name is the one that
 // Brood created for it. A controller reference alone does not show that: the
 // operator that Brood replaces set the same one.
-func (a Action) Matches(object *index.Child, parent types.UID) bool {
-	d, id := declared(object), a.Key.ID(parent)
+func (in *Input) Matches(a Action, object *index.Child) bool {
+	d, id, parent := declared(object), a.Key.ID(in.Seed), in.Parent
 	switch {
+	case a.UID != "" && a.UID != object.UID && in.inherited():
+		// A restore has given it a new UID.
+		return controlledBy(object, parent) && d.Instance == id && d.Try == a.Try
 	case a.UID != "":
 		// Users may edit a history, so its word alone is not enough either.
 		return object.UID == a.UID && (d.Instance == id || controlledBy(object, parent) && (d.Held || d.Authored))
@@ -83,7 +86,7 @@ func (p *planner) sortObjects() {
 
 // find returns the row of the action's object, or nil.
 func (p *planner) find(action Action) *index.Child {
-	if object := p.byRef[action.Ref]; object != nil && action.Matches(object, p.Parent) {
+	if object := p.byRef[action.Ref]; object != nil && p.Matches(action, object) {
 		return object
 	}
 	return nil
@@ -104,7 +107,7 @@ func (p *planner) findPredecessors() {
 		if own == nil {
 			own = make(map[string]bool, len(p.order))
 			for _, key := range p.order {
-				own[key.ID(p.Parent)] = true
+				own[key.ID(p.Seed)] = true
 			}
 		}
 		if own[d.Instance] {
@@ -200,7 +203,7 @@ func (p *planner) releasable(object *index.Child) bool {
 func (p *planner) recorded(object *index.Child) bool {
 	d := declared(object)
 	return slices.ContainsFunc(p.order, func(key declare.Key) bool {
-		return key.Child == d.Child && p.runs[key].Tries >= d.Try && key.ID(p.Parent) == d.Instance
+		return key.Child == d.Child && p.runs[key].Tries >= d.Try && key.ID(p.Seed) == d.Instance
 	})
 }
 

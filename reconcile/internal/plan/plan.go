@@ -27,7 +27,11 @@ const batch = 100
 
 // Input is all that a plan depends on. Make changes none of it.
 type Input struct {
-	Parent types.UID
+	// Parent owns the objects. Seed is what their digests are made from: the UID
+	// of the parent that began the history, which differs after an adoption.
+	Parent, Seed types.UID
+	// Adopt allows taking over what an earlier parent has left.
+	Adopt bool
 	// Declared is nil while the declaration has a fault. Results are then still
 	// stored, but nothing is created, changed or deleted.
 	Declared *declare.Expansion
@@ -117,6 +121,8 @@ type Plan struct {
 	// Events tell of the change, and are recorded once it is stored.
 	Events  []Event
 	Actions []Action
+	// Adoptions, if there are any, are carried out instead of all the above.
+	Adoptions []Action
 	// Wake is when to plan again though nothing changes, or zero. After any
 	// action there is more to plan at once.
 	Wake time.Time
@@ -200,6 +206,7 @@ func Make(in Input) Plan {
 			p.updateRun(p.runs[key])
 		}
 	}
+	p.findAdoptions()
 	p.cleanUp()
 	p.representPods()
 	p.closeLedger()

@@ -81,7 +81,8 @@ func (p *planner) follow(run *v1alpha1.Run) {
 // seek asks after a try that the index does not show. A claim that is no longer
 // wanted as it was made is only looked for.
 func (p *planner) seek(action Action) {
-	if p.waitsUntil(p.backoff(action.Key).Until) {
+	// A parent may be kept suspended until a restore has brought all its objects.
+	if p.suspended && p.Adopt && p.inherited() || p.waitsUntil(p.backoff(action.Key).Until) {
 		return
 	}
 	in := action.Instance
@@ -97,6 +98,9 @@ func (p *planner) observe(run *v1alpha1.Run, action Action, object *index.Child)
 	if run.Current.Stage == v1alpha1.TryClaimed {
 		p.reach(run, v1alpha1.TryCreated, object)
 		p.announce(reasonCreated, action.Key, "created %s", action.Ref)
+	}
+	if run.Current.UID != object.UID {
+		p.reach(run, run.Current.Stage, object)
 	}
 	if run.Current.Stage == v1alpha1.TryCreated && (object.AsTry().State == health.Running || ended(object) || succeeded(object)) {
 		p.reach(run, v1alpha1.TryStarted, object)
@@ -198,7 +202,7 @@ func (p *planner) drain(run *v1alpha1.Run, object *index.Child) {
 			p.current[object.UID], p.Represented[object.UID] = true, true
 			p.cleanUpObject(Delete, object)
 		}
-	case object != nil && unfinished(object) && object.Deleting, slices.ContainsFunc(p.pods[action.Key.ID(p.Parent)], unfinished):
+	case object != nil && unfinished(object) && object.Deleting, slices.ContainsFunc(p.pods[action.Key.ID(p.Seed)], unfinished):
 	case p.finding(action.Key, action.Ref).Drained:
 		run.Current = nil
 	case !p.waitsUntil(p.backoff(action.Key).Until):

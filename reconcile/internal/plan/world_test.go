@@ -77,7 +77,7 @@ func (w *world) declare(spec string) {
 func (w *world) plan(seen []*index.Child) Plan {
 	counted := slices.DeleteFunc(slices.Clone(seen), func(o *index.Child) bool { return len(o.Owners) > 0 && !controlledBy(o, parentUID) })
 	w.last = Make(Input{
-		Parent: parentUID, Declared: w.declared, Objects: seen, Counted: counted,
+		Parent: parentUID, Seed: parentUID, Declared: w.declared, Objects: seen, Counted: counted,
 		Ledger: w.ledger, Now: w.now, Findings: w.findings, Backoffs: w.holds, CleanupBackoffs: w.tidyHolds,
 	})
 	return w.last
@@ -119,7 +119,7 @@ func (w *world) do(a Action) {
 	if i := slices.IndexFunc(w.objects, func(o *index.Child) bool { return RefOf(o) == a.Ref }); i >= 0 {
 		live = w.objects[i]
 	}
-	ours := live != nil && a.Matches(live, parentUID)
+	ours := live != nil && (&Input{Parent: parentUID, Seed: parentUID}).Matches(a, live)
 	switch {
 	case a.Verb == Release && live != nil:
 		w.change(live, func(o *index.Child) { o.Declared.Held = false })
