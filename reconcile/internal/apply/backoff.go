@@ -35,11 +35,12 @@ type backoffs struct {
 	next map[index.Subject]*index.Backoff
 }
 
-// newBackoffs starts by dropping the rows that have expired.
+// newBackoffs starts by dropping the rows that have expired, and that of the
+// history, since actions follow only once that is stored.
 func newBackoffs(view *family.View) *backoffs {
 	b := &backoffs{view: view, next: map[index.Subject]*index.Backoff{}}
 	for row := range view.World.Backoffs(view.Parent.UID) {
-		if view.Backoffs[row.Subject] == nil {
+		if view.Backoffs[row.Subject] == nil || row.Subject == (index.Subject{}) {
 			b.next[row.Subject] = nil
 		}
 	}

@@ -39,9 +39,6 @@ func (x Executor) StoreHistory(ctx context.Context, view *family.View, d *decide
 	if progress == Done && d.History != nil {
 		progress, err = x.store(ctx, view, d, expected)
 	}
-	if progress == Done && view.Backoffs[index.Subject{}] != nil {
-		x.Record(index.Delete(view.Backoffs[index.Subject{}]))
-	}
 	if progress == Incomplete && (d.KeepsResult || d.ReadsStatus) {
 		progress = Stale // its status would tell of what has not happened
 	}

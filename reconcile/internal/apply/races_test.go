@@ -100,7 +100,7 @@ func TestRefusedHistoryIsARowUntilItIsStored(t *testing.T) {
 	f.expectStatus(v1alpha1.StateUnknown, "nothing is started")
 	f.sync(Incomplete, "get Parent", "create RunHistory")
 	clear(f.failures)
-	f.sync(Done, "get Parent", "create RunHistory", "create Pod")
+	f.sync(Incomplete, "get Parent", "create RunHistory", "create Pod") // its status still tells of the refusal
 	f.expectStatus(v1alpha1.StatePending, "")
 }
 
