@@ -21,7 +21,8 @@ type Decision struct {
 	History *v1alpha1.RunHistory
 	Events  []plan.Event
 	Actions []plan.Action
-	// Abandoned are held tries that this parent does not await. Their own may.
+	// Abandoned are tries with Brood's finalizer whose results this parent does not
+	// need. Each is released, unless its controller is another parent that does.
 	Abandoned []*index.Child
 	// Status, if set, is written. Announcement is recorded if that changes the parent.
 	Status       map[string]any
@@ -95,14 +96,15 @@ type Options struct {
 
 // Decider decides for the parents of one kind. It is safe for concurrent use.
 type Decider struct {
-	author         author
-	manages, holds bool
+	author author
+	// manages is true if it sees to children, and finalizes if to the hook's finalizer too.
+	manages, finalizes bool
 }
 
 // New returns the Decider for a kind.
 func New(kind *parentkind.Kind, options Options) Decider {
 	x := Decider{author: template{}, manages: options.Function == nil}
-	x.holds = x.manages && kind.Source != nil && !options.StatusOnly
+	x.finalizes = x.manages && kind.Source != nil && !options.StatusOnly
 	if options.Function != nil {
 		x.author = options.Function
 	} else if kind.Hook() != nil {
@@ -156,7 +158,7 @@ func (x Decider) Abandon(parent *parentkind.Parent, rows []*index.Child) *Decisi
 // finalizer returns whether a parent is to have the hook's finalizer and its
 // label, or nil if they are as they should be.
 func (x Decider) finalizer(parent *parentkind.Parent) *bool {
-	if !x.holds {
+	if !x.finalizes {
 		return nil
 	}
 	spec, held := parent.Kind.Hook(), parent.HeldByHook()

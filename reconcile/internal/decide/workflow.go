@@ -94,5 +94,5 @@ func warnings(view *family.View, planned *plan.Plan) (events []plan.Event) {
 
 // held keeps, in place, the rows that have Brood's finalizer.
 func held(rows []*index.Child) []*index.Child {
-	return slices.DeleteFunc(rows, func(row *index.Child) bool { return row.Declared == nil || !row.Declared.Held })
+	return slices.DeleteFunc(rows, func(row *index.Child) bool { return !row.Held() })
 }
