@@ -9,6 +9,8 @@ import (
 	"brood.dev/brood/index"
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/declare"
+	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/watch"
 )
@@ -57,6 +59,30 @@ spec:
 		f.Apply(index.Put(pod))
 		if got := f.report(f.parent("web", "", `spec: {}`), 0); !strings.Contains(got, want) || kept.TooLarge && !strings.HasPrefix(got, "Unknown") {
 			t.Errorf("with %+v: got %q, want %q", kept, got, want)
+		}
+	}
+}
+
+func TestNoOverrideMakesReadyAnUpdateThatTheWatchHasYetToShow(t *testing.T) {
+	f, pod := newFixture(t), childOfWeb(&pods, health.Pending)
+	f.kind.Resource.Version = "v1alpha1"
+	web := f.parent("web", "", `{apiVersion: brood.dev/v1alpha1, kind: Parent, metadata: {namespace: home, name: web, uid: uid-web},
+spec: {overrides: [{state: Ready}], children: [{name: a, updatePolicy: Never, template: {apiVersion: v1, kind: Pod, metadata: {name: a}}}]}}`)
+	pod.Owners = []index.Owner{{Group: parents.Group, Kind: parents.Kind, Name: "web", UID: web.UID, Controller: true}}
+	pod.Declared = &index.Declared{Instance: declare.Key{Child: "a"}.ID(web.UID), Authored: true, Applied: "old"}
+	f.Apply(index.Put(pod))
+	parent, err := f.kind.Read(web)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for applied, want := range map[string]v1alpha1.State{"old": v1alpha1.StateReady, "new": v1alpha1.StatePending} {
+		answer, expected := *pod, &family.Expectations{}
+		answer.Declared = new(*pod.Declared)
+		answer.Declared.Applied = applied
+		expected.ExpectObject(&answer, true, epoch)
+		view := f.world(0).View(parent, expected)
+		if report, _ := Report(view, Plan(view)); report.Phase != want {
+			t.Errorf("the server has the %s template: got %s (%s), want %s", applied, report.Phase, report.Message, want)
 		}
 	}
 }

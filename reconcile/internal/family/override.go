@@ -34,7 +34,7 @@ type Unasked struct {
 // the same as their rows' verdicts.
 func (v *View) override() {
 	clock, entries := &expr.Clock{Now: v.World.Now}, v.Parent.Entries(v.Family, v.World.Now)
-	overridden := map[types.UID]rollup.Member{}
+	overridden := map[types.UID]*rollup.Member{}
 	anyTooLarge := slices.ContainsFunc(v.Others, func(other rollup.Other) bool { return v.tooLarge(other.Row) })
 	for i, m := range v.Members {
 		withheld, err := v.checkFields(m.Row)
@@ -49,19 +49,27 @@ func (v *View) override() {
 			m, err = entries.Override(m, clock)
 		}
 		if v.Members[i], v.ReadErr = m, cmp.Or(v.ReadErr, err); m.Override != nil && v.Declared != nil {
-			overridden[m.Row.UID] = m
+			overridden[m.Row.UID] = &v.Members[i]
 		}
 	}
 	v.Expires = Earliest(v.Expires, clock.Wake)
-	if len(overridden) == 0 {
-		return
+	if len(overridden) > 0 {
+		v.Declared.override(overridden)
 	}
-	for i, row := range v.Declared.Input.Objects {
-		// An expectation may have given it another verdict, which stands.
-		if m, ok := overridden[row.UID]; ok && row.Verdict == m.Row.Verdict {
+}
+
+// override gives the planner's rows the verdicts of their members. The verdict of
+// an expectation stands, since the override has seen the object before its update.
+func (d *Declared) override(members map[types.UID]*rollup.Member) {
+	for i, row := range d.Input.Objects {
+		switch m := members[row.UID]; {
+		case m == nil:
+		case row.Verdict == m.Row.Verdict:
 			judged := *row
 			judged.Verdict = m.Verdict()
-			v.Declared.Input.Objects[i] = &judged
+			d.Input.Objects[i] = &judged
+		case m.State == health.Ready, m.State == health.Succeeded:
+			*m = m.Overridden(rollup.Override{State: row.State, Reason: row.Reason, Message: row.Message})
 		}
 	}
 }
