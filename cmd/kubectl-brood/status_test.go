@@ -35,6 +35,7 @@ func TestRenderPrintsAStatus(t *testing.T) {
 		"a field that fails":               {kind + "    size: ${= parent.spec.size }\n" + parent, 1, `"state":"Pending 0/0"`, "spec.statusTemplate.size: no such key: spec"},
 		"an override of no child's kind":   {strings.Replace(kind, "[{when", "[{kind: Pot, when", 1) + parent, 1, "", `"Pot" is none of spec.childKinds`},
 		"a kind that only a cluster knows": {strings.Replace(kind, "[Pod,", "[Pod, gizmos,", 1) + parent, 0, "", "gives no status until"},
+		"a parent with no name":            {kind + "---\n{apiVersion: x.io/v1, kind: X}", 1, "", "is no valid name"},
 		"left alone":                       {kind + "  when: has(parent.spec)\n" + parent, 0, "", "leaves it alone"},
 		"a child given twice":              {kind + parent + pod("a", "") + pod("a", ""), 1, "", "give each object once"},
 		"no childKinds":                    {kindHead + "  statusTemplate: {a: '${= children[0].object }'}", 1, "", "needs spec.childKinds"},

@@ -56,6 +56,12 @@ func (c Cluster) statuses(ctx context.Context, d manifest.Document, kind *v1alph
 		if !isParent(other) {
 			continue
 		}
+		if err := checkName(object); err != nil {
+			if !declares { // else it was reported with the children
+				results = append(results, failed(other, err))
+			}
+			continue
+		}
 		status, hasChildren, err := offline.Status(ctx, object)
 		if declares && !hasChildren {
 			continue
@@ -92,6 +98,9 @@ func (c Cluster) files(parent schema.GroupVersionKind, childKinds []string, all 
 			object.SetNamespace("")
 		} else if object.GetNamespace() == "" {
 			object.SetNamespace(c.Namespace)
+		}
+		if object.GetName() == "" && object.GetGenerateName() != "" {
+			object.SetName(fmt.Sprintf("%s%05d", object.GetGenerateName(), len(files.Objects)))
 		}
 		name := nameOf(object.GroupVersionKind().GroupKind(), object.GetNamespace(), object.GetName())
 		object.SetUID(cmp.Or(object.GetUID(), types.UID(name)))
