@@ -74,6 +74,8 @@ type Input struct {
 type Memory struct {
 	// Phase is that of the last status written, which a template may not show.
 	Phase v1alpha1.State
+	// feedback is how long the last sync waited for its own status to be read.
+	feedback time.Duration
 	hookMemory
 }
 
@@ -134,11 +136,13 @@ func (x Decider) Decide(ctx context.Context, in Input) *Decision {
 	if d.adopting || x.manages && !d.keepResult(in.View) {
 		return d
 	}
-	if _, err := in.Parent.Observed(); err != nil {
+	observed, err := in.Parent.Observed()
+	if err != nil {
 		d.Problem = problem.New(problem.ReasonStatusRefused, "%v", err)
 		return d
 	}
 	x.author.decide(ctx, in, d)
+	d.followStatus(in, observed)
 	return d
 }
 

@@ -7,6 +7,7 @@ import (
 	"brood.dev/brood/reconcile/internal/expr"
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/plan"
+	"brood.dev/brood/reconcile/internal/problem"
 	"brood.dev/brood/reconcile/internal/rollup"
 )
 
@@ -46,6 +47,10 @@ func memberOf(instance plan.Member, namespace string, seen *rollup.Member) rollu
 	m := rollup.Member{
 		Kind: instance.Ref.Kind, Namespace: namespace, Name: instance.Ref.Name, Step: instance.Key.Child, Row: instance.Object,
 		State: instance.State, Reason: instance.Reason, Message: instance.Message, Nature: instance.Nature,
+	}
+	// The object that has taken a name does exist.
+	if instance.Uncreated && instance.Reason != problem.ReasonNameTaken {
+		m.Uncreated = instance.Key.String()
 	}
 	switch {
 	case seen == nil:

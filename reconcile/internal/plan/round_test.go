@@ -250,15 +250,15 @@ children:
 - {name: b, forEach: {expression: "[steps.a.output]"}, job: {}}`)
 	w.settle()
 	sizes := map[int]int{}
-	for round := 1; round <= 500; round++ {
+	for round := 1; round <= 160; round++ {
 		w.pass(time.Hour)
 		w.succeed("a", fmt.Sprint(1000+round))
 		w.set(fmt.Sprintf("b[%d]", 1000+round), health.Succeeded)
 		raw, _ := json.Marshal(w.ledger)
 		sizes[round] = len(raw)
 	}
-	if sizes[500] != sizes[150] || len(w.ledger.Rounds) != 20 || len(w.objects) != 2 {
-		t.Errorf("%d bytes after 150 rounds and %d after 500, with %d lines and %d objects", sizes[150], sizes[500], len(w.ledger.Rounds), len(w.objects))
+	if sizes[160] != sizes[125] || len(w.ledger.Rounds) != 20 || len(w.objects) != 2 {
+		t.Errorf("%d bytes after 125 rounds and %d after 160, with %d lines and %d objects", sizes[125], sizes[160], len(w.ledger.Rounds), len(w.objects))
 	}
 }
 

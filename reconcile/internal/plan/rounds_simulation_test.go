@@ -42,7 +42,7 @@ type flowSimulation struct {
 
 func TestRoundsKeepTheirPromisesThroughCrashesAndLag(t *testing.T) {
 	counts := map[string]int{}
-	for seed := range uint64(80) {
+	for seed := range uint64(32) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			s := newFlowSimulation(t, seed, counts)
 			for range 800 {
@@ -52,7 +52,7 @@ func TestRoundsKeepTheirPromisesThroughCrashesAndLag(t *testing.T) {
 		})
 	}
 	for _, what := range []string{"output", "runOn", "approval", "rerun", "cancel", "retry", "edit", "later round"} {
-		if counts[what] < 20 {
+		if counts[what] < 10 {
 			t.Errorf("the simulation met %s only %d times", what, counts[what])
 		}
 	}

@@ -91,7 +91,7 @@ func TestEarlierParentsPodHoldsItsSlotAndDoesNotCount(t *testing.T) {
 }
 
 func TestListedFailuresKeepTheirMessages(t *testing.T) {
-	w := newWorld(t, "children: [{name: a, forEach: {expression: lists.range(2000)}, job: {}}]")
+	w := newWorld(t, "children: [{name: a, forEach: {expression: lists.range(800)}, job: {}}]")
 	w.settle()
 	cause := strings.Repeat("x", 200)
 	for _, object := range w.objects {

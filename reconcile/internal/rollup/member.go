@@ -26,6 +26,8 @@ type Member struct {
 	Since int64
 	// Step is the name under which it was declared, if it was.
 	Step string
+	// Uncreated names the step, with its item, while its object has yet to exist.
+	Uncreated string
 	// Latest is the object of a declared child whose state is not that of its row.
 	Latest *index.Child
 	// Override is set if the parent has had its own say.
@@ -58,7 +60,7 @@ func (m Member) String() string {
 	if m.Via != nil {
 		via = m.Via.Resource.Kind + "/" + m.Via.Name
 	}
-	return join(m.Kind.Kind+"/"+m.Name, via, m.Reason, m.Message)
+	return join(cmp.Or(m.Uncreated, m.Kind.Kind+"/"+m.Name), via, m.Reason, m.Message)
 }
 
 func join(parts ...string) string {

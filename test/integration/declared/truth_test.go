@@ -55,6 +55,23 @@ func TestFailedStepCountsThoughItsWhenReadsThePhase(t *testing.T) {
 	}
 }
 
+func TestChildThatItsOwnStatusTurnsOnAndOffIsSlowed(t *testing.T) {
+	for name, when := range map[string]string{"unless ready": `!= "Ready"`, "while pending": `in ["", "Pending"]`} {
+		t.Run(name, func(t *testing.T) {
+			e := newEnv(t)
+			b := e.start(fewKinds + ",Service")
+			services := e.Record("services")
+			e.Create(harness.Parent("p").With(`spec: {minChildren: 1, children: [{name: door, when: 'parent.?status.?phase.orValue("") %s',
+  template: {apiVersion: v1, kind: Service, spec: {ports: [{port: 80}]}}}]}`, when))
+			e.waitProblem("p", "Degraded", "Contested", "its when or forEach")
+			b.Settle()
+			if n := len(added(services.Changes())); n > 4 || e.Status("p").Phase != "Degraded" {
+				t.Errorf("it was created %d times, and the parent is %+v", n, e.Status("p"))
+			}
+		})
+	}
+}
+
 func TestPodOfAnEarlierParentHoldsItsSlot(t *testing.T) {
 	e, b := setUp(t)
 	e.StartNode(func(*corev1.Pod) node.Behaviour { return node.Behaviour{Action: node.Run, Linger: true} })
@@ -76,5 +93,13 @@ func TestPodOfAnEarlierParentHoldsItsSlot(t *testing.T) {
 	e.Until("the new parent has a Pod", func() bool { return len(added(pods.Changes())) > 1 })
 	if n := mostAtOnce(e.changes(pods, "pods")); n != 1 {
 		t.Errorf("%d Pods ran at once", n)
+	}
+}
+
+func TestMessageNamesTheStepOfAnObjectThatDoesNotExistYet(t *testing.T) {
+	e, _ := setUp(t)
+	e.Create(harness.Parent("p").With(`spec: {suspend: true, children: [{name: a, forEach: {items: [eu]}, job: {image: app}}]}`))
+	if s := e.WaitPhase("p", "Suspended"); s.Message != "a[eu]: Suspended: held while the parent is suspended" {
+		t.Errorf("the message is %q", s.Message)
 	}
 }
