@@ -109,7 +109,7 @@ image: ## Build the container image, by default brood:dev
 # Never the current context of ~/.kube/config: the tests delete Brood's Pods.
 # A KUBECONFIG that is merely exported counts only for a cluster of one node.
 .PHONY: e2e
-e2e: ## Install and test Brood in the throw-away cluster that KUBECONFIG names
+e2e: build ## Install and test Brood in the throw-away cluster that KUBECONFIG names
 	@[ -n "$(KUBECONFIG)" ] || { echo "Name a throw-away cluster that has the image $(IMAGE): make e2e KUBECONFIG=FILE" >&2; exit 1; }
 	cd test && $(GO) test -count=1 -v -timeout 30m $(TESTFLAGS) ./e2e -kubeconfig="$(abspath $(KUBECONFIG))" -image=$(IMAGE) $(if $(filter environment,$(origin KUBECONFIG)),-one-node)
 

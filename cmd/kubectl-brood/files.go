@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"brood.dev/brood/cmd/internal/manifest"
 	"brood.dev/brood/cmd/internal/output"
+	"brood.dev/brood/reconcile/inspect"
 )
 
 // files are the -f and -R of every command that reads manifests.
@@ -36,6 +38,32 @@ func (f *files) read(cmd *cobra.Command, args []string) ([]manifest.Document, er
 		return nil, cmp.Or(err, errors.New("the input holds no objects"))
 	}
 	return documents, err
+}
+
+// refs names the objects of the files. One bad document fails them all, or a
+// wait could end well with an object unseen.
+func (f *files) refs(cmd *cobra.Command, args []string, namespace string) (refs []inspect.Ref, _ error) {
+	documents, err := f.read(cmd, args)
+	for _, d := range documents {
+		kind := d.Object.GroupVersionKind()
+		if d.Object.GetName() == "" {
+			err = errors.Join(err, fmt.Errorf("%s: this %s has no metadata.name: give what kubectl create -o yaml printed", d.Position, kind.Kind))
+		}
+		refs = append(refs, inspect.Ref{APIGroup: kind.Group, Kind: kind.Kind, Namespace: cmp.Or(d.Object.GetNamespace(), namespace), Name: d.Object.GetName()})
+	}
+	return refs, err
+}
+
+// name is a short one for all the files.
+func (f *files) name(args []string) string {
+	name := filepath.Base(f.paths[0])
+	if f.paths[0] == "-" {
+		name = "stdin"
+	}
+	if more := len(f.paths) + len(args) - 1; more > 0 {
+		name += fmt.Sprint("+", more)
+	}
+	return name
 }
 
 func describe(d manifest.Document) string {

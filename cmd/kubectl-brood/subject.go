@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 
@@ -28,12 +31,19 @@ type subject struct {
 	cluster
 	configPaths []string
 	explain     bool
+
+	// files is nil if the command works on parents alone, and has none of these flags.
+	files         *files
+	selector      string
+	selectorKinds []string
+	cmd           *cobra.Command
 }
 
 // addSubject lets the command take one further argument, which may be the NAME of KIND NAME.
 func addSubject(cmd *cobra.Command, c cluster) *subject {
-	s := &subject{cluster: c}
+	s := &subject{cluster: c, cmd: cmd}
 	cmd.Flags().StringArrayVar(&s.configPaths, "config", nil, "file or folder of ParentKinds and HealthRules, where you cannot list the cluster's; may be repeated")
+	cmd.Flags().StringSliceVar(&s.selectorKinds, "selector-kinds", nil, "the controller's flag of this name, if it has been set")
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 || len(args) > 2 {
 			return fmt.Errorf("name one object, as in %s", strings.TrimSuffix(cmd.UseLine(), " [flags]"))
@@ -44,25 +54,60 @@ func addSubject(cmd *cobra.Command, c cluster) *subject {
 	return s
 }
 
-// follow is inspect.Follow for NAME, KIND/NAME or KIND NAME, until visit is done or fails.
+// addAnySubject is addSubject for a command that also takes any other object, -l or -f.
+func addAnySubject(cmd *cobra.Command, c cluster) *subject {
+	s := addSubject(cmd, c)
+	s.files = addFileFlags(cmd)
+	cmd.Flags().StringVarP(&s.selector, "selector", "l", "", "label selector, such as app=shop, among every kind in the namespace")
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		byLabel, byFile := cmd.Flags().Changed("selector"), len(s.files.paths) > 0
+		switch {
+		case byLabel && (byFile || len(args) > 0):
+			return errors.New("-l looks among every kind, and goes with neither a name nor -f")
+		case !byLabel && !byFile && (len(args) == 0 || len(args) > 2):
+			return fmt.Errorf("name one object, as in %s deploy/web, or several with -l SELECTOR or -f FILE", cmd.CommandPath())
+		}
+		return nil
+	}
+	return s
+}
+
+// query reads NAME, KIND/NAME or KIND NAME, or else -l or -f.
+func (s *subject) query(args []string, namespace string) (q inspect.Query, err error) {
+	q = inspect.Query{Namespace: namespace, AnyObject: s.files != nil, Memberships: s.explain, Events: s.explain, SelectorKinds: s.selectorKinds}
+	if q.ParentKinds, q.HealthRules, err = manifest.Config(s.configPaths); err != nil {
+		return q, err
+	}
+	switch {
+	case s.files != nil && len(s.files.paths) > 0:
+		q.Name = s.files.name(args)
+		q.Objects, err = s.files.refs(s.cmd, args, namespace)
+	case len(args) == 0:
+		if q.Selector, err = labels.Parse(s.selector); err != nil {
+			err = fmt.Errorf("-l %q is no selector: %w", s.selector, err)
+		} else if q.Selector.Empty() {
+			err = errors.New("-l is empty, and would select everything: give a selector such as app=shop")
+		}
+	default:
+		q.Name = strings.Join(args, "/")
+		kind, name, hasKind := strings.Cut(q.Name, "/")
+		if hasKind {
+			q.Kind, q.Name = kind, name
+		}
+		if q.Name == "" || hasKind && kind == "" || strings.Contains(q.Name, "/") {
+			err = fmt.Errorf("%q names no single object: write NAME or KIND/NAME", strings.Join(args, " "))
+		}
+	}
+	return q, err
+}
+
+// follow is inspect.Follow, until visit is done or fails.
 func (s *subject) follow(ctx context.Context, args []string, visit func(*inspect.Sight) (done bool, err error)) error {
-	query := inspect.Query{Name: strings.Join(args, "/"), Memberships: s.explain, Events: s.explain}
-	kind, name, hasKind := strings.Cut(query.Name, "/")
-	if hasKind {
-		query.Kind, query.Name = kind, name
-	}
-	if query.Name == "" || hasKind && kind == "" || strings.Contains(query.Name, "/") {
-		return fmt.Errorf("%q names no single object: write NAME or KIND/NAME", strings.Join(args, " "))
-	}
-	var err error
-	if query.ParentKinds, query.HealthRules, err = manifest.Config(s.configPaths); err != nil {
+	config, namespace, unconfigured := s.config()
+	query, err := s.query(args, namespace)
+	if err = cmp.Or(err, unconfigured); err != nil {
 		return err
 	}
-	config, namespace, err := s.config()
-	if err != nil {
-		return err
-	}
-	query.Namespace = namespace
 	var failure error
 	if err := inspect.Follow(ctx, config, query, func(sight *inspect.Sight) bool {
 		var done bool

@@ -14,12 +14,13 @@ import (
 
 func newTreeCommand(c cluster) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "tree [KIND/]NAME",
-		Short: "Show a parent's children, their descendants and nested parents",
+		Use:   "tree ([KIND/]NAME | -l SELECTOR | -f FILE)",
+		Short: "Show a parent or any other object, with all that is below it",
 		Example: `  kubectl brood tree nightly -w
+  kubectl brood tree deploy/web
   kubectl brood tree imagejob/cats -o mermaid`,
 	}
-	subject, format := addSubject(cmd, c), addFormatFlag(cmd, "text", "json", "mermaid")
+	subject, format := addAnySubject(cmd, c), addFormatFlag(cmd, "text", "json", "mermaid")
 	watch := cmd.Flags().BoolP("watch", "w", false, "keep it up to date until Ctrl-C")
 	all := cmd.Flags().Bool("all", false, "fold, hide and wrap nothing")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -47,7 +48,7 @@ func newTreeCommand(c cluster) *cobra.Command {
 			}
 			_, err := io.WriteString(out, text)
 			if !format.json() {
-				cmd.PrintErr(show.Notes(sight, style))
+				cmd.PrintErr(show.Notes(sight, style), show.NotParent(sight, style))
 			}
 			return !*watch, err
 		})

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -24,7 +25,10 @@ func (r *referee) verdict(sight *inspect.Sight) (done bool, failure error) {
 	if err := sight.Invalid(); err != nil {
 		return true, err
 	}
-	overdue, parent := r.overdue(sight), sight.Family
+	overdue, parent := r.overdue(sight), cmp.Or(sight.Family, &inspect.ParentInfo{})
+	if at := slices.IndexFunc(sight.Children, (*inspect.Node).Forbidden); at >= 0 {
+		return true, fmt.Errorf("%s: %s", sight.Children[at].Ref, sight.Children[at].Message)
+	}
 	switch round := parent.Round; {
 	case parent.Lagging, parent.RoundRequested, round != nil && round.Result == "":
 	case round != nil && round.Result == v1alpha1.StateFailed:
@@ -44,7 +48,7 @@ func (r *referee) overdue(sight *inspect.Sight) (err error) {
 	}
 	isDegraded := func(n *inspect.Node) bool { return n.State == v1alpha1.StateDegraded && n.Ignored == "" }
 	suspects := sight.Children
-	if !slices.ContainsFunc(suspects, isDegraded) {
+	if sight.Family == nil || !slices.ContainsFunc(suspects, isDegraded) {
 		suspects = []*inspect.Node{sight.Node}
 	}
 	since := map[inspect.Ref]time.Time{}

@@ -22,16 +22,17 @@ var errTimedOut = errors.New("timed out")
 
 func newWaitCommand(c cluster) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "wait [KIND/]NAME",
-		Short: "Show progress until a parent is Ready, Succeeded or Failed",
-		Long: `Show progress until a parent is Ready, Succeeded or Failed.
+		Use:   "wait ([KIND/]NAME | -l SELECTOR | -f FILE)",
+		Short: "Show progress until a parent, or any other objects, are Ready, Succeeded or Failed",
+		Long: `Show progress until a parent, or any other objects, are Ready, Succeeded or Failed.
 
 The exit status is 0 for Ready and Succeeded, 1 for Failed or any error, and 2 if
 --timeout passes first. Unless it is 0, the causes are printed. A round that is
 under way or asked for is waited for, and the status is 1 if the latest has failed.`,
-		Example: `  kubectl apply -f nightly.yaml && kubectl brood wait nightly --timeout 30m`,
+		Example: `  kubectl apply -f nightly.yaml && kubectl brood wait nightly --timeout 30m
+  helm get manifest shop | kubectl brood wait -f - --fail-after 2m`,
 	}
-	subject, format := addSubject(cmd, c), addFormatFlag(cmd, "text", "json")
+	subject, format := addAnySubject(cmd, c), addFormatFlag(cmd, "text", "json")
 	timeout := cmd.Flags().Duration("timeout", 0, "give up after this long, such as 90s or 30m; 0 is never")
 	failAfter := cmd.Flags().Duration("fail-after", 0, "fail once something has been Degraded for this long; by default, never")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -58,6 +59,8 @@ under way or asked for is waited for, and the status is 1 if the latest has fail
 		}
 		if errors.Is(err, errTimedOut) || w.failed {
 			fmt.Fprint(w.out, "\n", show.Why(w.sight, w.out.style()))
+		} else {
+			cmd.PrintErr(show.NotParent(w.sight, w.out.style()))
 		}
 		if !w.noted {
 			cmd.PrintErr(show.Notes(w.sight, w.out.style()))
@@ -90,7 +93,7 @@ type progress struct {
 }
 
 func (w *waiter) see(sight *inspect.Sight) (done bool, err error) {
-	if w.sight == nil || !sight.Family.Lagging && sight.State != v1alpha1.StateUnknown {
+	if w.sight == nil || (sight.Family == nil || !sight.Family.Lagging) && sight.State != v1alpha1.StateUnknown {
 		w.sure, w.noted = sight.Now, false
 	}
 	w.sight = sight
@@ -104,7 +107,8 @@ func (w *waiter) see(sight *inspect.Sight) (done bool, err error) {
 
 func (w *waiter) say() (err error) {
 	sight, style := w.sight, w.out.style()
-	now := progress{sight.Ref, sight.State, sight.Family.Progress, sight.Message}
+	now := progress{Ref: sight.Ref, Phase: sight.State}
+	now.Progress, now.Message = show.ProgressOf(sight.Node)
 	notes := ""
 	if sight.Now.Sub(w.sure) > doubtTime {
 		notes = show.Notes(sight, style)

@@ -12,12 +12,13 @@ import (
 
 func newWhyCommand(c cluster) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "why [KIND/]NAME",
-		Short: "Explain why a parent is not ready, or why a child is or is not counted",
+		Use:   "why ([KIND/]NAME | -l SELECTOR | -f FILE)",
+		Short: "Explain why a parent or any other object is not ready, and whether it is counted",
 		Example: `  kubectl brood why nightly
-  kubectl brood why pod/load-x7k`,
+  kubectl brood why deploy/web
+  kubectl brood why -l app.kubernetes.io/instance=shop`,
 	}
-	subject, format := addSubject(cmd, c), addFormatFlag(cmd, "text", "json")
+	subject, format := addAnySubject(cmd, c), addFormatFlag(cmd, "text", "json")
 	subject.explain = true
 	tail := cmd.Flags().Uint16("tail", 10, "lines to show of a failed container's log; 0 reads no log")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -1,7 +1,6 @@
 package inspect
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -33,24 +32,27 @@ var ignored = map[rollup.Role]string{
 	rollup.Itself:      "it is the parent itself",
 }
 
-// root fills in a node for a parent, and everything below it.
-func (l *look) root(ctx context.Context, node *Node, parent *parentkind.Parent) error {
+// root returns the node of a parent, with everything below it.
+func (l *look) root(ctx context.Context, parent *parentkind.Parent) (*Node, error) {
+	view, err := l.view(ctx, parent)
+	if err != nil {
+		return nil, err
+	}
+	return l.rootOf(ctx, view)
+}
+
+func (l *look) rootOf(ctx context.Context, view *family.View) (*Node, error) {
+	parent := view.Parent
 	created := (&unstructured.Unstructured{Object: parent.Content}).GetCreationTimestamp()
-	*node = Node{Ref: refOf(parent.Object.Kind, parent.NamespacedName), Created: created.UTC(), uid: parent.UID}
-	summary, err := l.family(ctx, node, parent)
+	node := &Node{Ref: refOf(parent.Object.Kind, parent.NamespacedName), Created: created.UTC(), uid: parent.UID}
+	summary, err := l.family(ctx, node, view)
 	node.State, node.Message = summary.Phase, summary.Message
-	l.addOwned(node)
-	return err
+	return node, err
 }
 
 // family gives a parent's node its children, and returns what they come to.
-func (l *look) family(ctx context.Context, node *Node, parent *parentkind.Parent) (v1alpha1.Summary, error) {
-	l.wanted.add(&l.wanted.labels, parent.Kind.Label)
-	l.wanted.add(&l.wanted.namespaces, parent.ChildNamespaces...)
-	view, err := l.view(ctx, parent)
-	if err != nil {
-		return v1alpha1.Summary{}, err
-	}
+func (l *look) family(ctx context.Context, node *Node, view *family.View) (v1alpha1.Summary, error) {
+	parent := view.Parent
 	planned := decide.Plan(view)
 	l.views[parent.UID], l.plans[parent.UID] = view, planned
 	report, _ := decide.Report(view, planned)
@@ -67,15 +69,18 @@ func (l *look) family(ctx context.Context, node *Node, parent *parentkind.Parent
 	summary, children := l.weigh(node.Family, view, planned, report.Summary, children)
 	node.Family.Progress = summary.Progress
 
+	node.Family.Selection, node.Family.NotLookedAt = l.selectionOf(parent)
+	if len(summary.Problems) > 0 {
+		worst := summary.Problems[0]
+		node.Family.Worst = Ref{worst.APIGroup, worst.Kind, worst.Namespace, worst.Name}
+	}
 	for _, child := range children {
-		if l.parentKind(child.GroupKind()) == nil {
-			continue
+		if err := l.nest(ctx, child); err != nil {
+			return summary, err
 		}
-		nested, _ := l.parent(child.GroupKind(), types.NamespacedName{Namespace: child.Namespace, Name: child.Name})
-		if nested != nil && nested.UID == child.uid && l.views[nested.UID] == nil && child.Ignored == "" {
-			if _, err := l.family(ctx, child, nested); err != nil {
-				return summary, err
-			}
+		// A stand-in has no status to lag, so its children's are what a wait must go by.
+		if parent.UID == standInUID && child.Family != nil && child.Family.Lagging {
+			node.Family.Lagging = true
 		}
 	}
 	// What a nested parent controls may be in both families.
@@ -86,9 +91,43 @@ func (l *look) family(ctx context.Context, node *Node, parent *parentkind.Parent
 	return summary, nil
 }
 
+// nest gives a child that is a parent its own family, unless that has been looked at.
+func (l *look) nest(ctx context.Context, child *Node) error {
+	if l.parentKind(child.GroupKind()) == nil || child.Ignored != "" {
+		return nil
+	}
+	l.wanted.add(&l.wanted.namespaces, child.Namespace)
+	nested, _ := l.parent(child.GroupKind(), types.NamespacedName{Namespace: child.Namespace, Name: child.Name})
+	if nested == nil || nested.UID != child.uid || l.views[nested.UID] != nil {
+		return nil
+	}
+	view, err := l.view(ctx, nested)
+	if err == nil {
+		_, err = l.family(ctx, child, view)
+	}
+	return err
+}
+
+// selectionOf says what a parent selects, if anything, and among which kinds it does not.
+func (l *look) selectionOf(parent *parentkind.Parent) (selection string, notLookedAt []string) {
+	if selection = parent.Selection(); selection == "" || parent.UID == standInUID {
+		return "", nil
+	}
+	for _, resource := range l.childKinds(l.allKinds()) {
+		if !parent.Kind.Covers(resource.GroupKind()) {
+			notLookedAt = append(notLookedAt, resource.GroupKind().String())
+		}
+	}
+	slices.Sort(notLookedAt)
+	return selection, notLookedAt
+}
+
 // view returns a parent's family as the controller would see it.
 func (l *look) view(ctx context.Context, parent *parentkind.Parent) (*family.View, error) {
+	l.wanted.add(&l.wanted.labels, parent.Kind.Label)
+	l.wanted.add(&l.wanted.namespaces, parent.ChildNamespaces...)
 	view := l.world().View(parent, nil)
+	l.wanted.open(view.Wants, nil)
 	// Until the family's watches have started, every owner seems to be unindexed.
 	for view.Unsettled() && !l.wanted.grown {
 		owners, err := lookup.Owners(ctx, l.live, view)
@@ -104,17 +143,19 @@ func (l *look) view(ctx context.Context, parent *parentkind.Parent) (*family.Vie
 	if l.index.Apply(refusalsOf(view)); view.Declared != nil {
 		view = l.world().View(parent, nil)
 	}
+	l.wanted.open(view.Wants, nil)
 	return view, nil
 }
 
-// arrange hangs every labelled object under the member that it descends from.
+// arrange hangs every object of a family under the member that it descends from.
 func arrange(view *family.View, members []rollup.Member) (top []*Node) {
 	nodes := make(map[Ref]*Node, len(view.Rows))
 	for _, row := range view.Rows {
-		nodes[refOfRow(row)] = nodeOf(row)
+		nodes[refOfRow(row)] = nodeOf(view, row)
 	}
-	for _, other := range view.Others {
-		nodes[refOfRow(other.Row)] = nodeOf(other.Row)
+	others := slices.Concat(view.Others, view.Causes)
+	for _, other := range others {
+		nodes[refOfRow(other.Row)] = nodeOf(view, other.Row)
 	}
 	at := func(row *index.Child) *Node { return nodes[refOfRow(row)] }
 	counted := map[*Node]bool{}
@@ -125,16 +166,24 @@ func arrange(view *family.View, members []rollup.Member) (top []*Node) {
 		if existing := nodes[node.Ref]; existing != nil && !counted[existing] {
 			node = existing
 		}
+		if m.Via != nil {
+			node.Cause = at(m.Via)
+		} else if m.Row != nil && node.Reason == m.Reason && (node.State == v1alpha1.StateDegraded || m.Reason != m.Row.Reason) {
+			node.Cause = node
+		}
 		node.State, node.Reason, node.Message = status.State, status.Reason, status.Message
 		counted[node], top = true, append(top, node)
 	}
 	for _, m := range view.Members {
+		if m.Row == nil {
+			continue // a named object that is not there
+		}
 		if node := at(m.Row); !counted[node] {
 			node.Ignored, node.Leftover = "it is an earlier try, and only the latest counts", true
 			top = append(top, node)
 		}
 	}
-	for _, other := range view.Others {
+	for _, other := range others {
 		node := at(other.Row)
 		if counted[node] || other.Role == rollup.Itself {
 			continue
@@ -162,6 +211,9 @@ func (l *look) weigh(info *ParentInfo, view *family.View, planned *plan.Plan, se
 	if view.Declared != nil {
 		l.needed[family.HistoryKind.GroupKind()] = true
 	}
+	if parent.UID == standInUID {
+		return seen, children
+	}
 	if source := parent.Kind.Source; source != nil && (source.Spec.StatusTemplate != nil || source.Spec.Hook != nil) {
 		info.Lagging = parent.Behind()
 		return seen, children
@@ -175,7 +227,8 @@ func (l *look) weigh(info *ParentInfo, view *family.View, planned *plan.Plan, se
 
 	secondHand := view.Blind != nil || l.gap(config.HealthRules.GroupKind(), "") != nil && len(l.query.HealthRules) == 0
 	// With work due, Unknown means that the controller cannot store the history or does not watch a kind.
-	stuck := written.Phase == v1alpha1.StateUnknown && planned != nil && (planned.Changed || len(planned.Actions) > 0)
+	// With a selector, it may have those turned off.
+	stuck := written.Phase == v1alpha1.StateUnknown && (planned != nil && (planned.Changed || len(planned.Actions) > 0) || parent.Selector != nil)
 	for _, problem := range written.Problems {
 		ref := Ref{problem.APIGroup, problem.Kind, problem.Namespace, problem.Name}
 		at := slices.IndexFunc(children, func(n *Node) bool { return n.Ref == ref && n.Ignored == "" })
@@ -206,13 +259,10 @@ func refOfRow(row *index.Child) Ref {
 	return Ref{row.Resource.Group, row.Resource.Kind, row.Namespace, row.Name}
 }
 
-func nodeOf(row *index.Child) *Node {
+func nodeOf(view *family.View, row *index.Child) *Node {
+	verdict := view.VerdictOf(row, view.World.Now)
 	return &Node{
 		Ref: refOfRow(row), Created: time.Unix(row.Created, 0).UTC(), uid: row.UID,
-		State: v1alpha1.State(row.State), Reason: row.Reason, Message: row.Message,
+		State: v1alpha1.State(verdict.State), Reason: verdict.Reason, Message: verdict.Message,
 	}
-}
-
-func compareNodes(a, b *Node) int {
-	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 }

@@ -5,16 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/config"
+	"brood.dev/brood/reconcile/internal/demand"
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/kube"
 	"brood.dev/brood/reconcile/internal/parentkind"
@@ -29,17 +31,24 @@ const (
 	lookupQPS  = 200
 )
 
-// Query names an object to follow.
+// Query names an object to follow, or some objects.
 type Query struct {
 	// Kind is in any of kubectl's spellings. Empty stands for every kind of parent.
 	Kind, Namespace, Name string
-	// Memberships asks whose child the object is. Without it, it must be a parent.
+	// Selector or Objects stand in the place of Kind. Name then says where the objects are listed.
+	Selector labels.Selector
+	Objects  []Ref
+	// AnyObject lets the object be one that is no parent.
+	AnyObject bool
+	// Memberships asks whose child the object is.
 	Memberships bool
 	// Events lets each sight cost a list of the parent's Events, to find its Trouble.
 	Events bool
 	// ParentKinds and HealthRules come before those of the cluster.
 	ParentKinds []v1alpha1.ParentKind
 	HealthRules []v1alpha1.HealthRule
+	// SelectorKinds is the controller's setting of that name.
+	SelectorKinds []string
 }
 
 // Follow shows visit the object once everything has been listed, and again after
@@ -54,7 +63,6 @@ func Follow(ctx context.Context, config *rest.Config, query Query, visit func(*S
 		return err
 	}
 	defer s.watches.Stop()
-	defer s.ownedWatches.Stop()
 	var background sync.WaitGroup
 	defer background.Wait()
 	defer cancel()
@@ -65,7 +73,7 @@ func Follow(ctx context.Context, config *rest.Config, query Query, visit func(*S
 			return err
 		}
 		if first {
-			background.Go(func() { watch.NewDiscovery(s.reader, s.adopt).Run(ctx, s.currentCatalog()) })
+			background.Go(func() { watch.NewDiscovery(s.reader, s.adopt).Run(ctx, s.catalog.Load()) })
 		}
 		select {
 		case <-ctx.Done():
@@ -76,46 +84,28 @@ func Follow(ctx context.Context, config *rest.Config, query Query, visit func(*S
 }
 
 // session is the controller's watches and index, narrowed to what one object
-// turns out to need. But for adopt and the watches' sinks, it is for one goroutine.
+// turns out to need. But for adopt and ingest, it is for one goroutine.
 type session struct {
 	query  Query
 	reader *watch.Client
 	live   *kube.Client
 
-	index   *index.Index
-	watches *watch.Set[index.Row]
-	// owned holds Pods and their controllers, whatever their labels.
-	owned        *index.Index
-	ownedWatches *watch.Set[index.Row]
-	changed      chan struct{}
-	expansions   *family.Expansions
+	index      *index.Index
+	watches    *watch.Set[index.Row]
+	demand     *demand.Registry
+	changed    chan struct{}
+	expansions *family.Expansions
+	catalog    atomic.Pointer[watch.Catalog]
 
-	mu      sync.Mutex
-	catalog *watch.Catalog
-
-	// wanted only grows. The resolver is for its namespaces.
+	// The resolver is for the namespaces that are wanted.
 	wanted   wants
 	resolver *config.Resolver
 	// seen is true once the object has been found.
 	seen bool
 }
 
-// wants is what must be watched. The namespace "*" is all of them.
-type wants struct {
-	namespaces, labels, ownedIn []string
-	grown                       bool
-}
-
-func (w *wants) add(list *[]string, values ...string) {
-	for _, value := range values {
-		if value != "" && !slices.Contains(*list, value) {
-			*list, w.grown = append(*list, value), true
-		}
-	}
-}
-
 func connect(ctx context.Context, config *rest.Config, query Query) (*session, error) {
-	s := &session{query: query, index: index.New(), owned: index.New(), changed: make(chan struct{}, 1), expansions: family.NewExpansions()}
+	s := &session{query: query, index: index.New(), demand: demand.NewRegistry(func() {}), changed: make(chan struct{}, 1), expansions: family.NewExpansions()}
 	var err error
 	if s.reader, err = watch.NewClient(config); err != nil {
 		return nil, fmt.Errorf("the kubeconfig cannot be used: %w", err)
@@ -136,39 +126,29 @@ func connect(ctx context.Context, config *rest.Config, query Query) (*session, e
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the API server at %s: %w", config.Host, err)
 	}
-	if _, installed := catalog.Version(parentkind.Builtin); !installed {
-		return nil, fmt.Errorf("the CRD parents.brood.dev is not installed at %s: install Brood, or choose another cluster with --context", config.Host)
+	if _, installed := catalog.Version(parentkind.Builtin); !installed && query.Kind == "" && query.Selector == nil && query.Objects == nil {
+		return nil, fmt.Errorf("the CRD parents.brood.dev is not installed at %s: name any other object as KIND/NAME, install Brood, or choose another cluster with --context", config.Host)
 	}
-	s.watches, s.ownedWatches = watch.NewSet(s.reader, s.sink(s.index)), watch.NewSet(s.reader, s.sink(s.owned))
+	s.watches, s.wanted.filters = watch.NewSet(s.reader, s.ingest), map[watch.Source]filter{}
 	s.adopt(catalog)
 	s.wanted.add(&s.wanted.namespaces, query.Namespace)
 	return s, nil
 }
 
-func (s *session) sink(into *index.Index) func(index.Event) {
-	return func(event index.Event) {
-		if stateChanged := into.Apply(event); stateChanged || len(event.Changes) > 0 {
-			select {
-			case s.changed <- struct{}{}:
-			default:
-			}
+func (s *session) ingest(event index.Event) {
+	if stateChanged := s.index.Apply(event); stateChanged || len(event.Changes) > 0 {
+		select {
+		case s.changed <- struct{}{}:
+		default:
 		}
 	}
 }
 
 func (s *session) adopt(catalog *watch.Catalog) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.catalog = catalog
+	s.catalog.Store(catalog)
 	for _, event := range family.DoubtEvents(s.index.Snapshot(), catalog, time.Now()) {
-		s.sink(s.index)(event)
+		s.ingest(event)
 	}
-}
-
-func (s *session) currentCatalog() *watch.Catalog {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.catalog
 }
 
 func (s *session) awaitChange(ctx context.Context, longest time.Duration) {
@@ -180,19 +160,20 @@ func (s *session) awaitChange(ctx context.Context, longest time.Duration) {
 }
 
 // settledSight looks until a look asks for nothing more to be watched. Each can
-// reveal a nested parent, with another label and other namespaces.
+// reveal a nested parent, with another label and other namespaces, or a child that needs explaining.
 func (s *session) settledSight(ctx context.Context) (*Sight, error) {
 	for ctx.Err() == nil {
 		snapshot, grown := s.index.Snapshot(), s.wanted.grown
-		set := s.converge(ctx, snapshot)
+		set := s.updateWatches(ctx, snapshot)
 		if grown {
 			continue
 		}
 		// The set-up is right only if the snapshot that it came from was filled.
-		if s.unfilled(snapshot, set) || s.unfilled(s.index.Snapshot(), set) {
+		if s.filling(snapshot, set) || s.filling(s.index.Snapshot(), set) {
 			s.awaitChange(ctx, tick)
 			continue
 		}
+		s.wanted.onDemand.Subjects = nil
 		sight, err := (&look{session: s, setup: set, now: time.Now()}).sight(ctx)
 		if !s.wanted.grown && ctx.Err() == nil {
 			s.seen = true
@@ -200,27 +181,4 @@ func (s *session) settledSight(ctx context.Context) (*Sight, error) {
 		}
 	}
 	return nil, ctx.Err()
-}
-
-func (s *session) converge(ctx context.Context, snapshot index.Snapshot) *config.Setup {
-	if s.wanted.grown {
-		options := config.Options{ParentKinds: s.query.ParentKinds, HealthRules: s.query.HealthRules}
-		if !slices.Contains(s.wanted.namespaces, "*") {
-			options.Namespaces = s.wanted.namespaces
-		}
-		s.resolver, s.wanted.grown = config.NewResolver(options), false
-	}
-	set := s.resolver.Resolve(snapshot, s.currentCatalog())
-	s.watches.Update(ctx, slices.DeleteFunc(slices.Clone(set.Watches), func(spec watch.Spec[index.Row]) bool {
-		return spec.Label != "" && !slices.Contains(s.wanted.labels, spec.Label)
-	}))
-	s.ownedWatches.Update(ctx, ownedSpecs(set.Catalog, s.wanted.ownedIn))
-	return set
-}
-
-func (s *session) unfilled(snapshot index.Snapshot, set *config.Setup) bool {
-	now := time.Now()
-	return slices.ContainsFunc(set.Kinds, func(kind *parentkind.Kind) bool {
-		return family.World{Snapshot: snapshot, Now: now}.Unfilled(kind) > 0
-	}) || family.World{Snapshot: s.owned.Snapshot(), Now: now}.Unconfigured(func(watch.Source) bool { return true }) > 0
 }

@@ -7,10 +7,14 @@ import (
 	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"brood.dev/brood/index"
+	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/config"
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/parentkind"
@@ -30,38 +34,82 @@ type look struct {
 	plans map[types.UID]*plan.Plan
 	// needed holds the kinds that those parents are known to depend on.
 	needed map[schema.GroupKind]bool
+	// objects has the JSON of those that the query names.
+	objects map[types.UID][]byte
 }
 
 func (l *look) world() family.World {
 	return family.World{Snapshot: l.index.Snapshot(), Kinds: l.setup.Kinds, Catalog: l.setup.Catalog, Now: l.now, Expansions: l.expansions}
 }
 
-func (l *look) sight(ctx context.Context) (*Sight, error) {
-	l.views, l.plans, l.needed = map[types.UID]*family.View{}, map[types.UID]*plan.Plan{}, map[schema.GroupKind]bool{}
-	resource, err := l.resource()
-	if err != nil {
-		return nil, err
-	}
-	sight := &Sight{Now: l.now, Resource: resource.GroupVersionResource()}
-	parent, notParent := l.parent(resource.GroupKind(), l.key(resource))
+func (l *look) sight(ctx context.Context) (_ *Sight, err error) {
+	l.views, l.plans = map[types.UID]*family.View{}, map[types.UID]*plan.Plan{}
+	l.needed, l.objects = map[schema.GroupKind]bool{}, map[types.UID][]byte{}
+	sight := &Sight{Now: l.now}
 	switch {
-	case parent != nil:
-		sight.Node = &Node{}
-		if err := l.root(ctx, sight.Node, parent); err != nil {
-			return nil, err
-		}
-		sight.declared, sight.planned = l.views[parent.UID].Declared, l.plans[parent.UID]
-		sight.Trouble = l.trouble(ctx, parent)
-	case !l.query.Memberships:
-		return nil, notParent
-	}
-	if l.query.Memberships {
-		if err := l.addMemberships(ctx, sight, resource, notParent); err != nil {
-			return nil, err
-		}
+	case l.query.Selector != nil:
+		sight.Node, err = l.selected(ctx)
+	case l.query.Objects != nil:
+		sight.Node, err = l.named(ctx, l.query.Name, l.query.Objects)
+	default:
+		err = l.one(ctx, sight)
 	}
 	sight.Unreadable = l.unreadable()
-	return sight, nil
+	return sight, err
+}
+
+// one fills in the sight of the one object that the query names.
+func (l *look) one(ctx context.Context, sight *Sight) error {
+	resource, err := l.resource()
+	if err != nil {
+		return err
+	}
+	sight.Resource = resource.GroupVersionResource()
+	kind, key := resource.GroupKind(), l.key(resource)
+	var object metav1.Object
+	switch parent, notParent := l.parent(kind, key); {
+	case parent != nil:
+		if sight.Node, err = l.root(ctx, parent); err != nil {
+			return err
+		}
+		sight.declared, sight.planned = l.views[parent.UID].Declared, l.plans[parent.UID]
+		sight.Trouble, object = l.trouble(ctx, parent), &unstructured.Unstructured{Object: parent.Content}
+	case !l.query.AnyObject, l.parentKind(kind) != nil && l.index.Snapshot().Object(kind, key) == nil:
+		return notParent
+	default:
+		if sight.Node, object, err = l.object(ctx, refOf(kind, key)); object == nil || err != nil {
+			return err
+		}
+		_, claimed := l.setup.Claimed[kind]
+		if !l.query.Memberships && l.hasFamily(kind, object) {
+			return notParent
+		} else if claimed || !l.query.Memberships && len(l.setup.Kinds) > 0 {
+			sight.NotParent = notParent.Error()
+		}
+	}
+	if !l.query.Memberships {
+		return nil
+	}
+	return l.addMemberships(ctx, sight, resource, object)
+}
+
+// hasFamily reports whether an object that cannot be read as a parent is one all
+// the same. Judged alone, it might be called ready while its children are not.
+func (l *look) hasFamily(kind schema.GroupKind, object metav1.Object) bool {
+	if _, claimed := l.setup.Claimed[kind]; claimed {
+		return l.parentKind(kind) == nil
+	}
+	var written struct {
+		Status struct {
+			Brood *v1alpha1.Summary `json:"brood"`
+		} `json:"status"`
+	}
+	_ = utiljson.Unmarshal(l.objects[object.GetUID()], &written) // another's status may have any form
+	remembered := false
+	for history := range l.index.Snapshot().Objects(family.HistoryKind.GroupKind()) {
+		remembered = remembered || history.Labels[v1alpha1.LabelHistoryOf] == string(object.GetUID())
+	}
+	return (remembered || written.Status.Brood != nil) && l.gap(config.ParentKinds.GroupKind(), "") != nil
 }
 
 func (l *look) key(resource watch.Resource) types.NamespacedName {
@@ -167,7 +215,14 @@ func causeOf(gap *index.Gap) string { return cmp.Or(gap.Cause, "its list has not
 
 func (l *look) unreadable() []Unreadable {
 	var all []Unreadable
-	for gap := range l.index.Snapshot().AllGaps() {
+	snapshot := l.index.Snapshot()
+	gaps := slices.Collect(snapshot.AllGaps())
+	for opened := range snapshot.AllOpened() {
+		if opened.State != watch.Live && opened.Source != family.ViewRole {
+			gaps = append(gaps, &opened.Gap)
+		}
+	}
+	for _, gap := range gaps {
 		all = append(all, Unreadable{
 			Kind: cmp.Or(gap.Kind.Kind, "*") + gap.Kind.String()[len(gap.Kind.Kind):], Namespace: gap.Namespace,
 			Forbidden: gap.State == watch.Forbidden, Cause: causeOf(gap), Needed: l.needed[gap.Kind],

@@ -3,9 +3,7 @@ package inspect
 import (
 	"context"
 	"fmt"
-	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -17,42 +15,64 @@ import (
 	"brood.dev/brood/watch"
 )
 
-// addMemberships says whose child the object is. One that is no parent gets its
-// node from the first family that has it.
-func (l *look) addMemberships(ctx context.Context, sight *Sight, resource watch.Resource, notParent error) error {
-	key := l.key(resource)
-	if sight.Node == nil && l.parentKind(resource.GroupKind()) != nil && l.index.Snapshot().Object(resource.GroupKind(), key) == nil {
-		return notParent
-	}
-	object, err := l.live.Metadata(ctx, resource, key)
-	if apierrors.IsNotFound(err) {
-		return l.missing(resource.GroupKind(), key)
-	} else if err != nil {
+// addMemberships says whose child the object is. One that is no parent is shown
+// as the first parent that counts it sees it.
+func (l *look) addMemberships(ctx context.Context, sight *Sight, resource watch.Resource, object metav1.Object) error {
+	add := func(m Membership, node *Node, err error) error {
+		switch first := len(sight.Memberships) == 0; {
+		case node == nil || !first || sight.Family != nil:
+		case m.Counted:
+			sight.Node = node
+		default:
+			sight.Ignored, sight.Leftover = node.Ignored, node.Leftover
+		}
+		sight.Memberships = append(sight.Memberships, m)
 		return err
 	}
 	for _, kind := range l.setup.Kinds {
-		if _, labelled := object.Labels[kind.Label]; !labelled {
+		if _, labelled := object.GetLabels()[kind.Label]; labelled {
+			if err := add(l.membership(ctx, kind, resource, object)); err != nil {
+				return err
+			}
+		}
+	}
+	for _, parent := range l.selectingParents(object.GetNamespace()) {
+		if parent.UID == object.GetUID() || family.Includes(parent, object) || family.StandingOf(parent, resource.GroupKind(), object) == index.Outside {
 			continue
 		}
-		membership, node, err := l.membership(ctx, kind, resource, object)
-		if err != nil {
+		if err := add(l.selection(ctx, parent, resource, object)); err != nil {
 			return err
 		}
-		sight.Memberships = append(sight.Memberships, membership)
-		if sight.Node == nil {
-			sight.Node = node
-		}
 	}
-	if sight.Node != nil {
-		return nil
-	}
-	sight.Node = &Node{Ref: refOf(resource.GroupKind(), key), Created: object.CreationTimestamp.UTC()}
-	if _, claimed := l.setup.Claimed[resource.GroupKind()]; claimed {
-		sight.Message = notParent.Error()
-	} else if len(sight.Memberships) == 0 {
+	if len(sight.Memberships) == 0 && sight.Family == nil && sight.NotParent == "" && len(l.setup.Kinds) > 0 {
 		sight.Memberships = []Membership{{Because: l.unlabelled(object)}}
 	}
 	return nil
+}
+
+// selectingParents returns those with a selector or `owned` that may reach into a namespace.
+func (l *look) selectingParents(namespace string) (parents []*parentkind.Parent) {
+	for _, kind := range l.setup.Kinds {
+		for object := range l.index.Snapshot().Objects(kind.Resource.GroupKind()) {
+			if object.Namespace != namespace && object.Namespace != "" || kind.Source != nil && !kind.Selects() {
+				continue
+			}
+			if parent, _ := l.parent(object.Kind, object.NamespacedName); parent != nil && parent.Selection() != "" {
+				parents = append(parents, parent)
+			}
+		}
+	}
+	return parents
+}
+
+// selection is membership for a parent whose selector or `owned` the object meets.
+func (l *look) selection(ctx context.Context, parent *parentkind.Parent, resource watch.Resource, object metav1.Object) (Membership, *Node, error) {
+	m := Membership{Parent: new(refOf(parent.Object.Kind, parent.NamespacedName))}
+	node, err := l.place(ctx, &m, parent, object, "it "+parent.Selection(), "which is counted in its stead")
+	if kind := resource.GroupKind(); node == nil && !parent.Kind.Covers(kind) {
+		m.Because = fmt.Sprintf("that parent does not look at the kind %s, though it %s", kind, parent.Selection())
+	}
+	return m, node, err
 }
 
 func (l *look) unlabelled(object metav1.Object) string {
@@ -61,6 +81,9 @@ func (l *look) unlabelled(object metav1.Object) string {
 		because += " (the labels of ParentKinds are not known, as you cannot list them)"
 	} else if len(l.setup.Kinds) > 1 {
 		because += ", nor that of a ParentKind"
+	}
+	if len(l.selectingParents(object.GetNamespace())) > 0 {
+		because += ", and no parent selects it"
 	}
 	if controller := metav1.GetControllerOf(object); controller != nil {
 		because += fmt.Sprintf("; ask about its controller, %s/%s", controller.Kind, controller.Name)
@@ -99,44 +122,38 @@ func (l *look) membership(ctx context.Context, kind *parentkind.Kind, resource w
 		return m, nil, nil
 	}
 
+	node, err := l.place(ctx, &m, parent, object, "it has the label "+kind.Label+"="+ref.Value, "which has the same label and is counted in its stead")
+	return m, node, err
+}
+
+// place looks for the object in a parent's family, and words its membership: by
+// its tie to the parent if it counts, and by its ancestor's if that does.
+func (l *look) place(ctx context.Context, m *Membership, parent *parentkind.Parent, object metav1.Object, tie, ancestorsTie string) (*Node, error) {
 	l.views = map[types.UID]*family.View{}
-	root := &Node{}
-	if err := l.root(ctx, root, parent); err != nil {
-		return m, nil, err
+	root, err := l.root(ctx, parent)
+	if err != nil {
+		return nil, err
 	}
-	for _, child := range root.Children {
-		if path := pathTo(child, object.GetUID()); path != nil {
-			m.Counted, m.Because = placeOf(path, kind.Label+"="+ref.Value)
-			return m, path[len(path)-1], nil
-		}
+	var path []*Node
+	for i := 0; path == nil && i < len(root.Children); i++ {
+		path = root.Children[i].find(func(n *Node) bool { return n.uid == object.GetUID() })
 	}
-	m.Because = "no list that you may make shows it"
-	return m, nil, nil
-}
-
-// placeOf reads the way from a child down to the object.
-func placeOf(path []*Node, label string) (counted bool, because string) {
-	switch top, node := path[0], path[len(path)-1]; {
+	if path == nil {
+		m.Because = "no list that you may make shows it"
+		return nil, nil
+	}
+	top, node := path[0], path[len(path)-1]
+	switch {
 	case node.Ignored != "":
-		return false, node.Ignored
+		m.Because = node.Ignored
 	case top.Ignored != "":
-		return false, fmt.Sprintf("it descends from %s, which is not counted either: %s", top, top.Ignored)
+		m.Because = fmt.Sprintf("it descends from %s, which is not counted either: %s", top, top.Ignored)
 	case node != top:
-		return false, fmt.Sprintf("it descends from %s, which has the same label and is counted in its stead", top)
+		m.Because = fmt.Sprintf("it descends from %s, %s", top, ancestorsTie)
 	case node.Step != nil:
-		return true, "it is the declared child " + node.Step.String()
+		m.Counted, m.Because = true, "it is the declared child "+node.Step.String()
+	default:
+		m.Counted, m.Because = true, tie
 	}
-	return true, "it has the label " + label
-}
-
-func pathTo(node *Node, uid types.UID) []*Node {
-	if node.uid == uid {
-		return []*Node{node}
-	}
-	for _, child := range node.Children {
-		if path := pathTo(child, uid); path != nil {
-			return slices.Insert(path, 0, node)
-		}
-	}
-	return nil
+	return node, nil
 }

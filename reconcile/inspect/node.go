@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"iter"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -20,6 +21,8 @@ type Sight struct {
 	*Node
 	// Trouble is what the controller has reported of a ParentKind's parent.
 	Trouble *Trouble `json:"trouble,omitempty"`
+	// NotParent says why the object is judged by itself, where a ParentKind might have been expected.
+	NotParent string `json:"notParent,omitempty"`
 	// Memberships are filled in if the query asks for them.
 	Memberships []Membership `json:"memberships,omitempty"`
 	Unreadable  []Unreadable `json:"unreadable,omitempty"`
@@ -62,6 +65,9 @@ type Node struct {
 	Leftover bool `json:"leftover,omitempty"`
 	// Override is set if one of its parent's has decided how it counts.
 	Override *Override `json:"override,omitempty"`
+	// Cause is the object whose trouble the parent's status gives as that of this
+	// child: a descendant, or the child itself. It is nil where none stands out.
+	Cause *Node `json:"-"`
 	// Log is left for a command to fill in.
 	Log *Log `json:"log,omitempty"`
 
@@ -78,6 +84,11 @@ func (n *Node) Healthy() bool {
 	return n.State == v1alpha1.StateReady || n.State == v1alpha1.StateSucceeded
 }
 
+// Forbidden reports whether the node is a named object that the user may not read.
+func (n *Node) Forbidden() bool {
+	return n.uid == "" && n.Step == nil && n.Reason == reasonForbidden && n.State == v1alpha1.StateUnknown
+}
+
 // Over reports whether the node is work that has ended, or that will not start.
 func (n *Node) Over() bool {
 	return n.State == v1alpha1.StateSucceeded || n.State == v1alpha1.StateFailed || n.State == v1alpha1.StateAborted
@@ -86,6 +97,23 @@ func (n *Node) Over() bool {
 // All returns the node and every node below it, from the top down.
 func (n *Node) All() iter.Seq[*Node] {
 	return func(yield func(*Node) bool) { n.visit(yield) }
+}
+
+// PathTo returns the way from the node down to another, or nil.
+func (n *Node) PathTo(other *Node) []*Node {
+	return n.find(func(below *Node) bool { return below == other })
+}
+
+func (n *Node) find(matches func(*Node) bool) []*Node {
+	if matches(n) {
+		return []*Node{n}
+	}
+	for _, child := range n.Children {
+		if path := child.find(matches); path != nil {
+			return slices.Insert(path, 0, n)
+		}
+	}
+	return nil
 }
 
 func (n *Node) visit(yield func(*Node) bool) bool {
@@ -118,6 +146,11 @@ type ParentInfo struct {
 	Suspended bool `json:"suspended,omitempty"`
 	// SuspendedBy names the setting that would hold the parent though it were resumed.
 	SuspendedBy string `json:"suspendedBy,omitempty"`
+	// Worst is the child that the parent's message tells of.
+	Worst Ref `json:"-"`
+	// Selection completes "an object without the label is a child if it", and NotLookedAt has the kinds that it leaves out.
+	Selection   string   `json:"selection,omitempty"`
+	NotLookedAt []string `json:"notLookedAt,omitempty"`
 	// Graph has every declared child and group, each after those that it needs.
 	Graph []Stage `json:"graph,omitempty"`
 

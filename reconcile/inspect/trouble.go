@@ -54,7 +54,7 @@ func (l *look) readyCondition(kind *parentkind.Kind) *metav1.Condition {
 
 // latestWarning leaves out the Events that announce a phase, which the children explain.
 func (l *look) latestWarning(ctx context.Context, parent *parentkind.Parent) *Trouble {
-	if !l.query.Events {
+	if !l.query.Events || l.wanted.grown {
 		return nil
 	}
 	events, _ := l.live.Warnings(ctx, parent.Object) // a user who may not list them goes without

@@ -38,6 +38,7 @@ var scenarios = map[string]scenario{
 	"selectors": selectors,
 	"standard":  standard,
 	"tenants":   tenants,
+	"why":       why,
 }
 
 type options struct {

@@ -1,5 +1,5 @@
 // Package e2e_test installs Brood in a cluster with real kubelets, and tests it
-// through kubectl. It runs only when given a cluster, as by make e2e.
+// through kubectl and the plugin. It runs only when given a cluster, as by make e2e.
 //
 // The cluster needs Brood's image and busybox:1.36. Brood stays installed.
 package e2e_test
@@ -20,6 +20,7 @@ import (
 const (
 	system  = namespace("brood-system")
 	timeout = 4 * time.Minute
+	plugin  = "bin/kubectl-brood"
 )
 
 var (
@@ -75,18 +76,32 @@ func newNamespace(t *testing.T) namespace {
 }
 
 func (n namespace) try(ctx context.Context, stdin string, args ...string) (string, error) {
+	return n.run(ctx, "kubectl", stdin, args...)
+}
+
+func (n namespace) run(ctx context.Context, program, stdin string, args ...string) (string, error) {
 	root, err := checkout.Root()
 	if err != nil {
 		return "", err
 	}
 	var stderr strings.Builder
-	cmd := exec.CommandContext(ctx, "kubectl", append([]string{"--kubeconfig=" + *kubeconfig, "--namespace=" + string(n)}, args...)...)
+	cmd := exec.CommandContext(ctx, program, append([]string{"--kubeconfig=" + *kubeconfig, "--namespace=" + string(n)}, args...)...)
 	cmd.Dir, cmd.Stdin, cmd.Stderr, cmd.Env = root, strings.NewReader(stdin), &stderr, append(cmd.Environ(), "KUBERC=off")
 	out, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("kubectl %s: %w: %s", strings.Join(args, " "), err, &stderr)
+		return string(out), fmt.Errorf("%s %s: %w: %s%s", program, strings.Join(args, " "), err, out, &stderr)
 	}
 	return strings.TrimSpace(string(out)), nil
+}
+
+// brood runs the plugin, which must succeed.
+func (n namespace) brood(t *testing.T, args ...string) string {
+	t.Helper()
+	out, err := n.run(t.Context(), plugin, "", args...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return out
 }
 
 func (n namespace) send(t *testing.T, stdin string, args ...string) string {
@@ -116,13 +131,18 @@ func (n namespace) get(t *testing.T, object, jsonPath string) string {
 // await waits until what a JSONPath gives passes check.
 func (n namespace) await(t *testing.T, object, jsonPath string, check func(string) bool) {
 	t.Helper()
+	eventually(t, func() string { return n.get(t, object, jsonPath) }, check)
+}
+
+func eventually(t *testing.T, read func() string, check func(string) bool) {
+	t.Helper()
 	for deadline := time.Now().Add(timeout); ; time.Sleep(time.Second) {
-		got := n.get(t, object, jsonPath)
+		got := read()
 		if check(got) {
 			return
 		}
 		if time.Now().After(deadline) {
-			t.Fatalf("after %s, %s of %s is %q", timeout, jsonPath, object, got)
+			t.Fatalf("after %s, it is still:\n%s", timeout, got)
 		}
 	}
 }

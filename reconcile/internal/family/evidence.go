@@ -34,6 +34,9 @@ var (
 	CauseKinds = []schema.GroupKind{pods, replicaSets, deployments, statefulSets, daemonSets, jobs, claims}
 )
 
+// KindsBelow returns the kinds of a built-in workload's descendants, and nil for any other kind.
+func KindsBelow(kind schema.GroupKind) []schema.GroupKind { return explainers[kind] }
+
 // evidence answers [rollup.Evidence] from the sources for causes, and notes in
 // the view's wants what it was asked.
 type evidence struct {

@@ -89,7 +89,7 @@ func TestWhySaysWhyAnObjectIsNotCounted(t *testing.T) {
 	expect(t, plugin(far, "why", "cm/foreign"), 0, `not in the parent's childNamespaces`)
 	expect(t, plugin(e, "why", "cm/owned"), 0, `is counted by Parent/web`)
 	expect(t, plugin(e, "why", "cm/absent"), 1, `there is no ConfigMap "absent"`)
-	expect(t, plugin(e, "tree", "cm/plain"), 1, `no kind of parent.*kubectl brood why cm/plain`)
+	expect(t, plugin(e, "tree", "cm/plain"), 0, `^ConfigMap/plain +Ready`, `no kind of parent.*kubectl brood why cm/plain`)
 	expect(t, plugin(e, "wait", "absent"), 1, `there is no Parent "absent"`)
 	// Completion gives up on a slow server.
 	e.Until("the name is completed", func() bool { return strings.HasPrefix(plugin(e, "__complete", "tree", "w").Stdout, "web\n") })

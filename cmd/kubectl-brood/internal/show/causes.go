@@ -55,7 +55,7 @@ func likenessOf(n *inspect.Node) likeness {
 func Causes(root *inspect.Node) []Cause {
 	var causes []Cause
 	places := map[likeness]int{}
-	for _, path := range pathsBelow(root) {
+	for _, path := range pathsOf(root) {
 		leaf := path[len(path)-1]
 		key := likenessOf(leaf)
 		at, known := places[key]
@@ -75,27 +75,62 @@ func Causes(root *inspect.Node) []Cause {
 			}
 		}
 	}
-	slices.SortStableFunc(causes, func(a, b Cause) int { return cmp.Compare(rank(a.State), rank(b.State)) })
+	rest := causes
+	if len(causes) > 0 && (root.Cause != nil || root.Family != nil && causes[0].Path[0] == root.Family.Worst) {
+		rest = causes[1:]
+	}
+	slices.SortStableFunc(rest, func(a, b Cause) int { return cmp.Compare(rank(a.State), rank(b.State)) })
 	return causes
 }
 
+// pathsOf leaves out the root, which needs no cause if it is its own.
+func pathsOf(root *inspect.Node) (paths [][]*inspect.Node) {
+	for _, path := range pathsFrom(root) {
+		if len(path) > 1 {
+			paths = append(paths, path[1:])
+		}
+	}
+	return paths
+}
+
+// pathsBelow starts with the cause that a parent's message names.
 func pathsBelow(n *inspect.Node) (paths [][]*inspect.Node) {
 	for _, child := range n.Children {
-		if explains(child, n) {
+		switch {
+		case !explains(child, n):
+		case n.Family != nil && child.Ref == n.Family.Worst:
+			paths = append(pathsFrom(child), paths...)
+		default:
 			paths = append(paths, pathsFrom(child)...)
 		}
 	}
 	return paths
 }
 
-// pathsFrom returns the ways from a node down to its causes. With none below it, it is its own.
+// pathsFrom returns the ways from a node down to its causes. First is the one that
+// the controller has chosen, unless that has Pods that failed: a status stops at
+// their Job. With none below it, a node is its own.
 func pathsFrom(n *inspect.Node) [][]*inspect.Node {
 	paths := pathsBelow(n)
-	if len(paths) == 0 {
-		return [][]*inspect.Node{{n}}
-	}
 	for i := range paths {
 		paths[i] = slices.Insert(paths[i], 0, n)
+	}
+	failedBelow := func(path []*inspect.Node) bool {
+		return path[len(path)-1].State == v1alpha1.StateFailed && slices.Contains(path, n.Cause)
+	}
+	switch {
+	case n.Cause != nil && n.Family == nil && !slices.ContainsFunc(paths, failedBelow):
+		chosen := n.PathTo(n.Cause)
+		if chosen == nil {
+			chosen = []*inspect.Node{n, n.Cause} // a claim that is a child too
+		}
+		// What lies on the way to it, or below it, is an effect.
+		paths = slices.DeleteFunc(paths, func(path []*inspect.Node) bool {
+			return slices.Contains(path, n.Cause) || slices.Contains(chosen, path[len(path)-1])
+		})
+		return slices.Insert(paths, 0, chosen)
+	case len(paths) == 0:
+		return [][]*inspect.Node{{n}}
 	}
 	return paths
 }
@@ -155,6 +190,8 @@ var podPhrases = map[string]string{
 	"Unscheduled":                "has not been given a node",
 	"ContainerCreating":          "is starting",
 	"PodInitializing":            "is running its init containers",
+	"FailedMount":                "cannot mount a volume",
+	"Unhealthy":                  "fails a probe",
 	"ContainersNotReady":         "runs, but is not ready",
 }
 
@@ -170,6 +207,9 @@ var statePhrases = map[v1alpha1.State]string{
 func phraseOf(n *inspect.Node) string {
 	if phrase := podPhrases[n.Reason]; phrase != "" && n.IsPod() {
 		return phrase
+	}
+	if n.Reason == "FailedCreate" {
+		return "cannot create its Pods"
 	}
 	if n.Step != nil && n.Step.AwaitsApproval {
 		return "waits for approval"

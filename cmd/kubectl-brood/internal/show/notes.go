@@ -15,6 +15,14 @@ func Notes(sight *inspect.Sight, style Style) (text string) {
 	return text
 }
 
+// NotParent says why an object is shown by itself, for a command that does not print [Why].
+func NotParent(sight *inspect.Sight, style Style) string {
+	if sight.NotParent == "" {
+		return ""
+	}
+	return style.wrap("", "note: "+sight.NotParent)
+}
+
 func lag(n *inspect.Node) []string {
 	switch {
 	case n.Family == nil || !n.Family.Lagging:
@@ -46,11 +54,7 @@ func blindSpots(kinds []inspect.Unreadable) (notes []string) {
 	for _, cause := range causes {
 		notes = append(notes, fmt.Sprintf("cannot read %s, so what is shown may be incomplete: %s", list(slices.Compact(byCause[cause]), 2), cause))
 	}
-	// Of what view leaves out, Secrets are the likeliest children.
-	if namespaced = slices.Compact(namespaced); slices.Contains(namespaced, "Secret") {
-		namespaced = slices.Insert(slices.DeleteFunc(namespaced, func(kind string) bool { return kind == "Secret" }), 0, "Secret")
-	}
-	names := list(namespaced, 3)
+	names := list(secretFirst(slices.Compact(namespaced)), 3)
 	if clusterWide = slices.Compact(clusterWide); len(clusterWide) > 0 {
 		if names != "" {
 			names += ", nor "
@@ -68,4 +72,12 @@ func blindSpots(kinds []inspect.Unreadable) (notes []string) {
 		notes = append(notes, fmt.Sprintf("you may not list %s; -o json names them all", names))
 	}
 	return notes
+}
+
+// secretFirst moves up Secrets: of what the role "view" leaves out, they are the likeliest children.
+func secretFirst(kinds []string) []string {
+	if at := slices.Index(kinds, "Secret"); at > 0 {
+		return slices.Concat(kinds[at:at+1], kinds[:at], kinds[at+1:])
+	}
+	return kinds
 }

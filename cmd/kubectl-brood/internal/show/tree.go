@@ -130,7 +130,19 @@ func detailOf(n *inspect.Node, now time.Time) string {
 	return join(n.Reason, n.Message)
 }
 
-// Progress is one line on how far a parent has come.
+// Progress is one line on how far a parent, or another object, has come.
 func Progress(n *inspect.Node, style Style) string {
-	return fmt.Sprintf("%s  %s  %s  %s\n", output.Printable(n.String()), style.state(n.State), output.Printable(n.Family.Progress), output.Printable(n.Message))
+	progress, message := ProgressOf(n)
+	return fmt.Sprintf("%s  %s  %s  %s\n", output.Printable(n.String()), style.state(n.State), output.Printable(progress), output.Printable(message))
+}
+
+// ProgressOf counts an object that is no parent as a family of one.
+func ProgressOf(n *inspect.Node) (progress, message string) {
+	switch {
+	case n.Family != nil:
+		return n.Family.Progress, n.Message
+	case n.Healthy():
+		return "1/1", join(n.Reason, n.Message)
+	}
+	return "0/1", join(n.Reason, n.Message)
 }

@@ -14,6 +14,7 @@ import (
 const (
 	mostCauses = 10
 	mostItems  = 50
+	mostKinds  = 12
 )
 
 // Why explains the state of a parent or of a child, and whose child it is.
@@ -28,7 +29,10 @@ func Why(sight *inspect.Sight, style Style) string {
 		paragraphs = append(paragraphs, fmt.Sprintf("There are %d more causes; -o json lists them all.\n", more))
 	}
 	if sight.Family != nil {
-		paragraphs = append(paragraphs, w.overrides(), w.rotation(), w.rounds(), w.idleSteps(), w.fix()+w.approvals())
+		paragraphs = append(paragraphs, w.overrides(), w.rotation(), w.rounds(), w.idleSteps(), w.selection(), w.fix()+w.approvals())
+	}
+	if sight.NotParent != "" {
+		paragraphs = append(paragraphs, w.wrap("", sight.NotParent+"."))
 	}
 	for _, m := range sight.Memberships {
 		paragraphs = append(paragraphs, w.membership(m))
@@ -53,12 +57,6 @@ func (w why) trouble() string {
 }
 
 func (w why) headline(explained bool) string {
-	switch {
-	case w.State == "" && w.Message == "":
-		return ""
-	case w.State == "":
-		return w.wrap("", w.Message+".")
-	}
 	line := w.paint(bold, w.String()) + " is " + w.state(w.State)
 	if w.Family == nil {
 		return line + ".\n" + w.wrap("  ", join(w.Reason, w.Message)) + w.log(w.Log)
@@ -110,6 +108,21 @@ func (w why) cause(c Cause) string {
 		text += "  " + w.paint(faint, "See: "+command) + "\n"
 	}
 	return text
+}
+
+// selection says where a parent looks for children, as one that is missing may be of another kind.
+func (w why) selection() string {
+	if w.Family.Selection == "" {
+		return ""
+	}
+	text := "An object is its child if it " + w.Family.Selection + "."
+	if kinds := w.Family.NotLookedAt; len(kinds) > 0 {
+		text += " These kinds were not looked at: " + list(secretFirst(kinds), mostKinds) + "."
+		if len(kinds) > mostKinds+1 {
+			text += " -o json names them all."
+		}
+	}
+	return w.wrap("", text)
 }
 
 func (w why) log(log *inspect.Log) string {
@@ -213,15 +226,12 @@ func turnOf(n *inspect.Node, running []string, now time.Time) string {
 }
 
 func (w why) membership(m inspect.Membership) string {
-	subject, verdict := "It", " is not counted"
-	if w.State == "" {
-		subject = w.String()
-	}
+	verdict := " is not counted"
 	if m.Counted {
 		verdict = " is counted"
 	}
 	if m.Parent != nil {
 		verdict += " by " + nameOf(&inspect.Node{Ref: *m.Parent}, w.Namespace)
 	}
-	return w.wrap("", subject+verdict+", because "+m.Because+".")
+	return w.wrap("", "It"+verdict+", because "+m.Because+".")
 }
