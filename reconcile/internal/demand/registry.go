@@ -21,6 +21,8 @@ import (
 // Key names the parent whose view wants something.
 type Key struct {
 	Kind schema.GroupKind
+	// ParentKind tells apart those that share a kind.
+	ParentKind string
 	types.NamespacedName
 }
 
@@ -105,12 +107,12 @@ func (r *Registry) Want(key Key, wants family.Wants, mark Mark) (stale bool) {
 	return stale
 }
 
-// ForgetKind drops the wants of every parent of a kind.
-func (r *Registry) ForgetKind(kind schema.GroupKind) {
+// ForgetKind drops the wants of every parent of a kind, under one ParentKind.
+func (r *Registry) ForgetKind(kind schema.GroupKind, parentKind string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for key := range r.wants {
-		if key.Kind == kind {
+		if key.Kind == kind && key.ParentKind == parentKind {
 			r.drop(key)
 		}
 	}

@@ -79,7 +79,7 @@ func TestNamespacesShareAWatchThatOutlastsItsLastUser(t *testing.T) {
 	if shared, confined := describe(false, time.Hour), describe(true, time.Hour); shared != "[a b]" || confined != "a[a]b[b]" {
 		t.Errorf("got %s, and when confined %s", shared, confined)
 	}
-	r.ForgetKind(schema.GroupKind{})
+	r.ForgetKind(schema.GroupKind{}, "")
 	if before, after := describe(false, -time.Hour), describe(false, selectionLinger); before != "[a b]" || after != "" {
 		t.Errorf("with no user: first %q, then %q", before, after)
 	}

@@ -128,7 +128,7 @@ func (c *controller) run(ctx context.Context) {
 func (c *controller) retire() {
 	c.stop()
 	c.forget(c.parents.uids()...)
-	c.demand.ForgetKind(c.kind.Load().Resource.GroupKind())
+	c.demand.ForgetKind(c.kind.Load().Resource.GroupKind(), c.kind.Load().Name())
 }
 
 // process syncs one key, and says when it wants its next sync.

@@ -21,7 +21,8 @@ func (c *controller) takeView(parent *parentkind.Parent, state *parentState) *fa
 }
 
 func (c *controller) keyOf(name types.NamespacedName) demand.Key {
-	return demand.Key{Kind: c.kind.Load().Resource.GroupKind(), NamespacedName: name}
+	kind := c.kind.Load()
+	return demand.Key{Kind: kind.Resource.GroupKind(), ParentKind: kind.Name(), NamespacedName: name}
 }
 
 // ingestOnDemand queues the parents whose views have read what an event changes.
@@ -40,12 +41,11 @@ func (e *Engine) ingestOnDemand(event index.Event, stateChanged bool) {
 	}
 	touched := e.demand.Touched(event, stateChanged && (event.State != watch.Listing || source.Use != index.ForCauses))
 	for _, c := range e.current.Load().controllers {
-		kind := c.kind.Load().Resource.GroupKind()
 		var names []types.NamespacedName
 		for key := range touched {
-			if key.Kind == kind && stateChanged {
+			if own := key == c.keyOf(key.NamespacedName); own && stateChanged {
 				names = append(names, key.NamespacedName)
-			} else if key.Kind == kind {
+			} else if own {
 				c.queue.Changed(key.NamespacedName)
 			}
 		}

@@ -133,14 +133,20 @@ func TestMetacontrollersFinalizerIsTakenOverFromADeletedOrDeselectedParent(t *te
 }
 
 func TestTwoControllersDivideAKindByLabel(t *testing.T) {
-	f := compatible(t, `{generateSelector: true, parentResource: {labelSelector: {matchLabels: {tier: a}}}, hooks: {finalize: {webhook: {url: URL/finalize}}}}`,
-		func(w http.ResponseWriter, c call) { says(`{status: {by: %q}, finalized: true}`, c.path)(w, c) })
+	f := compatible(t, `{generateSelector: true, parentResource: {labelSelector: {matchLabels: {tier: a}}},
+  childResources: [{apiVersion: v1, resource: configmaps}], hooks: {finalize: {webhook: {url: URL/finalize}}}}`,
+		func(w http.ResponseWriter, c call) {
+			says(`{status: {by: %q}, finalized: true, children: [%s]}`, c.path, configMap("a", `{}`))(w, c)
+		})
 	second := restated(f.Get(f.kind), f.Get(f.kind).GetName()+"-b").
 		With(`spec: {when: 'parent.metadata.labels.tier == "b"', hook: {sync: {url: %q}, finalize: {url: %q}}}`, f.server.URL+"/b", f.server.URL+"/finalize-b")
 	f.WaitVerdict(f.Create(second).Ref(), "Accepted")
 	f.Create(f.widgets.New("w").Label("tier", "a"))
 	f.WaitField(f.w, "status.by", "/sync")
+	first := f.waitExists("configmap/a")
 	f.brood.ExpectNoWrites(f.brood.Restart)
+	f.Delete("configmap/a")
+	f.WaitFor("configmap/a", func(o harness.Object) bool { return o.GetUID() != first.GetUID() })
 
 	f.Patch(f.w, `metadata: {labels: {tier: b}}`)
 	expect(t, f.WaitField(f.w, "status.by", "/b"), "metadata.finalizers", `["brood.dev/hook"]`)
