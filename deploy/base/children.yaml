@@ -7,7 +7,8 @@ metadata:
 rules:
 - apiGroups: [brood.dev]
   resources: [runhistories]
-  verbs: [create, update]
+  # Some clusters ask for delete of whoever changes an owner, as an adoption does.
+  verbs: [create, update, delete]
 # Some clusters ask this of whoever names a Parent as an object's controller.
 - apiGroups: [brood.dev]
   resources: [parents/finalizers]

@@ -145,6 +145,10 @@ func (n *Needs) addParent(parent watch.Resource, spec *v1alpha1.ParentKindSpec) 
 	if parent.Namespaced && (len(spec.Children) > 0 || spec.KeepResult) {
 		n.add(own("runhistories", true), "", "create", "update")
 	}
+	if parent.Namespaced && spec.Adopt {
+		// For changing a history's owner, where the server checks that.
+		n.add(own("runhistories", true), "", "delete")
+	}
 }
 
 func (n *Needs) addWatched(program *parentkind.Program, setting Setting) error {

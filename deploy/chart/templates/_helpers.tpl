@@ -37,7 +37,8 @@ subjects:
 {{- define "brood.childRules" -}}
 - apiGroups: [brood.dev]
   resources: [runhistories]
-  verbs: [create, update]
+  # Some clusters ask for delete of whoever changes an owner, as an adoption does.
+  verbs: [create, update, delete]
 - apiGroups: [brood.dev]
   resources: [parents/finalizers]
   verbs: [update]

@@ -154,6 +154,8 @@ func (x Executor) store(ctx context.Context, view *family.View, d *decide.Decisi
 	case apierrors.IsConflict(err), apierrors.IsAlreadyExists(err), apierrors.IsNotFound(err) && history.ResourceVersion != "":
 		progress, readErr := x.readHistory(ctx, view, expected)
 		return cmp.Or(progress, Outdated), readErr
+	case apierrors.IsForbidden(err) && view.Declared.Orphan != nil:
+		err = fmt.Errorf("to adopt it, Brood needs update and delete on runhistories: %w", err)
 	case lacksRight(err):
 		err = apierrors.NewForbidden(v1alpha1.GroupVersion.WithResource("runhistories").GroupResource(), "", errNoHistoryRight)
 	}
