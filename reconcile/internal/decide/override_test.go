@@ -86,3 +86,15 @@ spec: {overrides: [{state: Ready}], children: [{name: a, updatePolicy: Never, te
 		}
 	}
 }
+
+// An override may have turned a cause into any state, so no count tells whether the status rests on one.
+func TestARestartKeepsWhatAnOverrideMadeOfACause(t *testing.T) {
+	const overrides = `spec: {overrides: [{when: 'child.reason == "Unschedulable"', state: Failed}]}`
+	f, job := newFixture(t), childOfWeb(&jobs, health.Pending)
+	f.kind.Explains, job.Clues = true, &index.Clues{}
+	f.Apply(index.Put(job))
+	parent := f.parent("web", "", overrides+"\nstatus: {observedGeneration: 1, phase: Failed, progress: 0/1, counts: {total: 1, failed: 1}}")
+	if got := f.report(parent, 0); got != "held" {
+		t.Errorf("before the Pods are listed: got %q, want the status held", got)
+	}
+}

@@ -149,5 +149,5 @@ func (v *View) mayNameCause() bool {
 		return source != nil && len(status) > 0
 	}
 	counts := v.Previous.Counts
-	return counts.Pending+counts.Degraded+counts.Running > 0
+	return counts.Pending+counts.Degraded+counts.Running > 0 || len(v.Parent.Overrides) > 0
 }
