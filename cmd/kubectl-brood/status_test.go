@@ -14,7 +14,12 @@ func TestRenderPrintsAStatus(t *testing.T) {
     state: "${= phase } ${= progress }"
 `
 		parent = "---\n{apiVersion: x.io/v1, kind: X, metadata: {name: x}}\n"
-		set    = "---\n{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: set, labels: {x: x}}}\n"
+		secret = `---
+{apiVersion: v1, kind: Secret, metadata: {name: key, labels: {x: x}}, data: {key: c2VjcmV0}}
+---
+{apiVersion: brood.dev/v1alpha1, kind: HealthRule, metadata: {name: secrets}, spec: {kind: Secret, rules: [{when: has(object.data), state: Failed}]}}
+`
+		set = "---\n{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: set, labels: {x: x}}}\n"
 	)
 	pod := func(name, metadata string) string {
 		return "---\n{apiVersion: v1, kind: Pod, metadata: {name: " + name + ", labels: {x: x}, " + metadata + "}, spec: {restartPolicy: Never}, status: {phase: Running, podIP: 10.0.0.1, startTime: '2026-01-02T15:00:00Z'}}\n"
@@ -36,6 +41,7 @@ func TestRenderPrintsAStatus(t *testing.T) {
 		"an override of no child's kind":   {strings.Replace(kind, "[{when", "[{kind: Pot, when", 1) + parent, 1, "", `"Pot" is none of spec.childKinds`},
 		"a kind that only a cluster knows": {strings.Replace(kind, "[Pod,", "[Pod, gizmos,", 1) + parent, 0, "", "gives no status until"},
 		"a parent with no name":            {kind + "---\n{apiVersion: x.io/v1, kind: X}", 1, "", "is no valid name"},
+		"a Secret's data":                  {strings.Replace(kind, "[Pod,", "[Secret,", 1) + parent + secret, 0, `"state":"Ready 1/1"`, ""},
 		"left alone":                       {kind + "  when: has(parent.spec)\n" + parent, 0, "", "leaves it alone"},
 		"a child given twice":              {kind + parent + pod("a", "") + pod("a", ""), 1, "", "give each object once"},
 		"no childKinds":                    {kindHead + "  statusTemplate: {a: '${= children[0].object }'}", 1, "", "needs spec.childKinds"},

@@ -74,12 +74,20 @@ func (o *Offline) list(specs []watch.Spec[index.Row]) {
 			if !brings(spec, obj) {
 				continue
 			}
-			if row := spec.Project(obj.DeepCopy()); row != nil {
+			if row := spec.Project(asBrought(spec, obj.DeepCopy())); row != nil {
 				event.Changes = append(event.Changes, watch.Change[index.Row]{New: row})
 			}
 		}
 		o.index.Apply(event)
 	}
+}
+
+// asBrought leaves out a Secret's data where the watch would, so that no HealthRule sees it.
+func asBrought(spec watch.Spec[index.Row], obj *unstructured.Unstructured) watch.Object {
+	if spec.Form == watch.Metadata && spec.Resource.GroupKind() == (schema.GroupKind{Kind: "Secret"}) {
+		return meta.AsPartialObjectMetadata(obj)
+	}
+	return obj
 }
 
 // brings reports whether a watch would bring an object.
