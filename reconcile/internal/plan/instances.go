@@ -79,8 +79,10 @@ func (p *planner) resolve(s *stage) {
 	if s.ReadsRound && p.round.beforeFirst() {
 		return
 	}
+	// Rendered from a failure, a child that exists could lose its items, and so its objects.
+	exists := len(p.runsOf[s.Name]) > 0
 	for _, read := range s.Reads {
-		if o := p.outcomes[read.Step]; inRounds && o.unended != "" || !inRounds && o.latest.awaited != "" && o.latest.failed == "" {
+		if o := p.outcomes[read.Step]; inRounds && o.unended != "" || !inRounds && o.latest.awaited != "" && (o.latest.failed == "" || exists) {
 			s.unrendered = verdict(health.Pending, reasonWaiting, "waiting for %s", read.Step)
 			return
 		}
@@ -149,6 +151,9 @@ func (p *planner) resultOf(source *stage, in *declare.Instance, m Member, read d
 	run := p.pastOf(source, in)
 	if !inRounds && source.inRounds(in) && p.round.number > 1 && !run.LastSuccess.IsZero() {
 		m.Verdict = completed(&run)
+	}
+	if !inRounds && run.Tries > 0 {
+		m.Ref, m.Uncreated = p.lastTryOf(in, &run), false
 	}
 	result := declare.Result{Instance: in, Item: in.Item, State: m.State, Reason: m.Reason, Message: m.Message}
 	if !m.Uncreated || !in.RunOnce {
