@@ -41,6 +41,9 @@ func (p *planner) rerunChanged(s *stage) {
 			is = asOf[round][in.Key]
 		}
 		switch {
+		case was == "" && run.Current == nil && !lastTry(&run).IsZero() && (!s.ReadsRound || roundOf(&run) == p.round.number):
+			// A seeded or recovered result stands for the step as it is now, so that its next change is seen.
+			p.runs[in.Key].Digest = is
 		case was == "" || was == is:
 		case in.Placeholder || run.Current != nil || p.round.between:
 			s.outcome.change.awaited = s.Name

@@ -113,3 +113,15 @@ func TestResultWithoutADigestOrWithoutRerunStays(t *testing.T) {
 		t.Errorf("members %+v", w.last.Members)
 	}
 }
+
+func TestResultWithoutADigestRunsAgainAtItsNextChange(t *testing.T) {
+	const spec = `
+children:
+- {name: migrate, rerun: OnChange, seed: {runs: [{lastSuccess: "2025-01-01T00:00:00Z"}]}, job: {image: v%d}}
+- {name: web, dependsOn: [migrate], template: {apiVersion: apps/v1, kind: Deployment, spec: {replicas: %[1]d}}}`
+	w := newWorld(t, fmt.Sprintf(spec, 1))
+	w.set("web", health.Ready)
+	w.expect("migrate=Succeeded web=Ready", "web#0")
+	w.declare(fmt.Sprintf(spec, 2))
+	w.expect("migrate=Pending web=Pending", "migrate#1")
+}
