@@ -240,7 +240,7 @@ func (r request) inspect(ctx context.Context) result {
 func (r request) identity() map[string]string {
 	parent := r.view.Parent
 	if r.Desired == nil {
-		return (&declare.Instance{Key: r.Key, ID: r.Key.ID(r.input().Seed)}).Labels(parent.Kind.Label, parent.Name, parent.UID, r.Try)
+		return r.Key.Labels(parent.Kind.Label, declare.LabelValue(parent.Name, parent.UID), r.input().Seed, r.Try)
 	}
 	labels := r.Desired.GetLabels()
 	return map[string]string{parent.Kind.Label: labels[parent.Kind.Label], v1alpha1.LabelChild: labels[v1alpha1.LabelChild]}

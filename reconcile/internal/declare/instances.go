@@ -7,7 +7,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/expr"
@@ -232,11 +231,4 @@ func (e *expander) repeat(c *child, in *Instance) error {
 		in.CoolOff = &coolOff
 	}
 	return nil
-}
-
-// Labels is [Key.Labels] with the instance's own ID, which an adoption leaves as it was.
-func (in *Instance) Labels(parentLabel, parentName string, parent types.UID, try int32) map[string]string {
-	labels := in.Key.Labels(parentLabel, parentName, parent, try)
-	labels[v1alpha1.LabelInstance] = in.ID
-	return labels
 }

@@ -34,7 +34,7 @@ func (x *Expansion) Object(in *Instance, try int32) (*unstructured.Unstructured,
 	object.SetNamespace(x.parent.GetNamespace())
 	object.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(x.parent, x.parent.GroupVersionKind())})
 
-	labels := in.Labels(x.label, x.parent.GetName(), x.parent.GetUID(), try)
+	labels := in.Labels(x.label, LabelValue(x.parent.GetName(), x.parent.GetUID()), x.seed, try)
 	addLabels(object.Object, labels)
 	if c.outputRead {
 		withholdTTL(object)
@@ -72,11 +72,11 @@ func withholdTTL(object *unstructured.Unstructured) {
 }
 
 // Labels returns the labels that identify a try, or for try 0 a long-lived child.
-func (k Key) Labels(parentLabel, parentName string, parent types.UID, try int32) map[string]string {
+func (k Key) Labels(parentLabel, value string, seed types.UID, try int32) map[string]string {
 	labels := map[string]string{
-		parentLabel:            LabelValue(parentName, parent),
+		parentLabel:            value,
 		v1alpha1.LabelChild:    k.Child,
-		v1alpha1.LabelInstance: k.ID(parent),
+		v1alpha1.LabelInstance: k.ID(seed),
 	}
 	if try > 0 {
 		labels[v1alpha1.LabelTry] = strconv.Itoa(int(try))

@@ -24,8 +24,10 @@ func TestFightsOverAHooksChildAreSlowedAndReported(t *testing.T) {
 		spec, policy string
 		deletes      bool
 	}{
-		"changed": {policy: "Apply"},
-		"deleted": {policy: "Never", deletes: true},
+		"changed":   {policy: "Apply"},
+		"deleted":   {policy: "Never", deletes: true},
+		"merged":    {spec: "compatibility: Metacontroller, generateSelector: true,", policy: "Apply"},
+		"recreated": {spec: "compatibility: Metacontroller, generateSelector: true,", policy: "Recreate"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := start(t, fmt.Sprintf(`{hook: {%s updatePolicies: [{kind: ConfigMap, updatePolicy: %s}]}}`, c.spec, c.policy),
