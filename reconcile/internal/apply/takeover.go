@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
+	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/plan"
@@ -91,15 +92,21 @@ func (r request) takeOver(ctx context.Context, live *liveObject) result {
 // whyTaken never advises deleting what Brood has made, which may hold a user's data.
 func (r request) whyTaken(other *liveObject) string {
 	const foreign = "an object that Brood did not create for this "
-	switch {
-	case r.view.Parent.Kind.Compatible():
-		return foreign + "parent has the name: delete it or, if it has no controller, give it labels that the parent's selector matches"
+	var controller index.Owner
+	var controlled bool
+	if other != nil {
+		controller, controlled = other.row.Controller()
+	}
+	switch compatible := r.view.Parent.Kind.Compatible(); {
+	case compatible && controlled:
+		return fmt.Sprintf("it belongs to %s/%s: have the hook choose another name", controller.Kind, controller.Name)
+	case compatible:
+		selector, _ := r.view.Parent.ClaimSelector() // without one there is no action
+		return fmt.Sprintf("an object with no controller has the name: to have it adopted, give it labels that match %s", selector)
 	case r.Desired != nil:
 		return foreign + "parent has the name: delete it, or give it the parent's label; if Metacontroller made it, set spec.hook.compatibility"
 	case other == nil || other.row.Declared.Instance == "":
 		return foreign + "child has the name: delete or rename it, or change metadata.name"
-	}
-	switch controller, controlled := other.row.Controller(); {
 	case controlled && controller.UID == r.view.Parent.UID:
 		return foreign + "child has the name: change metadata.name"
 	case controlled:
