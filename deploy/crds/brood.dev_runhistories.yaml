@@ -78,6 +78,12 @@ spec:
               apiGroup:
                 description: APIGroup is that of its kind.
                 type: string
+              createdAt:
+                description: |-
+                  CreatedAt is when the latest parent to have this history was created. It tells
+                  the newest of several after a restore, which resets their own dates.
+                format: date-time
+                type: string
               firstUID:
                 description: |-
                   FirstUID is its UID, from which the names and instance labels of the

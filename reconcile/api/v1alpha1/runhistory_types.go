@@ -52,6 +52,10 @@ type HistoryParent struct {
 	// FirstUID is its UID, from which the names and instance labels of the
 	// children are made, whoever has adopted them since.
 	FirstUID types.UID `json:"firstUID"`
+	// CreatedAt is when the latest parent to have this history was created. It tells
+	// the newest of several after a restore, which resets their own dates.
+	// +optional
+	CreatedAt Timestamp `json:"createdAt,omitzero"`
 }
 
 // Ledger is the history of a parent's declared children.

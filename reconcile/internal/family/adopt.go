@@ -86,11 +86,20 @@ func (d *Declared) findOrphan(w World, parent *parentkind.Parent) {
 			d.Err, d.Unreadable, d.Input.Declared, d.Orphan = err, true, nil, nil
 			return
 		}
-		// A restore makes all equally new, and may bring an empty one that was given up.
-		if d.Orphan == nil || cmp.Or(compareBools(started(history), started(d.Orphan)), history.CreationTimestamp.Compare(d.Orphan.CreationTimestamp.Time)) > 0 {
+		if d.Orphan == nil || compareOrphans(history, d.Orphan) > 0 {
 			d.Orphan = history
 		}
 	}
+}
+
+// compareOrphans puts the history to adopt last. A restore dates histories in the
+// order in which it brings them, and may bring an empty one that was given up.
+func compareOrphans(a, b *v1alpha1.RunHistory) int {
+	return cmp.Or(
+		compareBools(started(a), started(b)),
+		a.Parent.CreatedAt.Compare(b.Parent.CreatedAt.Time),
+		a.CreationTimestamp.Compare(b.CreationTimestamp.Time),
+	)
 }
 
 func compareBools(a, b bool) int {
@@ -117,5 +126,7 @@ func orphanOf(kind *parentkind.Kind, row *index.Object) string {
 func Adopted(history *v1alpha1.RunHistory, parent *parentkind.Parent) *v1alpha1.RunHistory {
 	adopted, fresh := *history, NewHistory(parent)
 	adopted.OwnerReferences, adopted.Labels = fresh.OwnerReferences, labels.Merge(history.Labels, fresh.Labels)
+	adopted.Parent = fresh.Parent
+	adopted.Parent.FirstUID = history.Parent.FirstUID
 	return &adopted
 }

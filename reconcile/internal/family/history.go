@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
 	"brood.dev/brood/index"
@@ -23,6 +24,7 @@ func HistoryName(parent *index.Object) types.NamespacedName {
 // NewHistory returns the empty RunHistory of a parent.
 func NewHistory(parent *parentkind.Parent) *v1alpha1.RunHistory {
 	name, resource := HistoryName(parent.Object), parent.Kind.Resource
+	created := (&unstructured.Unstructured{Object: parent.Content}).GetCreationTimestamp()
 	return &v1alpha1.RunHistory{
 		TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: HistoryKind.Kind},
 		ObjectMeta: metav1.ObjectMeta{
@@ -33,7 +35,9 @@ func NewHistory(parent *parentkind.Parent) *v1alpha1.RunHistory {
 			}},
 		},
 		FormatVersion: v1alpha1.HistoryFormatVersion,
-		Parent:        &v1alpha1.HistoryParent{APIGroup: resource.Group, Kind: resource.Kind, Name: parent.Name, FirstUID: parent.UID},
+		Parent: &v1alpha1.HistoryParent{
+			APIGroup: resource.Group, Kind: resource.Kind, Name: parent.Name, FirstUID: parent.UID, CreatedAt: v1alpha1.Timestamp{Time: created.UTC()},
+		},
 	}
 }
 
