@@ -26,6 +26,8 @@ const (
 // Lookup is what a read of one controller found.
 type Lookup struct {
 	Standing Standing
+	// Namespace is where a namespaced controller that is Gone was looked for.
+	Namespace string `json:",omitempty"`
 	// Controller is the controller's own, if it has one.
 	Controller Owner `json:",omitzero"`
 	// Cause and Since, in Unix seconds, are those of the first of a run of failed reads.

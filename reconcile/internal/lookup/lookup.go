@@ -70,7 +70,11 @@ func read(ctx context.Context, reader Reader, view *family.View, owner rollup.Un
 	live, err := reader.Metadata(ctx, resource, types.NamespacedName{Namespace: owner.Namespace, Name: owner.Name})
 	switch {
 	case apierrors.IsNotFound(err), err == nil && live.UID != owner.UID:
-		return index.Lookup{Standing: index.Gone}, nil
+		gone := index.Lookup{Standing: index.Gone}
+		if resource.Namespaced {
+			gone.Namespace = owner.Namespace
+		}
+		return gone, nil
 	case apierrors.IsForbidden(err):
 		since := cmp.Or(last.Since, now.Unix())
 		delay := min(max(now.Sub(time.Unix(since, 0))/2, firstRecheck), longestRecheck)

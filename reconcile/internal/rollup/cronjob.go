@@ -12,14 +12,20 @@ import (
 
 var cronJobs = schema.GroupKind{Group: "batch", Kind: "CronJob"}
 
-// finishedJobOf returns the CronJob of a row that is one of its finished Jobs.
-func finishedJobOf(row *index.Child) (types.UID, bool) {
-	owner, ok := row.Controller()
-	return owner.UID, ok && owner.GroupKind() == cronJobs && (row.State == health.Succeeded || row.State == health.Failed)
+// cronJobRef has the Job's namespace, since an owner reference counts only within that.
+type cronJobRef struct {
+	namespace string
+	uid       types.UID
 }
 
-func newestFinishedJobs(rows []*index.Child) map[types.UID]*index.Child {
-	newest := map[types.UID]*index.Child{}
+// finishedJobOf returns the CronJob of a row that is one of its finished Jobs.
+func finishedJobOf(row *index.Child) (cronJobRef, bool) {
+	owner, ok := row.Controller()
+	return cronJobRef{row.Namespace, owner.UID}, ok && owner.GroupKind() == cronJobs && (row.State == health.Succeeded || row.State == health.Failed)
+}
+
+func newestFinishedJobs(rows []*index.Child) map[cronJobRef]*index.Child {
+	newest := map[cronJobRef]*index.Child{}
 	for _, row := range rows {
 		cronJob, finished := finishedJobOf(row)
 		if !finished {

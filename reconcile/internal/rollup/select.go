@@ -135,7 +135,7 @@ func (s Scope) admit(labelled []*index.Child) Family {
 type selection struct {
 	Scope
 	controllers map[types.UID]*index.Child
-	newest      map[types.UID]*index.Child // by CronJob
+	newest      map[cronJobRef]*index.Child
 	unindexed   map[types.UID]UnindexedOwner
 }
 
@@ -201,6 +201,9 @@ func (s *selection) ancestry(row *index.Child) (Role, *index.Child) {
 		case !known, lookup.Standing == index.Unread:
 			return Unsettled, nil
 		case lookup.Standing == index.Outside:
+			return Counted, nil
+		case lookup.Namespace != "" && lookup.Namespace != row.Namespace:
+			// It was missed where a copy of the row names it, and may well exist here.
 			return Counted, nil
 		case lookup.Standing == index.Gone, lookup.Standing == index.Inside && s.Watched[owner.GroupKind()]:
 			return Descendant, nil

@@ -99,6 +99,16 @@ var selections = map[string]struct {
 		},
 		want: "a:Descendant b=Ready d=Degraded<a top:Unlisted",
 	},
+	"a controller that another namespace lacks is not gone": {
+		rows:    []*index.Child{row("Pod/a Degraded Job/j"), row("Pod/copy Ready Job/j", in("listed"))},
+		lookups: map[types.UID]index.Lookup{"j": {Standing: index.Gone, Namespace: "listed"}},
+		want:    "a=Degraded copy:Descendant",
+	},
+	"another namespace's Job outdates none": {
+		rows:    []*index.Child{row("Job/a Failed CronJob.batch/c"), row("Job/b Succeeded CronJob.batch/c", in("listed"))},
+		lookups: map[types.UID]index.Lookup{"c": {Standing: index.Outside}},
+		want:    "a=Degraded b=Succeeded",
+	},
 	"other namespaces must be listed": {
 		rows: []*index.Child{row("Pod/a Ready", in("listed")), row("Pod/b Ready", in("other")), row("Pod/c Ready", in(""))},
 		want: "a=Ready b:Foreign c=Ready",
