@@ -34,13 +34,25 @@ func (w World) rowsOf(parent *parentkind.Parent, wants *Wants) []*index.Child {
 	}
 	for _, s := range selectionsOf(parent) {
 		labelled := uidsOf(slices.DeleteFunc(slices.Clone(rows), func(row *index.Child) bool { return !parent.Kind.Watched[row.Resource.GroupKind()] }))
-		for _, row := range w.WithDescendants(s, w.Select(s, wants), wants) {
+		for _, row := range w.selectedBy(parent, s, wants) {
 			if !labelled[row.UID] {
 				rows = append(rows, row)
 			}
 		}
 	}
 	return rows
+}
+
+// selectedBy returns the rows that match, and their descendants. A parent often
+// matches its own selector, and that must not bring in all that it controls.
+func (w World) selectedBy(parent *parentkind.Parent, s Selection, wants *Wants) []*index.Child {
+	rows := w.Select(s, wants)
+	at := slices.IndexFunc(rows, func(row *index.Child) bool { return row.UID == parent.UID })
+	if at < 0 {
+		return w.WithDescendants(s, rows, wants)
+	}
+	itself := rows[at]
+	return append(w.WithDescendants(s, slices.Delete(rows, at, at+1), wants), itself)
 }
 
 // selectionsOf returns what a parent selects. One with a namespace reaches no
