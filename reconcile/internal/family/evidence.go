@@ -57,11 +57,11 @@ func causeSource(kind schema.GroupKind, namespace string) watch.Source {
 func (e evidence) kindsBelow(row *index.Child) []schema.GroupKind {
 	kind := row.Resource.GroupKind()
 	switch below, known := explainers[kind]; {
-	case row.Namespace == "", kind == pods, kind.Group == v1alpha1.GroupVersion.Group:
+	case row.Namespace == "":
 		return nil
 	case kind == jobs && row.Declared != nil && row.Declared.Authored && e.Parent.Kind.Watched[pods]:
 		return nil // Brood has labelled its Pods
-	case known, row.Nature == health.Passive && row.Reason != "NoStatus":
+	case known, !isCustom(kind), row.Nature == health.Passive && row.Reason != "NoStatus":
 		return below
 	}
 	return CauseKinds[:len(CauseKinds)-1]

@@ -16,8 +16,13 @@ func KindsThatExplain(child schema.GroupKind) []schema.GroupKind {
 	switch {
 	case child == pods, explainers[child] != nil:
 		return slices.Concat(kinds, explainers[child], []schema.GroupKind{claims})
-	case !scheme.Scheme.IsGroupRegistered(child.Group) && child.Group != v1alpha1.GroupVersion.Group:
+	case isCustom(child):
 		return append(kinds, CauseKinds...)
 	}
 	return kinds
+}
+
+// isCustom is true of the kinds of which it is not known what they control.
+func isCustom(kind schema.GroupKind) bool {
+	return !scheme.Scheme.IsGroupRegistered(kind.Group) && kind.Group != v1alpha1.GroupVersion.Group
 }
