@@ -17,6 +17,8 @@ const (
 	backfillQPS = 100
 	// roomInterval is how often a namespace that is over its limit checks, with no request, whether it now fits.
 	roomInterval = time.Second
+	// longestRest bounds the wait between lists that keep finding too much.
+	longestRest = time.Minute
 )
 
 // backfill is the list of one namespace, beside a watch that runs on.
@@ -29,6 +31,9 @@ type backfill[R any] struct {
 	meanwhile map[types.NamespacedName]R
 	// needs is how many records a namespace that is over its limit has, or fewer.
 	needs int
+	// rest is the wait before such a namespace's next list. Only deletions lower
+	// needs, so without it a busy namespace would be listed every second.
+	rest time.Duration
 }
 
 func (b *backfill[R]) note(name types.NamespacedName, record R) {
@@ -51,17 +56,18 @@ func (p *partitions[R]) startBackfill(part *partition[R]) {
 	part.stopBackfill()
 	ctx, cancel := context.WithCancel(p.ctx)
 	part.cancel = cancel
+	rest := part.rest
 	p.backfills.Go(func() {
 		retry := newBackOff(firstRetry, longestRetry)
-		for ctx.Err() == nil {
-			delay := roomInterval
-			if p.fits(part) {
-				p.tryBackfill(ctx, part)
-				delay = retry.NextBackOff()
-			}
+		for delay := rest; ; {
 			select {
 			case <-ctx.Done():
+				return
 			case <-time.After(delay):
+			}
+			if delay = roomInterval; p.fits(part) {
+				p.tryBackfill(ctx, part)
+				delay = retry.NextBackOff()
 			}
 		}
 	})

@@ -175,6 +175,7 @@ func (p *partitions[R]) install(part *partition[R], records map[types.Namespaced
 		return
 	}
 	part.stopBackfill()
+	part.rest = 0
 	if part.complete = true; p.state.failing() {
 		part.report(p.state, p.cause)
 	}
@@ -184,7 +185,7 @@ func (p *partitions[R]) install(part *partition[R], records map[types.Namespaced
 // overflow gives up a namespace that needs more records than the limit leaves.
 func (p *partitions[R]) overflow(part *partition[R], size int) {
 	p.empty(part, OverLimit)
-	part.needs = size
+	part.needs, part.rest = size, min(max(2*part.rest, roomInterval), longestRest)
 	p.startBackfill(part)
 }
 

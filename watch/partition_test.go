@@ -171,6 +171,23 @@ func TestANamespaceOverTheLimitHoldsNothingUntilItFits(t *testing.T) {
 	r.want("big", Live, "s=watched y=listed z=listed")
 }
 
+func TestANamespaceThatStaysOverTheLimitIsListedEverLessOften(t *testing.T) {
+	r := newRig(t, Spec[text]{Limit: NewLimit(2)}, "big")
+	r.replace(nil, Live)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	part := r.kept["big"]
+	var rests []time.Duration
+	for range 8 {
+		r.install(part, nil, 3)
+		rests = append(rests, part.rest)
+	}
+	r.install(part, nil, 0)
+	if got := fmt.Sprint(rests, part.rest); got != "[1s 2s 4s 8s 16s 32s 1m0s 1m0s] 0s" {
+		t.Errorf("the waits, and that once it fits: %s", got)
+	}
+}
+
 func TestManyRecordsAreTrimmed(t *testing.T) {
 	r := newRig(t, Spec[text]{Trim: func(records map[types.NamespacedName]text, _ int) {
 		maps.DeleteFunc(records, func(name types.NamespacedName, _ text) bool { return name.Name != "7" })
