@@ -60,6 +60,13 @@ func (p *planner) rerunChanged(s *stage) {
 	}
 }
 
+// claimOutdated reports whether a change has come between a try's claim and its
+// creation. Made now, it would have the new object under the old digest, and run twice.
+func (p *planner) claimOutdated(in *declare.Instance) bool {
+	run := p.runs[in.Key]
+	return run.Superseded || p.stages[in.Child].RerunOnChange && run.Current.Digest != in.Digest
+}
+
 // dropResult leaves of a run only its count of tries.
 func (p *planner) dropResult(run *v1alpha1.Run) {
 	p.dropOutput(run)

@@ -125,3 +125,12 @@ children:
 	w.declare(fmt.Sprintf(spec, 2))
 	w.expect("migrate=Pending web=Pending", "migrate#1")
 }
+
+func TestChangeBetweenAClaimAndItsCreateRunsOnce(t *testing.T) {
+	const spec = "children: [{name: migrate, rerun: OnChange, job: {image: v%d}}]"
+	w := newWorld(t, fmt.Sprintf(spec, 1))
+	w.store(w.plan(nil))
+	w.declare(fmt.Sprintf(spec, 2))
+	w.set("migrate", health.Succeeded)
+	w.expect("migrate=Succeeded", "migrate#1")
+}

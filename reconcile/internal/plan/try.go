@@ -87,7 +87,7 @@ func (p *planner) seek(action Action) {
 	}
 	in := action.Instance
 	if action.UID == "" && p.mayStart() && in != nil && in.RunOnce && !in.Placeholder &&
-		!p.stops(action) && !p.past(action.Key).Superseded &&
+		!p.stops(action) && !p.claimOutdated(in) &&
 		action.Ref == (Ref{in.Kind.GroupKind(), in.Name(action.Try)}) {
 		action.Verb = Create
 	}
