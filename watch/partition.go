@@ -210,7 +210,7 @@ func (p *partitions[R]) report(state State, cause string) {
 	}
 }
 
-func (p *partitions[R]) current() State {
+func (p *partitions[R]) current() State { //nolint:unused // It is called through keeper, which the linter cannot follow.
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.state

@@ -90,10 +90,10 @@ func (s *store[R]) report(state State, cause string) {
 	}
 }
 
-func (s *store[R]) current() State   { return s.state }
-func (*store[R]) admits(string) bool { return true }
-func (*store[R]) beginList()         {}
-func (*store[R]) halt()              {}
+func (s *store[R]) current() State   { return s.state } //nolint:unused // It is called through keeper, which the linter cannot follow.
+func (*store[R]) admits(string) bool { return true }    //nolint:unused // It is called through keeper, which the linter cannot follow.
+func (*store[R]) beginList()         {}                 //nolint:unused // It is called through keeper, which the linter cannot follow.
+func (*store[R]) halt()              {}                 //nolint:unused // It is called through keeper, which the linter cannot follow.
 
 func (s *store[R]) emit(changes []Change[R]) {
 	s.sink(Event[R]{Source: s.source, Time: time.Now(), Changes: changes, State: s.state, Cause: s.cause})

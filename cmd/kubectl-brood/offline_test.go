@@ -92,7 +92,7 @@ func TestAWrongValueIsNamedByItsFieldItsLineAndWhatItTakes(t *testing.T) {
 			"stdin:9: ParentKind k: spec.children[b].job.command: " + words + " (for X x at stdin:11)"},
 		{"rbac --offline", kindHead + "  childKinds: echo hi", "stdin:6: ParentKind k: spec.childKinds: " + words},
 		{"rbac --offline", kindHead + "  when: nobody", "stdin:6: ParentKind k: spec.when: 1:1: undeclared reference to 'nobody', in `nobody`"},
-		{"convert", oneJob[:strings.Index(oneJob, "spec:")] + "spec:\n  groups:\n  - jobs:\n    - {name: a, parallel: 'true'}",
+		{"convert", strings.Split(oneJob, "spec:")[0] + "spec:\n  groups:\n  - jobs:\n    - {name: a, parallel: 'true'}",
 			`stdin:7: ManagedJob w: spec.groups[0].jobs[0].parallel: found "true", want true or false, without quotes`},
 		{"convert", "{apiVersion: kawaja.net/v1, kind: OaatGroup, spec: {oaatType: t}}\n---\napiVersion: kawaja.net/v1\nkind: OaatType\nmetadata: {name: t}\nspec: {podspec: []}",
 			"stdin:6: OaatType t: spec.podspec: found array, want a mapping"},

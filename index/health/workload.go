@@ -20,9 +20,10 @@ func deployment(d *appsv1.Deployment) Verdict {
 func deploymentSince(d *appsv1.Deployment, v Verdict) int64 {
 	var availability, progress appsv1.DeploymentCondition
 	for _, c := range d.Status.Conditions {
-		if c.Type == appsv1.DeploymentAvailable {
+		switch c.Type {
+		case appsv1.DeploymentAvailable:
 			availability = c
-		} else if c.Type == appsv1.DeploymentProgressing {
+		case appsv1.DeploymentProgressing:
 			progress = c
 		}
 	}

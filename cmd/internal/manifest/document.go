@@ -100,14 +100,14 @@ func (s source) item(i int) source {
 	return s
 }
 
-func (s source) entry(name string) (key, value source) {
+func (s source) entry(name string) source {
 	pairs := s.content(yamlv3.MappingNode)
 	for i := 0; i+1 < len(pairs); i += 2 {
 		if pairs[i].Value == name {
-			return s.at(pairs[i]), s.at(pairs[i+1])
+			return s.at(pairs[i+1])
 		}
 	}
-	return s, s
+	return s
 }
 
 // find follows a path such as spec.rules[1].when or spec.children[load].job.
@@ -137,7 +137,7 @@ func (s source) step(path string) (key, value source, rest string) {
 		follow(pairs[i].Value, pairs[i], pairs[i+1])
 	}
 	for _, item := range items {
-		if _, name := s.at(item).entry("name"); name.node != item {
+		if name := s.at(item).entry("name"); name.node != item {
 			follow("["+name.node.Value+"]", item, item)
 		}
 	}

@@ -177,7 +177,7 @@ func (r *reader) object(at source, value any, implied schema.GroupVersionKind) {
 	items, hasItems := content["items"]
 	if kind, isList := strings.CutSuffix(obj.GetKind(), "List"); isList && (hasItems || kind == "") {
 		if items != nil {
-			_, list := at.entry("items")
+			list := at.entry("items")
 			r.object(list, items, obj.GroupVersionKind().GroupVersion().WithKind(kind))
 		}
 		return

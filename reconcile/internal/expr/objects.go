@@ -208,16 +208,16 @@ func (t tracer) call(call ast.CallExpr, names origins) (o origin) {
 	if call.IsMemberFunction() {
 		args = append([]ast.Expr{call.Target()}, args...)
 	}
-	switch function := call.FunctionName(); {
-	case function == operators.Conditional:
+	switch function := call.FunctionName(); function {
+	case operators.Conditional:
 		t.trace(args[0], names).whole()
 		return t.trace(args[1], given(args[0], true, names)).or(t.trace(args[2], given(args[0], false, names)))
-	case function == operators.LogicalAnd, function == operators.LogicalOr:
+	case operators.LogicalAnd, operators.LogicalOr:
 		// Either side matters only if the other does not settle the result.
 		t.trace(args[0], given(args[1], function == operators.LogicalAnd, names)).whole()
 		t.trace(args[1], given(args[0], function == operators.LogicalAnd, names)).whole()
 		return origin{}
-	case function == operators.Index, function == operators.OptIndex, function == operators.OptSelect:
+	case operators.Index, operators.OptIndex, operators.OptSelect:
 		if name, ok := literalText(args[1]); ok {
 			return t.field(t.trace(args[0], names), name)
 		}

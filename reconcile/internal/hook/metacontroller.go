@@ -172,7 +172,7 @@ func asStored(c *child, object map[string]any) map[string]any {
 		data := make(map[string]any, len(given)+len(texts))
 		maps.Copy(data, given)
 		for key, text := range texts {
-			data[key] = base64.StdEncoding.EncodeToString([]byte(fmt.Sprint(text)))
+			data[key] = base64.StdEncoding.EncodeToString(fmt.Append(nil, text))
 		}
 		object["data"] = data
 		delete(object, "stringData")

@@ -16,10 +16,10 @@ func jobThat(behaviour, fields string) string {
 	return `job: {image: app, annotations: {` + node.Annotation + `: ` + behaviour + `}, ` + fields + `}`
 }
 
-// runningPodOf waits until the Pod of a declared child runs, and Brood has seen that.
-func (e env) runningPodOf(child string) string {
+// runningPod waits until the Pod of the declared child a runs, and Brood has seen that.
+func (e env) runningPod() string {
 	e.t.Helper()
-	ref := "pod/" + e.podOf(child)
+	ref := "pod/" + e.podOf("a")
 	e.WaitField(ref, "status.phase", "Running")
 	e.WaitPhase("p", "Running")
 	return ref
@@ -63,7 +63,7 @@ func TestPodThatExitsWith0OnDeletionWhileBroodIsDownHasFailed(t *testing.T) {
 	e.StartNode(nil)
 	e.declare("p", `{name: a, template: {apiVersion: v1, kind: Pod, metadata: {annotations: {`+node.Annotation+`: run graceful}},
 		spec: {restartPolicy: Never, containers: [{name: main, image: app}]}}}`+thenB)
-	a := e.runningPodOf("a")
+	a := e.runningPod()
 	b.Kill()
 	e.Delete(a)
 	e.WaitField(a, "metadata.deletionGracePeriodSeconds", "0")
@@ -91,7 +91,7 @@ func TestJobWhosePodExitsWith0OnDeletionHasFailed(t *testing.T) {
 	e, _ := setUp(t)
 	e.StartNode(nil)
 	e.declare("p", `{name: a, `+jobThat("run graceful", "")+`}`+thenB)
-	e.Delete(e.runningPodOf("a"))
+	e.Delete(e.runningPod())
 	e.waitProblem("p", "Failed", "deleted before it ended")
 	e.expectNoSuccess()
 }
@@ -107,7 +107,7 @@ func TestWorkThatEndedBeforeItsDeletionWhileBroodIsDownHasSucceeded(t *testing.T
 			e, b := setUp(t)
 			e.StartNode(nil)
 			e.declare("p", `{name: a, template: `+template+`}`+thenB)
-			a := e.runningPodOf("a")
+			a := e.runningPod()
 			b.Kill()
 			if e.Behave(a, "succeed"); strings.Contains(template, "Job") {
 				e.WaitGone(a)
@@ -125,7 +125,7 @@ func TestExitCodeOutlivesThePodOfAJobThatRestartsIt(t *testing.T) {
 	e, b := setUp(t)
 	e.StartNode(nil)
 	e.declare("p", `{name: a, `+jobThat("run", "restartPolicy: OnFailure")+`}`)
-	a := e.runningPodOf("a")
+	a := e.runningPod()
 	e.Behave(a, "restart")
 	e.WaitGone(a)
 	e.waitProblem("p", "Failed", "exited with code 1")

@@ -19,11 +19,11 @@ import (
 const lastApplied = "metacontroller.k8s.io/last-applied-configuration"
 
 // convert starts Brood on what the plugin makes of a CompositeController for Widgets.
-func (f *fixture) convert(spec string, args ...any) {
+func (f *fixture) convert(spec string) {
 	source := harness.NewObject("metacontroller.k8s.io/v1alpha1", "CompositeController", f.ParentKind(f.widgets, label).GetName()).
 		With(`spec: {parentResource: {apiVersion: %s, resource: %s}, hooks: {sync: {webhook: {url: %q}}}}`,
 			f.widgets.New("w").GetAPIVersion(), f.widgets.Plural(), f.server.URL+"/sync").
-		With("spec: "+strings.ReplaceAll(spec, "URL", f.server.URL), args...)
+		With("spec: " + strings.ReplaceAll(spec, "URL", f.server.URL))
 	encoded, err := source.MarshalJSON()
 	f.Must(err)
 	f.kind = f.Apply(f.KubectlBrood("convert", "-f", f.WriteFile("controller.json", string(encoded)))).Ref()
@@ -74,7 +74,7 @@ func TestLiveFamilyIsHandedOverRolledThroughAKillAndDeleted(t *testing.T) {
 	deleted := func() (gone []string) {
 		for _, change := range pods.Changes() {
 			if change.Type == watch.Deleted {
-				gone = append(gone, change.Object.GetName())
+				gone = append(gone, change.GetName())
 			}
 		}
 		return gone

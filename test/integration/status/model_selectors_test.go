@@ -3,6 +3,7 @@ package status_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"time"
 
@@ -68,13 +69,13 @@ func (m *model) tag() {
 }
 
 func (m *model) reown() {
-	var refs string
+	var refs strings.Builder
 	for _, owner := range m.owners {
 		if m.rand.IntN(5) < 2 {
-			refs += fmt.Sprintf("{apiVersion: %s, kind: %s, name: %s, uid: %s}, ", owner.GetAPIVersion(), owner.GetKind(), owner.GetName(), owner.GetUID())
+			fmt.Fprintf(&refs, "{apiVersion: %s, kind: %s, name: %s, uid: %s}, ", owner.GetAPIVersion(), owner.GetKind(), owner.GetName(), owner.GetUID())
 		}
 	}
-	m.e.Patch(pick(m, m.children...), `metadata: {ownerReferences: [%s]}`, refs)
+	m.e.Patch(pick(m, m.children...), `metadata: {ownerReferences: [%s]}`, refs.String())
 }
 
 func (m *model) reselect() {

@@ -134,11 +134,12 @@ func (w why) log(log *inspect.Log) string {
 	case len(log.Lines) == 0:
 		return w.wrap("  ", "The log of container "+log.Container+" is empty.")
 	}
-	text := w.wrap("  ", "The log of container "+log.Container+" ends:")
+	var text strings.Builder
+	text.WriteString(w.wrap("  ", "The log of container "+log.Container+" ends:"))
 	for _, line := range log.Lines {
-		text += strings.TrimRight("    "+w.paint(faint, "|")+" "+output.Printable(line), " ") + "\n"
+		fmt.Fprintln(&text, strings.TrimRight("    "+w.paint(faint, "|")+" "+output.Printable(line), " "))
 	}
-	return text
+	return text.String()
 }
 
 // target names the parent on a command line.
