@@ -31,7 +31,7 @@ func loadKubeconfig(path, context string) (*rest.Config, string, error) {
 	case clientcmd.IsEmptyConfig(err):
 		return nil, "", fmt.Errorf("the kubeconfig %s is missing or names no cluster: give another with --kubeconfig, or choose a context with --context", source)
 	case err != nil:
-		return nil, "", fmt.Errorf("the kubeconfig %s cannot be used (%s): mend it, or choose another with --kubeconfig or --context",
+		return nil, "", fmt.Errorf("the kubeconfig %s cannot be used (%s): fix it, or choose another with --kubeconfig or --context",
 			source, strings.Join(strings.Fields(err.Error()), " "))
 	}
 	config.UserAgent = "brood/" + strings.Trim(version.String(), "()")

@@ -42,7 +42,7 @@ var LeaderFaults = []Fault{
 }
 
 // awaitBlind waits until Brood knows that it cannot read. That must not fail its
-// probes, since a restart would mend nothing.
+// probes, since a restart would fix nothing.
 func (r *Rig) awaitBlind(b *harness.Brood) {
 	r.Until("Brood reports unreadable kinds", func() bool { return b.Metric("brood_unreadable_kinds") > 0 })
 	if !b.Probe("/healthz") || !b.Probe("/readyz") {
@@ -91,8 +91,8 @@ func storm(code int) func(*Rig) {
 func withdrawRights(r *Rig) {
 	b := r.Broods[0]
 	logged := len(b.Log())
-	told := func(mend string) {
-		r.Until("the log says "+mend, func() bool { return strings.Contains(b.Log()[logged:], mend) })
+	told := func(fix string) {
+		r.Until("the log says "+fix, func() bool { return strings.Contains(b.Log()[logged:], fix) })
 	}
 	r.unbind()
 	defer r.bind()

@@ -217,8 +217,8 @@ func TestDroppedFieldsAreNoDifference(t *testing.T) {
 			t.Errorf("Same(%s) = %v", desired, got)
 		}
 	}
-	if mended := dropped.Learn(object(t, `{done: 1}`), object(t, `{done: 1}`)); len(mended.Fields()) != 1 {
-		t.Errorf("a field that is kept again is still among %v", mended.Fields())
+	if fixed := dropped.Learn(object(t, `{done: 1}`), object(t, `{done: 1}`)); len(fixed.Fields()) != 1 {
+		t.Errorf("a field that is kept again is still among %v", fixed.Fields())
 	}
 }
 

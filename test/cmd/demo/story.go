@@ -41,7 +41,7 @@ func (d *demo) story() []step {
 		d.startBrood,
 		d.showUntil("Degraded 2/3"),
 
-		tell("Mending the image."),
+		tell("Fixing the image."),
 		d.kubectl("set", "image", "deployment/web", "web=busybox:1.36"),
 		d.showUntil("Ready 3/3"),
 	}

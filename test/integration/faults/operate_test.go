@@ -96,7 +96,7 @@ func TestTroubleIsLoggedOnceAsJSON(t *testing.T) {
 	r.Until("Brood has tried again and again", func() bool { return rule.Hits() >= 8 })
 	var entry struct{ Level, Msg, Kind, Err string }
 	if err := json.Unmarshal([]byte(b.Log()), &entry); err != nil || entry.Level != "ERROR" || entry.Kind != "Pod" || !strings.Contains(entry.Err, "grant") {
-		t.Errorf("want one error that names the kind and the mend, got (%v):\n%s", err, b.Log())
+		t.Errorf("want one error that names the kind and the fix, got (%v):\n%s", err, b.Log())
 	}
 }
 

@@ -121,10 +121,10 @@ func TestFunctionIsCalledAgainAfterTheTimeThatItAsksFor(t *testing.T) {
 
 func TestPanicOrErrorHarmsThatParentOnlyAndIsRetried(t *testing.T) {
 	f := prepare(t)
-	var mended atomic.Bool
+	var fixed atomic.Bool
 	f.operate(t, operator{Status: func(_ context.Context, w *widget, _ []reconcile.Child) (result, error) {
 		switch {
-		case mended.Load():
+		case fixed.Load():
 		case w.Spec.Mode == "panic":
 			panic("out of cheese")
 		case w.Spec.Mode == "error":
@@ -145,7 +145,7 @@ func TestPanicOrErrorHarmsThatParentOnlyAndIsRetried(t *testing.T) {
 		expect(t, f.Get(w), "status", "")
 	}
 
-	mended.Store(true)
+	fixed.Store(true)
 	for _, w := range broken {
 		f.WaitField(w, "status.note", "fine")
 	}

@@ -162,7 +162,7 @@ func (w why) fix() string {
 	case round != nil && round.Result == v1alpha1.StateFailed && round.Reason != v1alpha1.RoundStepFailed:
 		return "To go on with it: kubectl brood retry " + target + "\nTo start a new round: kubectl brood rerun " + target + "\n"
 	case len(w.declared(func(n *inspect.Node) bool { return n.State == v1alpha1.StateFailed })) > 0:
-		return "Once the cause is mended: kubectl brood retry " + target + "\n"
+		return "Once the cause is fixed: kubectl brood retry " + target + "\n"
 	}
 	return ""
 }
