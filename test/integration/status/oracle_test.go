@@ -83,6 +83,28 @@ func owns(owner, o harness.Object) bool {
 	return slices.ContainsFunc(o.GetOwnerReferences(), func(ref metav1.OwnerReference) bool { return ref.UID == owner.GetUID() })
 }
 
+// podAbove returns the name of the first of an object's owners that is a Pod of the family, or "".
+func podAbove(o harness.Object, family []harness.Object) string {
+	for _, ref := range o.GetOwnerReferences() {
+		if ref.Kind == "Pod" && slices.ContainsFunc(family, func(pod harness.Object) bool { return pod.GetUID() == ref.UID }) {
+			return ref.Name
+		}
+	}
+	return ""
+}
+
+// stateInFamily lets a Degraded descendant degrade a Pod that has not ended.
+func stateInFamily(child harness.Object, family []harness.Object) string {
+	state := expectedState(child)
+	broken := func(o harness.Object) bool {
+		return podAbove(o, family) == child.GetName() && expectedState(o) == "Degraded"
+	}
+	if (state == "Pending" || state == "Running") && slices.ContainsFunc(family, broken) {
+		return "Degraded"
+	}
+	return state
+}
+
 func expectedOutline(parent harness.Object, cluster []harness.Object) outline {
 	o := outline{Counts: map[string]int{
 		"total": 0, "pending": 0, "running": 0, "ready": 0, "succeeded": 0,
@@ -91,10 +113,10 @@ func expectedOutline(parent harness.Object, cluster []harness.Object) outline {
 	var unfinished, lasting bool
 	family := slices.DeleteFunc(slices.Clone(cluster), func(o harness.Object) bool { return !belongs(o, parent) })
 	for _, child := range family {
-		if slices.ContainsFunc(family, func(pod harness.Object) bool { return pod.GetKind() == "Pod" && owns(pod, child) }) {
+		if podAbove(child, family) != "" {
 			continue
 		}
-		kind, state := child.GetKind(), expectedState(child)
+		kind, state := child.GetKind(), stateInFamily(child, family)
 		o.Counts["total"]++
 		o.Counts[strings.ToLower(state)]++
 		o.Kinds = append(o.Kinds, child.GroupVersionKind().GroupKind().String())
