@@ -35,6 +35,7 @@ var scenarios = map[string]scenario{
 	"events":    events,
 	"large":     large,
 	"noisy":     noisy,
+	"rounds":    rounds,
 	"selectors": selectors,
 	"standard":  standard,
 	"tenants":   tenants,
