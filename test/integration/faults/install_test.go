@@ -141,7 +141,7 @@ func TestDefaultInstallDoesAllInSilenceAndMayDoNoMore(t *testing.T) {
 		"create rbac.authorization.k8s.io rolebindings": false, "patch brood.dev parents": false, "create brood.dev parents": false,
 		"patch brood.dev parentkinds": false, "patch core pods/status": false, "create coordination.k8s.io leases": false,
 		"get core pods/exec": false, "get core pods/log": false, "get core nodes/proxy": false, "get core services/proxy": false,
-		"patch brood.dev runhistories": false, "delete brood.dev runhistories": false,
+		"patch brood.dev runhistories": false, "deletecollection brood.dev runhistories": false,
 	})
 
 	t.Run("administrators extend its rights", func(*testing.T) {
@@ -180,6 +180,6 @@ func TestNamespacedInstallNeedsOnlyItsRoleAndLogsNothing(t *testing.T) {
 		t.Errorf("%.0f kinds are unreadable", unreadable)
 	}
 	wantSilentEnd(t, b)
-	wantRights(t, b.User, e.Namespace, map[string]bool{"list core secrets": false, "get core pods": false, "delete brood.dev runhistories": false})
+	wantRights(t, b.User, e.Namespace, map[string]bool{"list core secrets": false, "get core pods": false, "patch brood.dev runhistories": false})
 	wantRights(t, b.User, "default", map[string]bool{"list core pods": false, "create core pods": false})
 }
