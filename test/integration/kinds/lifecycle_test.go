@@ -140,12 +140,13 @@ func TestClusterScopedParentHasChildrenFromListedNamespaces(t *testing.T) {
 func TestKindsThatShareALabelShareItsWatches(t *testing.T) {
 	f := start(t)
 	gadgets := f.InstallKind("Gadget")
+	// A parent that saw the Pod Pending would open a watch to explain it.
+	f.Create(pod("a", "same", node.Run))
 	kind, w := f.serve(stateTemplate), f.widget("same", `{}`)
 	f.WaitVerdict(kind, "Accepted")
 	watches := f.brood.Metric("brood_watches")
 
 	g := f.Create(f.ParentKind(gadgets, label).With(`spec: {childKinds: [Pod]}`).With("spec: "+stateTemplate), gadgets.New("same")).Ref()
-	f.Create(pod("a", "same", node.Run))
 	f.WaitField(w, "status.state", "Running")
 	f.WaitField(g, "status.state", "Running")
 	if added := f.brood.Metric("brood_watches") - watches; added != 1 {
