@@ -155,8 +155,8 @@ spec:
                           x-kubernetes-preserve-unknown-fields: true
                         container:
                           description: |-
-                            Container holds any fields of a container, merged with inherited ones. The
-                            fields above win over it.
+                            Container holds any fields of a container, merged with inherited ones at
+                            every depth. The job's other fields win over it.
                           x-kubernetes-preserve-unknown-fields: true
                         env:
                           description: Env is a list as in a container, merged with
@@ -189,7 +189,7 @@ spec:
                         pod:
                           description: |-
                             Pod holds any fields of a Pod's spec but containers, merged with inherited
-                            ones. The fields above win over it.
+                            ones at every depth. The job's other fields win over it.
                           x-kubernetes-preserve-unknown-fields: true
                         resources:
                           description: Resources holds requests and limits as in a
@@ -373,7 +373,7 @@ spec:
                     when:
                       description: |-
                         When is a CEL expression over `parent`, `steps`, `round`, and `item` under forEach.
-                        Where it is false the child is left out, and its dependants do not wait for it.
+                        Where it is false the child is left out.
                       type: string
                   required:
                   - name
@@ -462,8 +462,8 @@ spec:
                     x-kubernetes-preserve-unknown-fields: true
                   container:
                     description: |-
-                      Container holds any fields of a container, merged with inherited ones. The
-                      fields above win over it.
+                      Container holds any fields of a container, merged with inherited ones at
+                      every depth. The job's other fields win over it.
                     x-kubernetes-preserve-unknown-fields: true
                   env:
                     description: Env is a list as in a container, merged with inherited
@@ -495,7 +495,7 @@ spec:
                   pod:
                     description: |-
                       Pod holds any fields of a Pod's spec but containers, merged with inherited
-                      ones. The fields above win over it.
+                      ones at every depth. The job's other fields win over it.
                     x-kubernetes-preserve-unknown-fields: true
                   resources:
                     description: Resources holds requests and limits as in a container,
@@ -566,8 +566,8 @@ spec:
                           x-kubernetes-preserve-unknown-fields: true
                         container:
                           description: |-
-                            Container holds any fields of a container, merged with inherited ones. The
-                            fields above win over it.
+                            Container holds any fields of a container, merged with inherited ones at
+                            every depth. The job's other fields win over it.
                           x-kubernetes-preserve-unknown-fields: true
                         env:
                           description: Env is a list as in a container, merged with
@@ -600,7 +600,7 @@ spec:
                         pod:
                           description: |-
                             Pod holds any fields of a Pod's spec but containers, merged with inherited
-                            ones. The fields above win over it.
+                            ones at every depth. The job's other fields win over it.
                           x-kubernetes-preserve-unknown-fields: true
                         resources:
                           description: Resources holds requests and limits as in a
@@ -710,22 +710,22 @@ spec:
                             description: Password goes with username.
                             properties:
                               key:
-                                description: Key is the value's, in data.
+                                description: Key is the key in its data.
                                 minLength: 1
                                 type: string
                               kind:
-                                description: Kind is that of the object. The default
+                                description: Kind is the object's kind. The default
                                   is Secret.
                                 enum:
                                 - Secret
                                 - ConfigMap
                                 type: string
                               name:
-                                description: Name is the object's.
+                                description: Name is the object's name.
                                 minLength: 1
                                 type: string
                               namespace:
-                                description: Namespace is the object's.
+                                description: Namespace is the object's namespace.
                                 minLength: 1
                                 type: string
                             required:
@@ -742,22 +742,22 @@ spec:
                               it.
                             properties:
                               key:
-                                description: Key is the value's, in data.
+                                description: Key is the key in its data.
                                 minLength: 1
                                 type: string
                               kind:
-                                description: Kind is that of the object. The default
+                                description: Kind is the object's kind. The default
                                   is Secret.
                                 enum:
                                 - Secret
                                 - ConfigMap
                                 type: string
                               name:
-                                description: Name is the object's.
+                                description: Name is the object's name.
                                 minLength: 1
                                 type: string
                               namespace:
-                                description: Namespace is the object's.
+                                description: Namespace is the object's namespace.
                                 minLength: 1
                                 type: string
                             required:
@@ -769,22 +769,22 @@ spec:
                             description: Username is for basic authentication.
                             properties:
                               key:
-                                description: Key is the value's, in data.
+                                description: Key is the key in its data.
                                 minLength: 1
                                 type: string
                               kind:
-                                description: Kind is that of the object. The default
+                                description: Kind is the object's kind. The default
                                   is Secret.
                                 enum:
                                 - Secret
                                 - ConfigMap
                                 type: string
                               name:
-                                description: Name is the object's.
+                                description: Name is the object's name.
                                 minLength: 1
                                 type: string
                               namespace:
-                                description: Namespace is the object's.
+                                description: Namespace is the object's namespace.
                                 minLength: 1
                                 type: string
                             required:
@@ -794,7 +794,7 @@ spec:
                             type: object
                         type: object
                       caBundle:
-                        description: CABundle stands in for the hook's own.
+                        description: CABundle overrides the hook's caBundle.
                         format: byte
                         type: string
                       caBundleFrom:
@@ -802,22 +802,22 @@ spec:
                           or a ConfigMap instead.
                         properties:
                           key:
-                            description: Key is the value's, in data.
+                            description: Key is the key in its data.
                             minLength: 1
                             type: string
                           kind:
-                            description: Kind is that of the object. The default is
+                            description: Kind is the object's kind. The default is
                               Secret.
                             enum:
                             - Secret
                             - ConfigMap
                             type: string
                           name:
-                            description: Name is the object's.
+                            description: Name is the object's name.
                             minLength: 1
                             type: string
                           namespace:
-                            description: Namespace is the object's.
+                            description: Namespace is the object's namespace.
                             minLength: 1
                             type: string
                         required:
@@ -832,22 +832,22 @@ spec:
                             description: Certificate may be followed by its chain.
                             properties:
                               key:
-                                description: Key is the value's, in data.
+                                description: Key is the key in its data.
                                 minLength: 1
                                 type: string
                               kind:
-                                description: Kind is that of the object. The default
+                                description: Kind is the object's kind. The default
                                   is Secret.
                                 enum:
                                 - Secret
                                 - ConfigMap
                                 type: string
                               name:
-                                description: Name is the object's.
+                                description: Name is the object's name.
                                 minLength: 1
                                 type: string
                               namespace:
-                                description: Namespace is the object's.
+                                description: Namespace is the object's namespace.
                                 minLength: 1
                                 type: string
                             required:
@@ -856,25 +856,25 @@ spec:
                             - namespace
                             type: object
                           privateKey:
-                            description: PrivateKey is the certificate's.
+                            description: PrivateKey is the certificate's key.
                             properties:
                               key:
-                                description: Key is the value's, in data.
+                                description: Key is the key in its data.
                                 minLength: 1
                                 type: string
                               kind:
-                                description: Kind is that of the object. The default
+                                description: Kind is the object's kind. The default
                                   is Secret.
                                 enum:
                                 - Secret
                                 - ConfigMap
                                 type: string
                               name:
-                                description: Name is the object's.
+                                description: Name is the object's name.
                                 minLength: 1
                                 type: string
                               namespace:
-                                description: Namespace is the object's.
+                                description: Namespace is the object's namespace.
                                 minLength: 1
                                 type: string
                             required:
@@ -890,7 +890,7 @@ spec:
                         description: Strict refuses a reply that has an unknown field.
                         type: boolean
                       timeout:
-                        description: Timeout stands in for the hook's own.
+                        description: Timeout overrides the hook's timeout.
                         maxLength: 1024
                         type: string
                         x-kubernetes-validations:
@@ -906,7 +906,7 @@ spec:
                         type: string
                       version:
                         description: |-
-                          Version is that of the wire format. In v2, every namespaced object of a
+                          Version is the wire format's version. In v2, every namespaced object of a
                           request is named namespace/name. The default is v1.
                         enum:
                         - v1
@@ -927,22 +927,22 @@ spec:
                             description: Password goes with username.
                             properties:
                               key:
-                                description: Key is the value's, in data.
+                                description: Key is the key in its data.
                                 minLength: 1
                                 type: string
                               kind:
-                                description: Kind is that of the object. The default
+                                description: Kind is the object's kind. The default
                                   is Secret.
                                 enum:
                                 - Secret
                                 - ConfigMap
                                 type: string
                               name:
-                                description: Name is the object's.
+                                description: Name is the object's name.
                                 minLength: 1
                                 type: string
                               namespace:
-                                description: Namespace is the object's.
+                                description: Namespace is the object's namespace.
                                 minLength: 1
                                 type: string
                             required:
@@ -959,22 +959,22 @@ spec:
                               it.
                             properties:
                               key:
-                                description: Key is the value's, in data.
+                                description: Key is the key in its data.
                                 minLength: 1
                                 type: string
                               kind:
-                                description: Kind is that of the object. The default
+                                description: Kind is the object's kind. The default
                                   is Secret.
                                 enum:
                                 - Secret
                                 - ConfigMap
                                 type: string
                               name:
-                                description: Name is the object's.
+                                description: Name is the object's name.
                                 minLength: 1
                                 type: string
                               namespace:
-                                description: Namespace is the object's.
+                                description: Namespace is the object's namespace.
                                 minLength: 1
                                 type: string
                             required:
@@ -986,22 +986,22 @@ spec:
                             description: Username is for basic authentication.
                             properties:
                               key:
-                                description: Key is the value's, in data.
+                                description: Key is the key in its data.
                                 minLength: 1
                                 type: string
                               kind:
-                                description: Kind is that of the object. The default
+                                description: Kind is the object's kind. The default
                                   is Secret.
                                 enum:
                                 - Secret
                                 - ConfigMap
                                 type: string
                               name:
-                                description: Name is the object's.
+                                description: Name is the object's name.
                                 minLength: 1
                                 type: string
                               namespace:
-                                description: Namespace is the object's.
+                                description: Namespace is the object's namespace.
                                 minLength: 1
                                 type: string
                             required:
@@ -1011,7 +1011,7 @@ spec:
                             type: object
                         type: object
                       caBundle:
-                        description: CABundle stands in for the hook's own.
+                        description: CABundle overrides the hook's caBundle.
                         format: byte
                         type: string
                       caBundleFrom:
@@ -1019,22 +1019,22 @@ spec:
                           or a ConfigMap instead.
                         properties:
                           key:
-                            description: Key is the value's, in data.
+                            description: Key is the key in its data.
                             minLength: 1
                             type: string
                           kind:
-                            description: Kind is that of the object. The default is
+                            description: Kind is the object's kind. The default is
                               Secret.
                             enum:
                             - Secret
                             - ConfigMap
                             type: string
                           name:
-                            description: Name is the object's.
+                            description: Name is the object's name.
                             minLength: 1
                             type: string
                           namespace:
-                            description: Namespace is the object's.
+                            description: Namespace is the object's namespace.
                             minLength: 1
                             type: string
                         required:
@@ -1049,22 +1049,22 @@ spec:
                             description: Certificate may be followed by its chain.
                             properties:
                               key:
-                                description: Key is the value's, in data.
+                                description: Key is the key in its data.
                                 minLength: 1
                                 type: string
                               kind:
-                                description: Kind is that of the object. The default
+                                description: Kind is the object's kind. The default
                                   is Secret.
                                 enum:
                                 - Secret
                                 - ConfigMap
                                 type: string
                               name:
-                                description: Name is the object's.
+                                description: Name is the object's name.
                                 minLength: 1
                                 type: string
                               namespace:
-                                description: Namespace is the object's.
+                                description: Namespace is the object's namespace.
                                 minLength: 1
                                 type: string
                             required:
@@ -1073,25 +1073,25 @@ spec:
                             - namespace
                             type: object
                           privateKey:
-                            description: PrivateKey is the certificate's.
+                            description: PrivateKey is the certificate's key.
                             properties:
                               key:
-                                description: Key is the value's, in data.
+                                description: Key is the key in its data.
                                 minLength: 1
                                 type: string
                               kind:
-                                description: Kind is that of the object. The default
+                                description: Kind is the object's kind. The default
                                   is Secret.
                                 enum:
                                 - Secret
                                 - ConfigMap
                                 type: string
                               name:
-                                description: Name is the object's.
+                                description: Name is the object's name.
                                 minLength: 1
                                 type: string
                               namespace:
-                                description: Namespace is the object's.
+                                description: Namespace is the object's namespace.
                                 minLength: 1
                                 type: string
                             required:
@@ -1107,7 +1107,7 @@ spec:
                         description: Strict refuses a reply that has an unknown field.
                         type: boolean
                       timeout:
-                        description: Timeout stands in for the hook's own.
+                        description: Timeout overrides the hook's timeout.
                         maxLength: 1024
                         type: string
                         x-kubernetes-validations:
@@ -1123,7 +1123,7 @@ spec:
                         type: string
                       version:
                         description: |-
-                          Version is that of the wire format. In v2, every namespaced object of a
+                          Version is the wire format's version. In v2, every namespaced object of a
                           request is named namespace/name. The default is v1.
                         enum:
                         - v1
@@ -1169,22 +1169,22 @@ spec:
                             description: Password goes with username.
                             properties:
                               key:
-                                description: Key is the value's, in data.
+                                description: Key is the key in its data.
                                 minLength: 1
                                 type: string
                               kind:
-                                description: Kind is that of the object. The default
+                                description: Kind is the object's kind. The default
                                   is Secret.
                                 enum:
                                 - Secret
                                 - ConfigMap
                                 type: string
                               name:
-                                description: Name is the object's.
+                                description: Name is the object's name.
                                 minLength: 1
                                 type: string
                               namespace:
-                                description: Namespace is the object's.
+                                description: Namespace is the object's namespace.
                                 minLength: 1
                                 type: string
                             required:
@@ -1201,22 +1201,22 @@ spec:
                               it.
                             properties:
                               key:
-                                description: Key is the value's, in data.
+                                description: Key is the key in its data.
                                 minLength: 1
                                 type: string
                               kind:
-                                description: Kind is that of the object. The default
+                                description: Kind is the object's kind. The default
                                   is Secret.
                                 enum:
                                 - Secret
                                 - ConfigMap
                                 type: string
                               name:
-                                description: Name is the object's.
+                                description: Name is the object's name.
                                 minLength: 1
                                 type: string
                               namespace:
-                                description: Namespace is the object's.
+                                description: Namespace is the object's namespace.
                                 minLength: 1
                                 type: string
                             required:
@@ -1228,22 +1228,22 @@ spec:
                             description: Username is for basic authentication.
                             properties:
                               key:
-                                description: Key is the value's, in data.
+                                description: Key is the key in its data.
                                 minLength: 1
                                 type: string
                               kind:
-                                description: Kind is that of the object. The default
+                                description: Kind is the object's kind. The default
                                   is Secret.
                                 enum:
                                 - Secret
                                 - ConfigMap
                                 type: string
                               name:
-                                description: Name is the object's.
+                                description: Name is the object's name.
                                 minLength: 1
                                 type: string
                               namespace:
-                                description: Namespace is the object's.
+                                description: Namespace is the object's namespace.
                                 minLength: 1
                                 type: string
                             required:
@@ -1253,7 +1253,7 @@ spec:
                             type: object
                         type: object
                       caBundle:
-                        description: CABundle stands in for the hook's own.
+                        description: CABundle overrides the hook's caBundle.
                         format: byte
                         type: string
                       caBundleFrom:
@@ -1261,22 +1261,22 @@ spec:
                           or a ConfigMap instead.
                         properties:
                           key:
-                            description: Key is the value's, in data.
+                            description: Key is the key in its data.
                             minLength: 1
                             type: string
                           kind:
-                            description: Kind is that of the object. The default is
+                            description: Kind is the object's kind. The default is
                               Secret.
                             enum:
                             - Secret
                             - ConfigMap
                             type: string
                           name:
-                            description: Name is the object's.
+                            description: Name is the object's name.
                             minLength: 1
                             type: string
                           namespace:
-                            description: Namespace is the object's.
+                            description: Namespace is the object's namespace.
                             minLength: 1
                             type: string
                         required:
@@ -1291,22 +1291,22 @@ spec:
                             description: Certificate may be followed by its chain.
                             properties:
                               key:
-                                description: Key is the value's, in data.
+                                description: Key is the key in its data.
                                 minLength: 1
                                 type: string
                               kind:
-                                description: Kind is that of the object. The default
+                                description: Kind is the object's kind. The default
                                   is Secret.
                                 enum:
                                 - Secret
                                 - ConfigMap
                                 type: string
                               name:
-                                description: Name is the object's.
+                                description: Name is the object's name.
                                 minLength: 1
                                 type: string
                               namespace:
-                                description: Namespace is the object's.
+                                description: Namespace is the object's namespace.
                                 minLength: 1
                                 type: string
                             required:
@@ -1315,25 +1315,25 @@ spec:
                             - namespace
                             type: object
                           privateKey:
-                            description: PrivateKey is the certificate's.
+                            description: PrivateKey is the certificate's key.
                             properties:
                               key:
-                                description: Key is the value's, in data.
+                                description: Key is the key in its data.
                                 minLength: 1
                                 type: string
                               kind:
-                                description: Kind is that of the object. The default
+                                description: Kind is the object's kind. The default
                                   is Secret.
                                 enum:
                                 - Secret
                                 - ConfigMap
                                 type: string
                               name:
-                                description: Name is the object's.
+                                description: Name is the object's name.
                                 minLength: 1
                                 type: string
                               namespace:
-                                description: Namespace is the object's.
+                                description: Namespace is the object's namespace.
                                 minLength: 1
                                 type: string
                             required:
@@ -1349,7 +1349,7 @@ spec:
                         description: Strict refuses a reply that has an unknown field.
                         type: boolean
                       timeout:
-                        description: Timeout stands in for the hook's own.
+                        description: Timeout overrides the hook's timeout.
                         maxLength: 1024
                         type: string
                         x-kubernetes-validations:
@@ -1365,7 +1365,7 @@ spec:
                         type: string
                       version:
                         description: |-
-                          Version is that of the wire format. In v2, every namespaced object of a
+                          Version is the wire format's version. In v2, every namespaced object of a
                           request is named namespace/name. The default is v1.
                         enum:
                         - v1
@@ -1472,7 +1472,7 @@ spec:
                 x-kubernetes-int-or-string: true
               overrides:
                 description: |-
-                  Overrides change how some children count, for these parents only. For each
+                  Overrides change how some children count, for this parent only. For each
                   child, the first that matches wins.
                 items:
                   description: |-
@@ -1484,7 +1484,7 @@ spec:
                       description: Ignore leaves the child uncounted.
                       type: boolean
                     kind:
-                      description: Kind is that of the children, as Kind or Kind.group.
+                      description: Kind is the children's kind, as Kind or Kind.group.
                         The default is any.
                       maxLength: 317
                       type: string

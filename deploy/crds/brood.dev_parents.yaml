@@ -145,8 +145,8 @@ spec:
                           x-kubernetes-preserve-unknown-fields: true
                         container:
                           description: |-
-                            Container holds any fields of a container, merged with inherited ones. The
-                            fields above win over it.
+                            Container holds any fields of a container, merged with inherited ones at
+                            every depth. The job's other fields win over it.
                           x-kubernetes-preserve-unknown-fields: true
                         env:
                           description: Env is a list as in a container, merged with
@@ -179,7 +179,7 @@ spec:
                         pod:
                           description: |-
                             Pod holds any fields of a Pod's spec but containers, merged with inherited
-                            ones. The fields above win over it.
+                            ones at every depth. The job's other fields win over it.
                           x-kubernetes-preserve-unknown-fields: true
                         resources:
                           description: Resources holds requests and limits as in a
@@ -363,7 +363,7 @@ spec:
                     when:
                       description: |-
                         When is a CEL expression over `parent`, `steps`, `round`, and `item` under forEach.
-                        Where it is false the child is left out, and its dependants do not wait for it.
+                        Where it is false the child is left out.
                       type: string
                   required:
                   - name
@@ -403,8 +403,8 @@ spec:
                     x-kubernetes-preserve-unknown-fields: true
                   container:
                     description: |-
-                      Container holds any fields of a container, merged with inherited ones. The
-                      fields above win over it.
+                      Container holds any fields of a container, merged with inherited ones at
+                      every depth. The job's other fields win over it.
                     x-kubernetes-preserve-unknown-fields: true
                   env:
                     description: Env is a list as in a container, merged with inherited
@@ -436,7 +436,7 @@ spec:
                   pod:
                     description: |-
                       Pod holds any fields of a Pod's spec but containers, merged with inherited
-                      ones. The fields above win over it.
+                      ones at every depth. The job's other fields win over it.
                     x-kubernetes-preserve-unknown-fields: true
                   resources:
                     description: Resources holds requests and limits as in a container,
@@ -507,8 +507,8 @@ spec:
                           x-kubernetes-preserve-unknown-fields: true
                         container:
                           description: |-
-                            Container holds any fields of a container, merged with inherited ones. The
-                            fields above win over it.
+                            Container holds any fields of a container, merged with inherited ones at
+                            every depth. The job's other fields win over it.
                           x-kubernetes-preserve-unknown-fields: true
                         env:
                           description: Env is a list as in a container, merged with
@@ -541,7 +541,7 @@ spec:
                         pod:
                           description: |-
                             Pod holds any fields of a Pod's spec but containers, merged with inherited
-                            ones. The fields above win over it.
+                            ones at every depth. The job's other fields win over it.
                           x-kubernetes-preserve-unknown-fields: true
                         resources:
                           description: Resources holds requests and limits as in a
@@ -616,7 +616,7 @@ spec:
               keepResult:
                 description: |-
                   KeepResult keeps a Succeeded or Failed status when the children are
-                  cleaned up, until the spec changes or unfinished work appears.
+                  cleaned up, until the parent's spec changes or unfinished work appears.
                 type: boolean
               minChildren:
                 description: |-
@@ -639,7 +639,7 @@ spec:
                       description: Ignore leaves the child uncounted.
                       type: boolean
                     kind:
-                      description: Kind is that of the children, as Kind or Kind.group.
+                      description: Kind is the children's kind, as Kind or Kind.group.
                         The default is any.
                       maxLength: 317
                       type: string

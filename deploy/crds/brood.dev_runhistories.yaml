@@ -46,8 +46,9 @@ spec:
               More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
             type: string
           approved:
-            description: Approved lists the children that have been approved in this
-              round.
+            description: |-
+              Approved lists the children that have been approved in this round. A
+              long-lived one is NAME@DIGEST, with a digest of the approved objects.
             items:
               type: string
             type: array
@@ -76,7 +77,7 @@ spec:
               can adopt the history.
             properties:
               apiGroup:
-                description: APIGroup is that of its kind.
+                description: APIGroup is its API group.
                 type: string
               createdAt:
                 description: |-

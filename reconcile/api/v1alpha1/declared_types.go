@@ -113,7 +113,7 @@ type Child struct {
 	Rerun Rerun `json:"rerun,omitempty"`
 
 	// When is a CEL expression over `parent`, `steps`, `round`, and `item` under forEach.
-	// Where it is false the child is left out, and its dependants do not wait for it.
+	// Where it is false the child is left out.
 	// +optional
 	When string `json:"when,omitempty"`
 
@@ -293,11 +293,11 @@ type Job struct {
 	// +kubebuilder:validation:Pattern=`\$\{=`
 	TTLSecondsAfterFinished *intstr.IntOrString `json:"ttlSecondsAfterFinished,omitempty"`
 	// Pod holds any fields of a Pod's spec but containers, merged with inherited
-	// ones. The fields above win over it.
+	// ones at every depth. The job's other fields win over it.
 	// +optional
 	Pod *Value `json:"pod,omitempty"`
-	// Container holds any fields of a container, merged with inherited ones. The
-	// fields above win over it.
+	// Container holds any fields of a container, merged with inherited ones at
+	// every depth. The job's other fields win over it.
 	// +optional
 	Container *Value `json:"container,omitempty"`
 }

@@ -117,7 +117,7 @@ type HookEndpoint struct {
 	// +kubebuilder:validation:Pattern=`^https?://`
 	URL string `json:"url"`
 
-	// Version is that of the wire format. In v2, every namespaced object of a
+	// Version is the wire format's version. In v2, every namespaced object of a
 	// request is named namespace/name. The default is v1.
 	// +optional
 	// +kubebuilder:validation:Enum=v1;v2
@@ -127,11 +127,11 @@ type HookEndpoint struct {
 	// +optional
 	Strict bool `json:"strict,omitempty"`
 
-	// Timeout stands in for the hook's own.
+	// Timeout overrides the hook's timeout.
 	// +optional
 	Timeout Duration `json:"timeout,omitempty"`
 
-	// CABundle stands in for the hook's own.
+	// CABundle overrides the hook's caBundle.
 	// +optional
 	CABundle []byte `json:"caBundle,omitempty"`
 
@@ -172,26 +172,26 @@ type HookClientCertificate struct {
 	// Certificate may be followed by its chain.
 	Certificate KeyReference `json:"certificate"`
 
-	// PrivateKey is the certificate's.
+	// PrivateKey is the certificate's key.
 	PrivateKey KeyReference `json:"privateKey"`
 }
 
 // KeyReference names one value of a Secret or a ConfigMap.
 type KeyReference struct {
-	// Kind is that of the object. The default is Secret.
+	// Kind is the object's kind. The default is Secret.
 	// +optional
 	// +kubebuilder:validation:Enum=Secret;ConfigMap
 	Kind string `json:"kind,omitempty"`
 
-	// Namespace is the object's.
+	// Namespace is the object's namespace.
 	// +kubebuilder:validation:MinLength=1
 	Namespace string `json:"namespace"`
 
-	// Name is the object's.
+	// Name is the object's name.
 	// +kubebuilder:validation:MinLength=1
 	Name string `json:"name"`
 
-	// Key is the value's, in data.
+	// Key is the key in its data.
 	// +kubebuilder:validation:MinLength=1
 	Key string `json:"key"`
 }

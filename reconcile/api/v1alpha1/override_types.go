@@ -11,7 +11,7 @@ const AnnotationFields = "brood.dev/fields"
 // +kubebuilder:validation:XValidation:rule="(has(self.ignore) && self.ignore) != (has(self.state) || has(self.reason) || has(self.message))",message="give either ignore: true, or some of state, reason and message"
 // +kubebuilder:validation:XValidation:rule="!has(self.state) || self.state != 'Aborted'",message="only a declared child that will not start is Aborted: use Failed"
 type Override struct {
-	// Kind is that of the children, as Kind or Kind.group. The default is any.
+	// Kind is the children's kind, as Kind or Kind.group. The default is any.
 	// +optional
 	// +kubebuilder:validation:MaxLength=317
 	Kind string `json:"kind,omitempty"`

@@ -57,7 +57,7 @@ type ParentSpec struct {
 	ChildNamespaces []string `json:"childNamespaces,omitempty"`
 
 	// KeepResult keeps a Succeeded or Failed status when the children are
-	// cleaned up, until the spec changes or unfinished work appears.
+	// cleaned up, until the parent's spec changes or unfinished work appears.
 	// +optional
 	KeepResult bool `json:"keepResult,omitempty"`
 

@@ -120,7 +120,7 @@ type ParentKindSpec struct {
 	// +kubebuilder:validation:MaxItems=16
 	CustomConditions []CustomCondition `json:"customConditions,omitempty"`
 
-	// Overrides change how some children count, for these parents only. For each
+	// Overrides change how some children count, for this parent only. For each
 	// child, the first that matches wins.
 	// +optional
 	// +listType=atomic

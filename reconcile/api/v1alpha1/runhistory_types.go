@@ -42,7 +42,7 @@ type RunHistory struct {
 
 // HistoryParent names the parent that a history was made for.
 type HistoryParent struct {
-	// APIGroup is that of its kind.
+	// APIGroup is its API group.
 	// +optional
 	APIGroup string `json:"apiGroup,omitempty"`
 	// Kind is its kind.
@@ -82,7 +82,8 @@ type Ledger struct {
 	// +optional
 	Schedule ScheduleRecord `json:"schedule,omitzero"`
 
-	// Approved lists the children that have been approved in this round.
+	// Approved lists the children that have been approved in this round. A
+	// long-lived one is NAME@DIGEST, with a digest of the approved objects.
 	// +optional
 	// +listType=atomic
 	Approved []string `json:"approved,omitempty"`
