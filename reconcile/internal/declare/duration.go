@@ -9,11 +9,8 @@ import (
 
 const day = 24 * time.Hour
 
-// ParseDuration reads a duration as expressions do.
-func ParseDuration(s string) (time.Duration, error) { return expr.ParseDuration(s) }
-
 func parseEvery(s string) (time.Duration, error) {
-	every, err := ParseDuration(s)
+	every, err := expr.ParseDuration(s)
 	if err == nil && every < time.Second {
 		return 0, fmt.Errorf("%.64q is too short: the limit is at least 1s", s)
 	}

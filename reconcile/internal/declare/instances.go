@@ -224,7 +224,7 @@ func (e *expander) repeat(c *child, in *Instance) error {
 		return fmt.Errorf("%s.repeat.every: %w", c.field, err)
 	}
 	if given := repeat["failureCoolOff"]; given != nil && given != "" {
-		coolOff, err := ParseDuration(asText(given))
+		coolOff, err := expr.ParseDuration(asText(given))
 		if err != nil {
 			return fmt.Errorf("%s.repeat.failureCoolOff: %w", c.field, err)
 		}

@@ -165,7 +165,7 @@ func jobObject(name string, job map[string]any, known func(map[string]any) map[s
 	quoteScalars(metadata)
 	spec["template"] = map[string]any{"metadata": runtime.DeepCopyJSON(metadata), "spec": pod}
 	if given := known(job)["timeout"]; given != nil && given != "" {
-		timeout, err := ParseDuration(asText(given))
+		timeout, err := expr.ParseDuration(asText(given))
 		if err != nil {
 			return nil, fmt.Errorf("timeout: %w", err)
 		}

@@ -98,7 +98,7 @@ func (w *Workflow) compileTiming(scope *expr.Scope, d *v1alpha1.Declaration) (*e
 	if d.Schedule == nil && d.RoundTimeout == "" {
 		return nil, nil
 	}
-	errs := []error{checkLiteral("spec.roundTimeout", d.RoundTimeout, ParseDuration)}
+	errs := []error{checkLiteral("spec.roundTimeout", d.RoundTimeout, expr.ParseDuration)}
 	if s := d.Schedule; s != nil {
 		errs = append(errs,
 			checkLiteral("spec.schedule.cron", s.Cron, parseCron),
@@ -140,7 +140,7 @@ func (e *expander) timing() error {
 	given := mapAt(spec, "schedule")
 	s := &Schedule{Replace: given["overlap"] == string(v1alpha1.OverlapReplace), zone: time.UTC}
 	for _, err := range []error{
-		parseGiven(&e.RoundTimeout, "spec.roundTimeout", spec["roundTimeout"], ParseDuration),
+		parseGiven(&e.RoundTimeout, "spec.roundTimeout", spec["roundTimeout"], expr.ParseDuration),
 		parseGiven(&s.cron, "spec.schedule.cron", given["cron"], parseCron),
 		parseGiven(&s.zone, "spec.schedule.timeZone", given["timeZone"], loadZone),
 		parseGiven(&s.StartingDeadline, "spec.schedule.startingDeadline", given["startingDeadline"], parseEvery),

@@ -130,6 +130,9 @@ func Compile(d *v1alpha1.Declaration) (*Workflow, error) {
 // Footprint estimates the bytes of memory that the compiled expressions take.
 func (w *Workflow) Footprint() int { return w.footprint }
 
+// ReadsStatus reports whether a change of the parent's status alone may change its expansion.
+func (w *Workflow) ReadsStatus() bool { return w.readsStatus }
+
 // readsStatus may err on the side of yes, which only costs more expansions.
 func readsStatus(d *v1alpha1.Declaration) bool {
 	source, _ := json.Marshal(d) // one that does not encode does not compile either
@@ -176,7 +179,7 @@ func appendJob(outer []*expr.Template, scope *expr.Scope, field string, job *v1a
 	if job == nil {
 		return outer, nil
 	}
-	if err := checkLiteral(field+".timeout", job.Timeout, ParseDuration); err != nil {
+	if err := checkLiteral(field+".timeout", job.Timeout, expr.ParseDuration); err != nil {
 		return nil, err
 	}
 	template, err := compileTemplate(scope, field, job)
@@ -266,7 +269,7 @@ func (c *child) check() error {
 		if err := checkLiteral(c.field+".repeat.every", c.Repeat.Every, parseEvery); err != nil {
 			return err
 		}
-		return checkLiteral(c.field+".repeat.failureCoolOff", c.Repeat.FailureCoolOff, ParseDuration)
+		return checkLiteral(c.field+".repeat.failureCoolOff", c.Repeat.FailureCoolOff, expr.ParseDuration)
 	default:
 		return nil
 	}

@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
-	"brood.dev/brood/reconcile/internal/declare"
+	"brood.dev/brood/reconcile/internal/expr"
 	"brood.dev/brood/reconcile/internal/parentkind"
 )
 
@@ -85,7 +85,7 @@ func (c *Client) call(ctx context.Context, endpoint *connector, request Request)
 	if err != nil {
 		return nil, failf("lacks its credentials: %v", err)
 	}
-	timeout, _ := declare.ParseDuration(cmp.Or(endpoint.spec.Timeout, c.spec.Timeout, defaultTimeout))
+	timeout, _ := expr.ParseDuration(cmp.Or(endpoint.spec.Timeout, c.spec.Timeout, defaultTimeout))
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	var connected atomic.Bool

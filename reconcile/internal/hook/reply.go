@@ -12,7 +12,7 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
-	"brood.dev/brood/reconcile/internal/declare"
+	"brood.dev/brood/reconcile/internal/expr"
 	"brood.dev/brood/reconcile/internal/parentkind"
 )
 
@@ -80,7 +80,7 @@ func ResyncPeriod(spec *v1alpha1.Hook) time.Duration {
 	if spec.ResyncPeriod == "" {
 		return 0
 	}
-	period, _ := declare.ParseDuration(spec.ResyncPeriod)
+	period, _ := expr.ParseDuration(spec.ResyncPeriod)
 	return max(period, soonestResync)
 }
 

@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
-	"brood.dev/brood/reconcile/internal/declare"
+	"brood.dev/brood/reconcile/internal/expr"
 )
 
 // Hook returns the kind's hook, or nil.
@@ -158,7 +158,7 @@ func checkDuration(field string, text v1alpha1.Duration) error {
 	if text == "" {
 		return nil
 	}
-	switch duration, err := declare.ParseDuration(text); {
+	switch duration, err := expr.ParseDuration(text); {
 	case err != nil:
 		return fmt.Errorf("%s: %w", field, err)
 	case duration == 0:

@@ -79,7 +79,7 @@ func (p *Plan) repeating(yield func(*declare.Instance, *v1alpha1.Run) bool) {
 	runs := make(map[declare.Key]*v1alpha1.Run, len(p.Ledger.Runs))
 	for i := range p.Ledger.Runs {
 		run := &p.Ledger.Runs[i]
-		runs[declare.Key{Child: run.Child, Item: run.Item}] = run
+		runs[keyOf(run)] = run
 	}
 	for _, step := range p.Steps {
 		for _, in := range step.Instances {
