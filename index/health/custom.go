@@ -134,12 +134,25 @@ func byConventions(kind string, obj fields) Verdict {
 	e.read(obj.child("spec"), status, conditions)
 	e.readParts(obj.child("spec"), status, len(conditions) == 0)
 	v := e.conclude(status)
-	v.Since = cmp.Or(v.Since, sinceByConditions(conditions, v))
-	if deleted, err := time.Parse(time.RFC3339, obj.child("metadata").text("deletionTimestamp")); err == nil && v.State == Succeeded && v.Since > deleted.Unix() {
-		// What ended after its deletion was stopped by it.
-		return terminating
-	}
+	v.Since = cmp.Or(v.Since, sinceByConditions(conditions, v), sinceByEnd(status, v))
 	return v
+}
+
+// sinceByEnd dates a success by a field such as finishedAt, or gives 0.
+func sinceByEnd(status fields, v Verdict) (since int64) {
+	if v.State != Succeeded {
+		return 0
+	}
+	for key := range status {
+		// endTime alone is no sign of work: a window or a lease has one too.
+		if !workFields[key] && key != "endTime" {
+			continue
+		}
+		if at, err := time.Parse(time.RFC3339, status.text(key)); err == nil {
+			since = max(since, at.Unix())
+		}
+	}
+	return since
 }
 
 // conclude holds the weightiest sign against what else the status said.

@@ -160,6 +160,8 @@ func TestCustomFields(t *testing.T) {
 		{"ended, but not well", `status: {phase: Finished, ` + list(is("Succeeded", "False", "Purple")) + `}`, "Degraded Purple"},
 		{"ended without passing", `status: {state: Completed, passed: false}`, "Degraded NotPassed"},
 		{"ended by its deletion", `metadata: {` + deleted + `}, ` + with(is("Complete", "True", "")+`, lastTransitionTime: "2026-01-01T00:10:02Z"`), "Pending Terminating"},
+		{"ended by its deletion, by a field", `metadata: {` + deleted + `}, status: {phase: Succeeded, finishedAt: "2026-01-01T00:10:02Z"}`, "Pending Terminating"},
+		{"deleted as it ended", `metadata: {` + deleted + `}, status: {phase: Succeeded, finishedAt: "2026-01-01T00:10:00Z"}`, "Succeeded Succeeded"},
 		{"done and stopped", with(is("Running", "False", "Stopped"), is("Succeeded", "True", "")), "Succeeded Succeeded"},
 		{"running, with a stage done", `status: {phase: Running, stage: Completed}`, "Running Running"},
 		{"with only a word of a start", `status: {message: Accepted}`, "Pending StatusNotRecognized"},

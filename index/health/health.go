@@ -12,6 +12,7 @@
 package health
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -157,8 +158,9 @@ func (j Judge) Verdict(obj runtime.Object) (v Verdict) {
 	if meta, ok := obj.(metav1.Object); ok {
 		// A rule that reports trouble may be about the deletion itself.
 		keep := v.State.final() || ruled && v.State != Ready && v.State != Running
-		// What ended after its deletion was stopped by it.
-		stopped := ruled && v.State == Succeeded && v.Since > deletedAt(meta)
+		// What ended after its deletion was stopped by it. The known kinds have their own tests for that.
+		_, known := kindRules[j.Kind]
+		stopped := (ruled || !known) && v.State == Succeeded && v.Since > deletedAt(meta)
 		if (!keep || stopped) && meta.GetDeletionTimestamp() != nil {
 			v.terminate(meta)
 		}
@@ -208,7 +210,8 @@ func (j Judge) override(v *Verdict, obj runtime.Object) bool {
 		ruled = verdict(Unknown, "InvalidState", fmt.Sprintf("a rule gave %q, which is not a state", match.State))
 	}
 	if err == nil && ruled.State != v.State {
-		v.Since = sinceByConditions(conditionsOf(fields(u.Object).child("status")), ruled)
+		status := fields(u.Object).child("status")
+		v.Since = cmp.Or(sinceByConditions(conditionsOf(status), ruled), sinceByEnd(status, ruled))
 	}
 	v.State, v.Reason, v.Message = ruled.State, ruled.Reason, ruled.Message
 	v.Guessed, v.Killed, v.Uncounted, v.Crashed = false, false, false, false

@@ -40,6 +40,33 @@ func TestOperators(t *testing.T) {
 	}
 }
 
+func TestWorkThatEndsAfterItsDeletionHasNotSucceeded(t *testing.T) {
+	t.Parallel()
+	endFields := map[string]string{
+		"Workflow.argoproj.io/succeeded":                  "finishedAt",
+		"SparkApplication.sparkoperator.k8s.io/completed": "terminationTime",
+		"Backup.velero.io/completed":                      "completionTimestamp",
+		"DataUpload.velero.io/completed":                  "completionTimestamp",
+		"RayJob.ray.io/complete":                          "endTime",
+	}
+	for _, s := range readSamples(t) {
+		field, chosen := endFields[s.name]
+		if !chosen {
+			continue
+		}
+		delete(endFields, s.name)
+		for end, want := range map[string]health.State{"2026-01-01T00:10:00Z": health.Succeeded, "2026-01-01T00:10:01Z": health.Pending} {
+			merge(s.object.Object, map[string]any{"metadata": map[string]any{"deletionTimestamp": "2026-01-01T00:10:00Z"}, "status": map[string]any{field: end}})
+			if v := s.judge(s.object, true); v.State != want {
+				t.Errorf("%s, deleted at 00:10:00 and ended at %s: got %s (%s), want %s", s.name, end, v.State, v.Reason, want)
+			}
+		}
+	}
+	if len(endFields) > 0 {
+		t.Errorf("there are no such samples: %v", endFields)
+	}
+}
+
 // Operators leave out what is empty, and some write it as null.
 func TestRulesBearAnyFieldMissingOrNull(t *testing.T) {
 	t.Parallel()
