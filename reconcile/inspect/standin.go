@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -77,7 +78,7 @@ func (l *look) named(ctx context.Context, name string, refs []Ref) (*Node, error
 	var rows []*index.Child
 	var absent []rollup.Member
 	for _, ref := range l.scoped(refs) {
-		if row, instead := s.find(ref); row != nil {
+		if row, instead := s.find(ctx, ref); row != nil {
 			rows = append(rows, row)
 		} else {
 			absent = append(absent, instead)
@@ -124,7 +125,7 @@ func (s *search) narrow(source watch.Source, f filter) {
 }
 
 // find returns an object's row, or else the member that stands for it.
-func (s *search) find(ref Ref) (*index.Child, rollup.Member) {
+func (s *search) find(ctx context.Context, ref Ref) (*index.Child, rollup.Member) {
 	m := rollup.Member{Kind: ref.GroupKind(), Namespace: ref.Namespace, Name: ref.Name, State: health.Pending, Reason: reasonNotFound, Message: "it does not exist"}
 	resource, served := s.setup.Catalog.Preferred(m.Kind)
 	if !served {
@@ -134,13 +135,18 @@ func (s *search) find(ref Ref) (*index.Child, rollup.Member) {
 	rows := s.world.Select(family.Selection{Kinds: []watch.Resource{resource}, Namespace: ref.Namespace, Name: ref.Name, Whole: true}, &s.wants)
 	source := s.wants.Sources[len(s.wants.Sources)-1]
 	s.narrow(source, filter{fields: fields.OneTermEqualSelector("metadata.name", ref.Name).String()})
-	s.needed[m.Kind] = true
 	if blind := s.world.Unseen(family.Wants{Sources: []watch.Source{source}}, func(schema.GroupKind) bool { return true }); blind != nil {
-		m.State, m.Reason, m.Message = health.Unknown, reasonUnreadable, blind.Err().Error()
+		reason, err := reasonUnreadable, blind.Err()
 		if opened := s.world.Opened(source); opened != nil && opened.State == watch.Forbidden {
-			m.Reason = reasonForbidden
+			if rows, err = s.get(ctx, resource, source, ref); apierrors.IsForbidden(err) {
+				reason, err = reasonForbidden, blind.Err()
+			}
 		}
-		return nil, m
+		if err != nil {
+			s.needed[m.Kind] = true
+			m.State, m.Reason, m.Message = health.Unknown, reason, err.Error()
+			return nil, m
+		}
 	}
 	if len(rows) == 0 {
 		return nil, m
@@ -149,6 +155,19 @@ func (s *search) find(ref Ref) (*index.Child, rollup.Member) {
 	row.Owners, row.Replaced = nil, false
 	s.objects[row.UID] = row.JSON
 	return &row, m
+}
+
+// get reads the row that a source would have, if any, for a user who may read
+// an object but not watch its kind.
+func (s *search) get(ctx context.Context, resource watch.Resource, source watch.Source, ref Ref) ([]*index.Child, error) {
+	object, err := s.live.Get(ctx, resource, types.NamespacedName{Namespace: ref.Namespace, Name: ref.Name})
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	projection := s.setup.Unlabelled(resource, source.Use)
+	return []*index.Child{projection.Child(asBrought(projection.OnDemandSpec(source), object))}, nil
 }
 
 // Why a named object has no row.

@@ -19,6 +19,22 @@ func as(e *harness.Env, role, verb, resource string) string {
 	return flag
 }
 
+func TestAUserWhoMayOnlyGetAnObject(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t)
+	e.Create(harness.Parent("web"), harness.ConfigMap("settings", "web"), harness.NewObject("v1", "ConfigMap", "loose"), harness.NewObject("v1", "Secret", "key"))
+	user := "--kubeconfig=" + e.Kubeconfig(e.ServiceAccount("getter"))
+	e.Kubectl("create", "role", "getter", "--verb=get", "--resource=configmaps")
+	e.Kubectl("create", "rolebinding", "getter", "--role=getter", "--serviceaccount", e.Namespace+":getter")
+	e.Until("the role is bound", func() bool {
+		return e.Run(e.Command("kubectl", user, "auth", "can-i", "get", "configmaps")).ExitCode == 0
+	})
+	expect(t, plugin(e, user, "why", "configmap/loose"), 0, `ConfigMap/loose is Ready`, `it has no label brood.dev/parent`)
+	expect(t, plugin(e, user, "why", "configmap/settings"), 0, `Parent/web`, `cannot read Parent.brood.dev: forbidden`)
+	expect(t, plugin(e, user, "why", "configmap/absent"), 1, `there is no ConfigMap "absent"`)
+	expect(t, plugin(e, user, "why", "secret/key"), 1, `cannot read Secret: forbidden`)
+}
+
 // It runs alone, as each test would remove the shared roles when it ended.
 func TestUsersOfOneNamespace(t *testing.T) {
 	e := harness.New(t)
