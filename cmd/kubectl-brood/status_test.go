@@ -39,6 +39,8 @@ func TestRenderPrintsAStatus(t *testing.T) {
 		"a selector":                       {kind + "  selector: {matchLabels: {app: a}}\n" + parent + strings.Replace(pod("a", ""), "x: x", "app: a", 1), 0, `"state":"Running 0/1"`, ""},
 		"a field that fails":               {kind + "    size: ${= parent.spec.size }\n" + parent, 1, `"state":"Pending 0/0"`, "spec.statusTemplate.size: no such key: spec"},
 		"an override of no child's kind":   {strings.Replace(kind, "[{when", "[{kind: Pot, when", 1) + parent, 1, "", `"Pot" is none of spec.childKinds`},
+		"an override of an absent kind":    {kindHead + "  overrides: [{kind: Other.y.example.com, ignore: true}]\n" + parent, 0, `"progress":"0/0"`, ""},
+		"an override of an unknown kind":   {kindHead + "  overrides: [{kind: Pot, ignore: true}]\n" + parent, 0, "", `the server has no kind "Pot"`},
 		"a kind that only a cluster knows": {strings.Replace(kind, "[Pod,", "[Pod, gizmos,", 1) + parent, 0, "", "gives no status until"},
 		"a parent with no name":            {kind + "---\n{apiVersion: x.io/v1, kind: X}", 1, "", "is no valid name"},
 		"a Secret's data":                  {strings.Replace(kind, "[Pod,", "[Secret,", 1) + parent + secret, 0, `"state":"Ready 1/1"`, ""},

@@ -98,6 +98,11 @@ func TestEachObjectSaysWhatIsWrongWithIt(t *testing.T) {
 		{"ParentKind", []string{"parent: {apiVersion: a.io/v2, kind: widget}"}, "it has Widget in a.io/v1"},
 		{"ParentKind", []string{widgets + ", childKinds: [pods, Jobb]"}, `UnknownKind: spec.childKinds[1]: the server has no kind "Jobb"`},
 		{"ParentKind", []string{widgets + ", childKinds: [events]"}, "Invalid: spec.childKinds[0]"},
+		{"ParentKind", []string{widgets + ", overrides: [{kind: pods, ignore: true}, {kind: Gadgett.a.io, ignore: true}]"}, `UnknownKind: spec.overrides[1].kind: the server has no kind "Gadgett.a.io"`},
+		{"ParentKind", []string{
+			widgets + ", overrides: [{kind: Later.b.io, ignore: true}], children: [{name: a, template: {apiVersion: b.io/v1, kind: Later}}]",
+			gadgets + ", overrides: [{kind: Widget, ignore: true}]",
+		}, "ok; ok"},
 		{"ParentKind", []string{widgets + ", label: 'a b'"}, "Invalid: spec.label"},
 		{"ParentKind", []string{"parent: {apiVersion: v1, kind: Secret}"}, "Invalid: spec.parent"},
 		{"HealthRule", []string{"kind: Pod, rules: [{state: Ready}]", "kind: pods, rules: [{state: Failed}]"}, "ok; Conflict: the older HealthRule n9"},

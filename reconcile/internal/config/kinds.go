@@ -102,8 +102,8 @@ func (r *Resolver) resolveKind(s *Setup, source *v1alpha1.ParentKind, peers []*v
 			addChildKind(kind.Watched, s.Catalog, declared)
 		}
 	}
-	if err := kind.CheckOverrides(); err != nil {
-		return nil, problem.New(problem.ReasonInvalid, "%v", err)
+	if fault := kind.CheckOverrides(program.Overrides, program.Workflow.Kinds(), s.Catalog); fault != nil {
+		return nil, fault
 	}
 	if len(spec.Children) > 0 {
 		bindUndeclarable(&kind.Binding, s.Catalog)

@@ -125,6 +125,7 @@ func (x Decider) Decide(ctx context.Context, in Input) *Decision {
 		d.followPlan(in.View)
 		d.askForFields(in.View)
 	}
+	d.checkOverrides(in.View)
 	if in.Early {
 		return d
 	}

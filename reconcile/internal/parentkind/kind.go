@@ -94,7 +94,10 @@ type Program struct {
 	// Source is nil for the built-in Parent.
 	Source *v1alpha1.ParentKind
 	// Workflow is nil for the built-in Parent, whose objects each have their own.
-	Workflow    *declare.Workflow
+	Workflow *declare.Workflow
+	// Overrides are a ParentKind's, which hold for all its parents.
+	Overrides Overrides
+
 	when        *expr.Expression
 	minChildren *expr.Template
 	// At most one of the two is set.
@@ -102,7 +105,6 @@ type Program struct {
 	selectorTemplate *expr.Template
 	fields           []field
 	custom           []customCondition
-	overrides        Overrides
 	// objectFields is what the template and the conditions read of children's objects.
 	objectFields expr.ObjectFields
 	// timed is true if they use olderThan.
@@ -174,10 +176,10 @@ func (p *Program) compileStatus(spec *v1alpha1.ParentKindSpec) (err error) {
 	case len(spec.CustomConditions) > 0:
 		return errors.New("spec.statusTemplate.conditions would overwrite those of spec.customConditions: remove one of the two")
 	}
-	if p.overrides, err = compileOverrides(spec.Overrides); err != nil {
+	if p.Overrides, err = compileOverrides(spec.Overrides); err != nil {
 		return err
 	}
-	for _, o := range p.overrides {
+	for _, o := range p.Overrides {
 		if err := p.mayRead(o.field, o.reads); err != nil {
 			return err
 		}

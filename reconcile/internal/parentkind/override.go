@@ -16,6 +16,7 @@ import (
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/expr"
+	"brood.dev/brood/reconcile/internal/problem"
 	"brood.dev/brood/reconcile/internal/rollup"
 	"brood.dev/brood/watch"
 )
@@ -111,12 +112,19 @@ func (o *override) matchesKind(kind schema.GroupKind) bool {
 	return strings.EqualFold(o.kind.Group, kind.Group)
 }
 
-// CheckOverrides finds a ParentKind's override that names none of the kinds of its children.
-func (k *Kind) CheckOverrides() error {
-	watched := slices.Collect(maps.Keys(k.Watched))
-	for _, o := range k.overrides {
-		if !o.kind.Empty() && k.listsKinds() && !slices.ContainsFunc(watched, o.matchesKind) {
-			return fmt.Errorf("%s.kind: %.64q is none of spec.childKinds: write one of them like Pod or StatefulSet.apps", o.field, o.kind)
+// CheckOverrides finds an override whose kind no child of this kind of parent can
+// have. A declared kind will do, though the server may not have it yet.
+func (k *Kind) CheckOverrides(all Overrides, declared []schema.GroupKind, catalog *watch.Catalog) *problem.Problem {
+	for _, o := range all {
+		if o.kind.Empty() || k.Watched[o.kind] || slices.ContainsFunc(slices.AppendSeq(slices.Clone(declared), maps.Keys(k.Watched)), o.matchesKind) {
+			continue
+		}
+		if k.listsKinds() {
+			return problem.New(problem.ReasonInvalid, "%s.kind: %.64q is none of spec.childKinds: write one of them like Pod or StatefulSet.apps", o.field, o.kind)
+		}
+		// It may only be left out by --child-kinds, or by a discovery that fails.
+		if kind, err := catalog.Resolve(o.kind.String()); err != nil || !o.matchesKind(kind) {
+			return problem.New(problem.ReasonUnknownKind, "%s.kind: the server has no kind %.64q: install its CRD, or write it like Pod or StatefulSet.apps", o.field, o.kind)
 		}
 	}
 	return nil

@@ -50,7 +50,7 @@ type Parent struct {
 // Read decodes a parent and works out its settings. An error means that it is
 // not known whether the object is Brood's to write.
 func (k *Kind) Read(obj *index.Object) (*Parent, error) {
-	p := &Parent{Object: obj, Kind: k, Budget: expr.NewBudget(), Selected: true, Overrides: k.overrides}
+	p := &Parent{Object: obj, Kind: k, Budget: expr.NewBudget(), Selected: true, Overrides: k.Overrides}
 	if k.Source == nil {
 		spec := &v1alpha1.ParentSpec{}
 		if err := p.decodeBuiltin(spec); err != nil {

@@ -39,7 +39,7 @@ func (p *Program) mayRead(field string, fields expr.ObjectFields) error {
 
 // FieldsOf returns what a ParentKind's expressions read of the objects of one kind, or nil.
 func (p *Program) FieldsOf(kind schema.GroupKind) *fieldset.Set {
-	return fieldset.Union(p.objectFields.Of(kind.Kind), p.overrides.FieldsOf(kind))
+	return fieldset.Union(p.objectFields.Of(kind.Kind), p.Overrides.FieldsOf(kind))
 }
 
 // StartsTimer reports whether a status holds a time that the parent's does not,

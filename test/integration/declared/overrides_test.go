@@ -102,3 +102,15 @@ spec:
 	e.Patch("parent/web", `spec: {overrides: [{when: 'child.stat == "Failed"', ignore: true}]}`)
 	e.waitProblem("web", "Unknown", `spec.overrides[0].when: 1:6: no field "stat"`)
 }
+
+func TestAParentIsToldOfAnOverrideOfAnUnknownKind(t *testing.T) {
+	e, _ := setUp(t)
+	e.Create(harness.Parent("web").With(`
+spec:
+  children: [{name: a, template: {apiVersion: later.example.com/v1, kind: Later}}]
+  overrides:
+  - {kind: Later.later.example.com, ignore: true}
+  - {kind: StatefulSet.apps, ignore: true}
+  - {kind: StatefullSet.apps, ignore: true}`))
+	e.waitEvents("UnknownKind", `spec.overrides[2].kind: the server has no kind "StatefullSet.apps"`)
+}

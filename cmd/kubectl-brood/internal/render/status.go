@@ -39,7 +39,11 @@ func (c Cluster) statuses(ctx context.Context, d manifest.Document, kind *v1alph
 		return nil
 	}
 	declares := len(kind.Spec.Children) > 0
-	files := c.files(parent, kind.Spec.ChildKinds, all)
+	named := slices.Clone(kind.Spec.ChildKinds)
+	for _, override := range kind.Spec.Overrides {
+		named = append(named, override.Kind)
+	}
+	files := c.files(parent, named, all)
 	offline, err := inspect.NewOffline(kind, files)
 	if errors.Is(err, inspect.ErrNeedsCluster) {
 		return []Result{{Document: d, Note: err.Error()}}
