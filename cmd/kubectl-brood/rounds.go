@@ -67,7 +67,7 @@ func newApproveCommand(c cluster) *cobra.Command {
 	}.command(c, &cobra.Command{
 		Use:     "approve [KIND/]NAME CHILD",
 		Short:   "Let a step go on that is waiting for approval",
-		Long:    "Let a step go on that is waiting for approval. That covers all its items, for this round.",
+		Long:    "Let a step go on that is waiting for approval. That covers all its items, for this round.\nAn edit of a long-lived child needs another approval.",
 		Example: "  kubectl brood approve release deploy",
 	})
 	cmd.Args = func(_ *cobra.Command, args []string) error {

@@ -2,6 +2,8 @@ package declare
 
 import (
 	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -82,6 +84,28 @@ type Step struct {
 	// Reads lists the steps that a deferred step's expressions name.
 	Reads      []Read
 	ReadsRound bool
+}
+
+// Approves returns what an approval of the step is stored as. For a long-lived
+// child that includes a digest of its objects, so that an edit needs another.
+func (s *Step) Approves() string {
+	var objects []string
+	for _, in := range s.Instances {
+		if !in.RunOnce {
+			objects = append(objects, in.Digest)
+		}
+	}
+	if len(objects) == 0 {
+		return s.Name
+	}
+	slices.Sort(objects)
+	return s.Name + "@" + digest(idLength, objects...)
+}
+
+// ApprovedStep returns the name of the step that a stored approval is of.
+func ApprovedStep(approval string) string {
+	name, _, _ := strings.Cut(approval, "@")
+	return name
 }
 
 // Instance is a child with one of its items.

@@ -118,7 +118,10 @@ func (p *planner) closeLedger() {
 		}
 	}
 	if p.Declared != nil {
-		l.Approved = slices.DeleteFunc(l.Approved, func(child string) bool { return p.stages[child] == nil || !p.stages[child].Approval })
+		l.Approved = slices.DeleteFunc(l.Approved, func(approval string) bool {
+			s := p.stages[declare.ApprovedStep(approval)]
+			return s == nil || !s.Approval
+		})
 	}
 	p.Changed = !slices.Equal(old.Runs, l.Runs) || !slices.Equal(old.Aborted, l.Aborted) || !slices.Equal(old.Rounds, l.Rounds) ||
 		!slices.Equal(old.Approved, l.Approved) || old.Schedule != l.Schedule || old.Requests != l.Requests || old.LastFailedRound != l.LastFailedRound

@@ -37,7 +37,7 @@ func (p *planner) judgeLongLived(s *stage, in *declare.Instance) (m Member, met,
 	m.Verdict, m.Object = object.Verdict, object
 	met = !object.Deleting && (object.State == health.Ready || object.State == health.Succeeded || m.Ref.Kind == declare.ClaimKind)
 	kept := p.mayStart() && !s.NeverUpdated && !object.Deleting
-	if kept && (gate.closed() || p.unapproved(s)) && declared(object).Applied != in.Digest {
+	if kept && (gate.closed() || s.unapproved) && declared(object).Applied != in.Digest {
 		// Drift waits too, since a repair would apply the new template.
 		p.converging = true
 		m.Verdict, m.Object = heldBack(gate), nil

@@ -96,19 +96,21 @@ func (p *Plan) RequestCancel(ledger *v1alpha1.Ledger) (again bool, err error) {
 // RequestApproval approves a child that is waiting for that.
 func (p *Plan) RequestApproval(ledger *v1alpha1.Ledger, child string) error {
 	at := slices.IndexFunc(p.Members, func(m Member) bool { return m.Key.Child == child })
-	switch step := p.Step(child); {
+	step := p.Step(child)
+	switch {
 	case step == nil || step.IsGroup:
 		return fmt.Errorf("has no child %.64q", child)
 	case !step.Approval:
 		return fmt.Errorf("needs no approval for %s", child)
-	case slices.Contains(p.Ledger.Approved, child):
+	case slices.Contains(p.Ledger.Approved, step.Approves()):
 		return fmt.Errorf("has an approval for %s already", child)
 	case at < 0:
 		return fmt.Errorf("leaves %s out", child)
 	case !slices.ContainsFunc(p.Members[at:], func(m Member) bool { return m.Key.Child == child && m.AwaitsApproval() }):
 		return fmt.Errorf("is not waiting for an approval of %s, which is %s: %s", child, p.Members[at].State, p.Members[at].Message)
 	}
-	ledger.Approved = append(ledger.Approved, child)
+	revokeApproval(ledger, child)
+	ledger.Approved = append(ledger.Approved, step.Approves())
 	return nil
 }
 

@@ -13,7 +13,7 @@ func (p *planner) followUpstream(s *stage) {
 	if !s.needs.rerun && (!s.needs.retried || s.RunOn == "") {
 		return
 	}
-	p.revokeApproval(s)
+	revokeApproval(&p.Plan.Ledger, s.Name)
 	for _, run := range p.runsOf[s.Name] {
 		switch {
 		case s.Repeats || !s.needs.rerun && !p.started(run):
@@ -51,7 +51,7 @@ func (p *planner) rerunChanged(s *stage) {
 			p.dropResult(p.runs[in.Key])
 			// The digest stays, so that a further change is seen before the step has run.
 			p.runs[in.Key].Digest, p.runs[in.Key].Round = in.Digest, p.round.recorded
-			p.revokeApproval(s)
+			revokeApproval(&p.Plan.Ledger, s.Name)
 			s.outcome.rerun = true
 			if p.round.closed {
 				p.Plan.Ledger.Requests.Reopen, p.Wake = true, p.Now
@@ -73,6 +73,6 @@ func (p *planner) dropResult(run *v1alpha1.Run) {
 	*run = v1alpha1.Run{Child: run.Child, Item: run.Item, Tries: run.Tries, Round: run.Round, AppliedFields: run.AppliedFields}
 }
 
-func (p *planner) revokeApproval(s *stage) {
-	p.Plan.Ledger.Approved = slices.DeleteFunc(p.Plan.Ledger.Approved, func(child string) bool { return child == s.Name })
+func revokeApproval(ledger *v1alpha1.Ledger, child string) {
+	ledger.Approved = slices.DeleteFunc(ledger.Approved, func(approval string) bool { return declare.ApprovedStep(approval) == child })
 }

@@ -134,3 +134,40 @@ func TestChangeBetweenAClaimAndItsCreateRunsOnce(t *testing.T) {
 	w.set("migrate", health.Succeeded)
 	w.expect("migrate=Succeeded", "migrate#1")
 }
+
+func TestEditOfALongLivedChildNeedsAnotherApproval(t *testing.T) {
+	const spec = `children: [{name: web, approval: true, forEach: {items: [%s]}, template: {apiVersion: apps/v1, kind: Deployment, spec: {replicas: %d}}}]`
+	w := newWorld(t, fmt.Sprintf(spec, "a, b", 1))
+	w.settle()
+	w.approve("web")
+	w.set("web[a]", health.Ready)
+	w.set("web[b]", health.Ready)
+	w.expect("web[a]=Ready web[b]=Ready", "web[a]#0", "web[b]#0")
+	v1 := w.latest("web[a]").Declared.Applied
+
+	// What was approved is made again, in whatever order its items are written.
+	w.declare(fmt.Sprintf(spec, "b, a", 1))
+	w.change(w.latest("web[b]"), func(o *index.Child) { o.Deleting = true })
+	w.set("web[b]", health.Ready)
+	w.expect("web[b]=Ready web[a]=Ready", "web[b]#0")
+
+	w.declare(fmt.Sprintf(spec, "a, b, c", 1))
+	w.expect("web[a]=Ready web[b]=Ready web[c]=Suspended")
+	w.declare(fmt.Sprintf(spec, "a, b", 2))
+	w.change(w.latest("web[b]"), func(o *index.Child) { o.Deleting = true })
+	if w.expect("web[a]=Suspended web[b]=Suspended"); w.latest("web[a]").Declared.Applied != v1 {
+		t.Fatal("shipped before its approval")
+	}
+	if w.approve("web"); w.latest("web[a]").Declared.Applied == v1 || len(w.ledger.Approved) != 1 {
+		t.Errorf("not shipped, or the approvals are %v", w.ledger.Approved)
+	}
+}
+
+func TestEditBetweenAnApprovalAndItsUseNeedsAnother(t *testing.T) {
+	const spec = `children: [{name: web, approval: true, template: {apiVersion: apps/v1, kind: Deployment, spec: {replicas: %d}}}]`
+	w := newWorld(t, fmt.Sprintf(spec, 1))
+	w.settle()
+	w.declare(fmt.Sprintf(spec, 2))
+	w.approve("web") // by the plan of the first
+	w.expect("web=Suspended")
+}

@@ -19,6 +19,8 @@ type stage struct {
 	needs, outcome outcome
 	// unrendered says why a placeholder cannot be created.
 	unrendered health.Verdict
+	// unapproved is true if it needs an approval that it does not have.
+	unapproved bool
 	// first is the place of its first instance in Members.
 	first int
 }
@@ -46,6 +48,7 @@ func (p *planner) advance(step *declare.Step) {
 	if s.RerunOnChange {
 		p.rerunChanged(s)
 	}
+	s.unapproved = s.Approval && !slices.Contains(p.Plan.Ledger.Approved, s.Approves())
 	if s.Repeats && s.Parallelism > 0 && !p.straysSought {
 		p.straysSought, p.Strays = true, p.findStrays()
 	}
@@ -140,14 +143,10 @@ func (p *planner) obstacle(s *stage, in *declare.Instance, gate gate) (_ health.
 		return verdict(health.Pending, reasonWaiting, "waiting for %s", gate.awaited), true
 	case in.Placeholder:
 		return s.unrendered, true
-	case p.unapproved(s):
+	case s.unapproved:
 		return awaitingApproval, true
 	}
 	return creating, false
-}
-
-func (p *planner) unapproved(s *stage) bool {
-	return s.Approval && !slices.Contains(p.Plan.Ledger.Approved, s.Name)
 }
 
 var awaitingApproval = verdict(health.Suspended, reasonAwaitingApproval, "held until kubectl brood approve")

@@ -121,7 +121,7 @@ func TestReleaseExample(t *testing.T) {
 		if web := e.List("deployments", ""); len(web) != len(shipped) || len(web) > 0 && !strings.Contains(web[0].Field("spec"), `"value":"v1"`) {
 			t.Fatalf("before the approval of %s, the Deployments are %v", version, web)
 		}
-		e.request("release", "approved: [web]")
+		e.KubectlBrood("approve", "release", "web")
 		e.WaitFor("deployment/release", func(o harness.Object) bool { return strings.Contains(o.Field("spec"), `"value":"`+version+`"`) })
 		e.WaitProgress("release", "Ready", "2/2")
 		shipped = []string{version}

@@ -90,6 +90,27 @@ func TestAStepIsApprovedOnlyWhileItWaits(t *testing.T) {
 	e.WaitPhase("nightly", "Suspended")
 }
 
+func TestEachEditOfALongLivedChildIsApproved(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t)
+	e.StartBrood()
+	for _, version := range []string{"v1", "v2"} {
+		e.Apply(`
+apiVersion: brood.dev/v1alpha1
+kind: Parent
+metadata: {name: release}
+spec:
+  children:
+  - {name: settings, approval: true, template: {apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {version: ` + version + `}}}`)
+		e.WaitPhase("release", "Suspended")
+		expect(t, plugin(e, "why", "release"), 0, `^settings .*waits for approval`)
+		expect(t, plugin(e, "approve", "release", "settings"), 0, `approved settings$`)
+		e.WaitField("configmap/settings", "data.version", version)
+		e.WaitPhase("release", "Ready")
+		expect(t, plugin(e, "approve", "release", "settings"), 1, `has an approval for settings already`)
+	}
+}
+
 func TestOneItemOfARotationIsRerun(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t)
