@@ -181,6 +181,7 @@ type planner struct {
 	converging   bool // a long-lived child is missing, outdated, about to be applied, or refused
 	notices      []notice
 	predecessors map[string][]*index.Child // by child: one unfinished object for each instance of an earlier parent
+	cleaningUp   map[string]string         // by step: a runOn step after it that has a try
 	straysSought bool
 }
 
@@ -196,6 +197,7 @@ func Make(in Input) Plan {
 	if p.Declared != nil {
 		p.resolver, p.suspended = p.Declared.NewResolver(), p.Declared.Suspended
 		p.openRound()
+		p.findCleanUps()
 		for _, step := range p.Declared.Steps {
 			p.advance(step)
 		}

@@ -25,6 +25,28 @@ func (p *planner) followUpstream(s *stage) {
 	}
 }
 
+// findCleanUps notes the steps after which a runOn step has a try. They start
+// nothing until that ends, since it may be removing what they would use.
+func (p *planner) findCleanUps() {
+	p.cleaningUp = map[string]string{}
+	for _, step := range slices.Backward(p.Declared.Steps) {
+		after := p.cleaningUp[step.Name]
+		if p.cleansUp(step) {
+			after = step.Name
+		}
+		for _, need := range step.Needs {
+			if after != "" {
+				p.cleaningUp[need] = after
+			}
+		}
+	}
+}
+
+// cleansUp reports whether a step has runOn and a try.
+func (p *planner) cleansUp(step *declare.Step) bool {
+	return step.RunOn != "" && slices.ContainsFunc(p.runsOf[step.Name], func(run *v1alpha1.Run) bool { return run.Current != nil })
+}
+
 // rerunChanged drops the results of a step's instances whose objects would now
 // be rendered otherwise. Where that must wait, it holds the dependants back.
 func (p *planner) rerunChanged(s *stage) {

@@ -4,11 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 
+	"brood.dev/brood/index"
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/declare"
@@ -48,6 +50,39 @@ func TestCleanUpWaitsForAllThatRunsBeforeIt(t *testing.T) {
 	w.expect("a=Failed b=Pending c=Aborted d=Pending", "a#1", "b#1")
 	w.set("b", health.Succeeded)
 	w.expect("a=Failed b=Succeeded c=Aborted d=Pending", "d#1")
+}
+
+func TestRetryWaitsForACleanUpThatRuns(t *testing.T) {
+	for name, end := range map[string]func(*index.Child){
+		"and succeeds":   func(o *index.Child) { o.State = health.Succeeded },
+		"and is deleted": func(o *index.Child) { o.Deleting = true },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, `children: [{name: a, job: {}}, {name: b, dependsOn: [a], job: {}}, {name: clean, dependsOn: [b], runOn: Always, job: {}}]`)
+			w.set("a", health.Failed)
+			w.set("clean", health.Running)
+			w.retry()
+			if w.expect("a=Degraded b=Pending clean=Running", "a#1", "clean#1"); !strings.HasSuffix(w.last.Members[0].Message, "waiting for clean to end") {
+				t.Errorf("a says %q", w.last.Members[0].Message)
+			}
+			// No event need follow its end, so each plan must ask for the next.
+			w.change(w.latest("clean"), end)
+			for again := true; again; {
+				p := w.plan(slices.Clone(w.objects))
+				w.store(p)
+				for _, action := range p.Actions {
+					w.do(action)
+				}
+				again = len(p.Actions) > 0 || p.Wake.Equal(w.now)
+			}
+			if !slices.Equal(w.created, []string{"a#2"}) {
+				t.Fatalf("created %v", w.created)
+			}
+			w.set("a", health.Succeeded)
+			w.set("b", health.Succeeded)
+			w.expect("a=Succeeded b=Succeeded clean=Pending", "a#2", "b#1", "clean#2")
+		})
+	}
 }
 
 func TestCancelStopsTheRoundAndASecondItsRunOnSteps(t *testing.T) {

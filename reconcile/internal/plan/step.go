@@ -44,7 +44,10 @@ func (p *planner) advance(step *declare.Step) {
 	p.stages[s.Name], p.Steps = s, append(p.Steps, s.Step)
 	p.followUpstream(s)
 	p.chooseInstances(s)
-	p.updateRuns(s)
+	wasCleaningUp := p.cleansUp(step)
+	if p.updateRuns(s); wasCleaningUp && !p.cleansUp(step) {
+		p.Wake = p.Now // for the steps before it, which this plan has held
+	}
 	if s.RerunOnChange {
 		p.rerunChanged(s)
 	}
@@ -141,6 +144,8 @@ func (p *planner) obstacle(s *stage, in *declare.Instance, gate gate) (_ health.
 		return verdict(health.Pending, "LeftOut", "no step before it has failed"), true
 	case gate.awaited != "":
 		return verdict(health.Pending, reasonWaiting, "waiting for %s", gate.awaited), true
+	case s.inRounds(in) && p.cleaningUp[s.Name] != "":
+		return verdict(health.Pending, reasonWaiting, "waiting for %s to end", p.cleaningUp[s.Name]), true
 	case in.Placeholder:
 		return s.unrendered, true
 	case s.unapproved:
