@@ -50,7 +50,9 @@ and its tries are released.
 
 Stop Brood first, or it sets new ones. Nothing is deleted, but objects that were
 only waiting for a finalizer now go. If Brood is started again, it counts a try
-that went in the meantime as failed.`,
+that went in the meantime as failed.
+
+A Job gets back a ttlSecondsAfterFinished that was withheld for its output.`,
 		Example: `  kubectl brood release --all-namespaces --dry-run
   kubectl brood release nightly`,
 		Args: cobra.MaximumNArgs(1),

@@ -6,6 +6,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 
+	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/apply"
 	"brood.dev/brood/reconcile/internal/kube"
 	"brood.dev/brood/watch"
 )
@@ -15,6 +17,9 @@ import (
 func Finalizers(cluster *rest.Config) (func(ctx context.Context, resource watch.Resource, obj metav1.Object, finalizer string) error, error) {
 	client, err := kube.New(cluster, lookupQPS)
 	return func(ctx context.Context, resource watch.Resource, obj metav1.Object, finalizer string) error {
+		if finalizer == v1alpha1.FinalizerResult {
+			return apply.ReleaseTry(ctx, client, resource, obj)
+		}
 		return client.RemoveFinalizer(ctx, kube.TargetOf(resource, obj), finalizer)
 	}, err
 }

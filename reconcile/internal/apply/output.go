@@ -4,10 +4,13 @@ import (
 	"context"
 	"strconv"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/declare"
 	"brood.dev/brood/reconcile/internal/plan"
+	"brood.dev/brood/watch"
 )
 
 // readOutput asks the server's cache first, which is much the quicker. A Pod that
@@ -23,6 +26,11 @@ func (r request) readOutput(ctx context.Context) (answer result) {
 		}
 	}
 	return answer
+}
+
+// ReleaseTry lets go of an object that has the finalizer of a try, whoever may await it.
+func ReleaseTry(ctx context.Context, server Server, resource watch.Resource, obj metav1.Object) error {
+	return release(ctx, server, rowOf(resource, obj))
 }
 
 // release gives a try the TTL that was withheld from it, and removes its finalizer.

@@ -37,3 +37,17 @@ func TestReleaseRemovesBroodsFinalizersAndNoOthers(t *testing.T) {
 		t.Errorf("a second release printed:\n%s", out)
 	}
 }
+
+func TestReleaseGivesBackAWithheldTTL(t *testing.T) {
+	e, b := setUp(t)
+	e.declare("p", `{name: a, job: {image: app, ttlSecondsAfterFinished: 60}}, {name: b, job: {image: app, args: ["${= steps.a.output }"]}}`)
+	producer := e.await("jobs", childLabel+"=a")
+	b.Kill()
+	if producer.Field("spec.ttlSecondsAfterFinished") != "" {
+		t.Fatal("the TTL is not withheld")
+	}
+	e.KubectlBrood("release", "p")
+	if job := e.Get(producer.Ref()); job.Field("spec.ttlSecondsAfterFinished") != "60" || len(job.GetFinalizers()) > 0 {
+		t.Errorf("the TTL is %q, and the finalizers are %v", job.Field("spec.ttlSecondsAfterFinished"), job.GetFinalizers())
+	}
+}
