@@ -13,6 +13,7 @@ import (
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/decide"
 	"brood.dev/brood/reconcile/internal/declare"
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/parentkind"
@@ -114,11 +115,15 @@ func refusalsOf(view *family.View) (event index.Event) {
 			refusals[plan.Ref{Kind: schema.GroupKind{Group: child.APIGroup, Kind: child.Kind}, Name: child.Name}] = child
 		}
 	}
+	if len(refusals) == 0 {
+		return event
+	}
 	tries := map[declare.Key]int32{}
 	for _, run := range view.Declared.Input.Ledger.Runs {
 		tries[declare.Key{Child: run.Child, Item: run.Item}] = run.Tries
 	}
-	for _, step := range view.Declared.Input.Declared.Steps {
+	// Only a plan has the instances of a step that reads steps or round.
+	for _, step := range decide.Plan(view).Steps {
 		for _, in := range step.Instances {
 			if refusal, ok := refusals[plan.Ref{Kind: in.Kind.GroupKind(), Name: in.Name(tries[in.Key] + 1)}]; ok {
 				event.Changes = append(event.Changes, watch.Change[index.Row]{New: &index.Backoff{

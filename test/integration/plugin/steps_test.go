@@ -101,6 +101,18 @@ spec:
   - {name: front, template: {apiVersion: v1, kind: Service, spec: {ports: [{port: 99999}]}}}`)
 	e.WaitPhase("web", "Degraded")
 	expect(t, plugin(e, "why", "web"), 0, `^Parent/web is Degraded`, `^front is degraded`, `99999`)
+
+	// So too for a child that is rendered only once another has ended.
+	e.Apply(`
+apiVersion: brood.dev/v1alpha1
+kind: Parent
+metadata: {name: late}
+spec:
+  children:
+  - {name: settings, template: {apiVersion: v1, kind: ConfigMap}}
+  - {name: back, template: {apiVersion: v1, kind: Service, spec: {selector: {app: "${= steps.settings.name }"}, ports: [{port: 88888}]}}}`)
+	e.WaitPhase("late", "Degraded")
+	expect(t, plugin(e, "why", "late"), 0, `^Parent/late is Degraded`, `^back is degraded`, `88888`)
 }
 
 func TestWhyNamesAFaultThatOnlyTheControllerCanFind(t *testing.T) {
