@@ -91,7 +91,7 @@ func stageOf(step *declare.Step) Stage {
 func stepOf(m plan.Member, stage *declare.Step, run v1alpha1.Run) *Step {
 	return &Step{
 		Child: m.Key.Child, Item: m.Key.Item, Group: stage.Group, Repeats: stage.Repeats,
-		UnderWay:       run.Current != nil && run.Current.Stage != v1alpha1.TryStopping,
+		UnderWay:       plan.UnderWay(&run),
 		AwaitsApproval: m.AwaitsApproval(), Edited: m.Edited,
 		NotBefore: m.NotBefore.UTC(), Place: m.Place,
 		LastSuccess: run.LastSuccess.UTC(), FailuresInARow: run.FailuresInARow,

@@ -38,7 +38,7 @@ func TestUpdateWaitsForItsDependencies(t *testing.T) {
 	if w.expect("migrate-2=Failed web=Aborted"); w.latest("web").Declared.Applied != old {
 		t.Fatal("updated before the migration")
 	}
-	RequestRetry(&w.ledger, func(declare.Key) bool { return true })
+	w.retry()
 	if w.set("migrate-2", health.Succeeded); w.latest("web").Declared.Applied == old {
 		t.Error("not updated after the migration")
 	}

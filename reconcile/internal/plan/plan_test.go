@@ -49,7 +49,7 @@ func TestFailureAbortsItsDependantsOnly(t *testing.T) {
 func TestFailedWorkResumes(t *testing.T) {
 	for name, resume := range map[string]func(*world){
 		"retries raised":  func(w *world) { w.declare(fmt.Sprintf(diamond, 1)) },
-		"retry requested": func(w *world) { RequestRetry(&w.ledger, func(declare.Key) bool { return true }) },
+		"retry requested": (*world).retry,
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := failedDiamond(t)

@@ -72,7 +72,7 @@ type rotation struct {
 func (r *rotation) survey(p *planner, members []Member) {
 	for _, m := range members {
 		switch run := p.past(m.Key); {
-		case underWay(&run):
+		case UnderWay(&run):
 			r.running = append(r.running, m.Key.String())
 		case !m.NotBefore.IsZero() && (r.next == nil || m.NotBefore.Before(r.next.NotBefore)):
 			r.next = &m

@@ -17,21 +17,17 @@ import (
 
 // RequestRetry asks for one more try of each failed instance that the filter
 // accepts, and returns those instances. What was aborted then resumes by itself.
-func RequestRetry(ledger *v1alpha1.Ledger, filter func(declare.Key) bool) []declare.Key {
+// It also reopens a round that has failed, for instances that had no try in it
+// because it was stopped or has ended.
+func (p *Plan) RequestRetry(ledger *v1alpha1.Ledger, filter func(declare.Key) bool) []declare.Key {
 	var keys []declare.Key
 	for i := range ledger.Runs {
 		run := &ledger.Runs[i]
-		if run.FailuresInARow > 0 && !underWay(run) && filter(keyOf(run)) {
+		if run.FailuresInARow > 0 && !UnderWay(run) && filter(keyOf(run)) {
 			run.RetryRequested, keys = true, append(keys, keyOf(run))
 		}
 	}
-	return keys
-}
-
-// RequestRetry also reopens a round that has failed, for instances that had no
-// try in it because it was stopped or has ended.
-func (p *Plan) RequestRetry(ledger *v1alpha1.Ledger, filter func(declare.Key) bool) []declare.Key {
-	keys, r := RequestRetry(ledger, filter), latestOf(p.Ledger.Rounds)
+	r := latestOf(p.Ledger.Rounds)
 	if r == nil || r.Reason == "" {
 		return keys
 	}
@@ -72,7 +68,7 @@ func (p *Plan) RequestRun(ledger *v1alpha1.Ledger, filter func(declare.Key) bool
 	var keys []declare.Key
 	for i := range ledger.Runs {
 		run := &ledger.Runs[i]
-		if step := p.Step(run.Child); step != nil && step.Repeats && !underWay(run) && filter(keyOf(run)) {
+		if step := p.Step(run.Child); step != nil && step.Repeats && !UnderWay(run) && filter(keyOf(run)) {
 			run.RetryRequested, keys = true, append(keys, keyOf(run))
 		}
 	}

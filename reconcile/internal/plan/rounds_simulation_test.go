@@ -202,7 +202,7 @@ func (s *flowSimulation) stepOf(name string) *flowStep {
 // forgetStopped takes back the success of a try that ended just as its round was stopped.
 func (s *flowSimulation) forgetStopped() {
 	for _, run := range s.ledger.Runs {
-		if stopped(run.Reason) != "" && !underWay(&run) {
+		if stopped(run.Reason) != "" && !UnderWay(&run) {
 			s.stepOf(run.Child).succeededIn = 0
 		}
 	}

@@ -31,7 +31,7 @@ func (p *planner) judgeRunOnce(s *stage, in *declare.Instance) (m Member, met, d
 		m.Edited = !s.RerunOnChange && !in.Placeholder && run.Digest != "" && run.Digest != in.Digest
 	}
 	switch {
-	case underWay(&run):
+	case UnderWay(&run):
 		action := p.actionFor(Inspect, &run)
 		m.Ref, m.Verdict, m.Edited = action.Ref, p.unlessRefused(in.Key, creating), false
 		if m.Object = p.find(action); m.Object != nil {
@@ -53,7 +53,7 @@ func (p *planner) judgeRunOnce(s *stage, in *declare.Instance) (m Member, met, d
 		m.Edited = false
 	}
 	// Between its runs, an item of a rotation is not work that has yet to end. Nor is a step between rounds.
-	if m.Nature = health.RunOnce; s.Repeats && !underWay(&run) || m.Reason == reasonScheduled && m.Object == nil {
+	if m.Nature = health.RunOnce; s.Repeats && !UnderWay(&run) || m.Reason == reasonScheduled && m.Object == nil {
 		m.Nature = health.LongLived
 	}
 	return m, met, due

@@ -11,8 +11,8 @@ import (
 	"brood.dev/brood/reconcile/api/v1alpha1"
 )
 
-// underWay reports whether a run has a try whose result is not yet known.
-func underWay(run *v1alpha1.Run) bool {
+// UnderWay reports whether a run has a try whose result is not yet known.
+func UnderWay(run *v1alpha1.Run) bool {
 	return run.Current != nil && run.Current.Stage != v1alpha1.TryStopping
 }
 
@@ -64,7 +64,7 @@ func (p *planner) follow(run *v1alpha1.Run) {
 	action := p.actionFor(Inspect, run)
 	object := p.find(action)
 	switch {
-	case !underWay(run):
+	case !UnderWay(run):
 		p.drain(run, object)
 	case object != nil:
 		p.observe(run, action, object)
