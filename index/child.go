@@ -86,8 +86,6 @@ func equalValues[T comparable](a, b *T) bool {
 
 func (c *Child) table() string { return childTable }
 
-// key puts the value before the namespace, so that a cluster-scoped parent
-// finds its children in all of them.
 func (c *Child) key() []byte {
 	return key(c.Parent.Label, c.Parent.Value, c.Parent.Namespace, c.Resource.Group, c.Resource.Kind, c.Namespace, c.Name)
 }

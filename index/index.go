@@ -39,14 +39,14 @@ func (ix *Index) Apply(event Event) bool {
 	txn := ix.db.Txn(true)
 	defer txn.Commit()
 	for _, change := range event.Changes {
-		if change.Old != nil {
+		if change.Old != nil && change.Old.table() != childTable {
 			remove(txn, change.Old.table(), change.Old)
 		}
-		if change.New != nil {
+		if change.New != nil && change.New.table() != childTable {
 			must(txn.Insert(change.New.table(), change.New))
 		}
 	}
-	applyPostings(txn, event.Changes)
+	applyChildren(txn, event.Changes)
 	if event.Source.Use != "" {
 		return applyOpened(txn, event)
 	}

@@ -14,7 +14,7 @@ const (
 	fetchedTable     = "fetched"
 	gapTable         = "gaps"
 	openedTable      = "opened"
-	postingTable     = "postings"
+	termTable        = "terms"
 	warningTable     = "warnings"
 
 	byKey  = "id" // memdb's name for the primary index
@@ -27,12 +27,11 @@ type keyed interface {
 	key() []byte
 }
 
-// newSchema gives children one index only, since an index costs more memory
-// than the rows. None is needed to find a child by its own name: an event
-// brings the row that it replaces.
+// newSchema has no index that finds a child by its own name: an event brings the
+// row that it replaces.
 func newSchema() *memdb.DBSchema {
 	schema := &memdb.DBSchema{Tables: map[string]*memdb.TableSchema{}}
-	for _, table := range []string{childTable, objectTable, controllersTable, backoffTable, fetchedTable, gapTable, openedTable, postingTable, warningTable} {
+	for _, table := range []string{childTable, objectTable, controllersTable, backoffTable, fetchedTable, gapTable, openedTable, termTable, warningTable} {
 		schema.Tables[table] = &memdb.TableSchema{Name: table, Indexes: map[string]*memdb.IndexSchema{
 			byKey: {Name: byKey, Unique: true, Indexer: indexer[keyed](keyed.key)},
 		}}

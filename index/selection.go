@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/go-memdb"
 	"k8s.io/apimachinery/pkg/types"
 
 	"brood.dev/brood/watch"
@@ -89,94 +88,26 @@ func (c *Child) Terms() []string {
 	return terms
 }
 
-// Selectable returns the rows of a source for selection: all, or the one with a namespace and name.
-func (s Snapshot) Selectable(source watch.Source, namespaceAndName ...string) iter.Seq[*Child] {
-	prefix := []string{source.Use, source.Version, source.Namespace, source.Kind.Group, source.Kind.Kind}
-	return rows[*Child](s.txn, childTable, byKey, append(prefix, namespaceAndName...)...)
+// Selectable returns the rows of a source for selection: the one with a name, or
+// all if the name is empty.
+func (s Snapshot) Selectable(source watch.Source, name types.NamespacedName) iter.Seq[*Child] {
+	ref := ParentRef{Label: source.Use, Value: source.Version, Namespace: source.Namespace}
+	from := &Child{Parent: ref, Resource: &watch.Resource{Group: source.Kind.Group, Kind: source.Kind.Kind}, Namespace: name.Namespace, Name: name.Name}
+	return func(yield func(*Child) bool) {
+		if f := first[*family](s.txn, childTable, byKey, ref.Label, ref.Value, ref.Namespace); f != nil {
+			f.members.AscendGreaterOrEqual(from, func(row *Child) bool {
+				named := name.Name == "" || row.Namespace == name.Namespace && row.Name == name.Name
+				return row.Resource.GroupKind() == source.Kind && named && yield(row)
+			})
+		}
+	}
 }
 
 // WithTerm returns the rows that have a term, of all the sources with a use and
 // a namespace, and how many they are.
-func (s Snapshot) WithTerm(use, namespace, term string) (iter.Seq[*Child], int) {
-	var keys []string
-	if found := first[*posting](s.txn, postingTable, byKey, use, namespace, term); found != nil {
-		keys = found.keys
+func (s Snapshot) WithTerm(use, namespace, term string) (found iter.Seq[*Child], size int) {
+	if f := first[*family](s.txn, termTable, byKey, use, term, namespace); f != nil {
+		size = f.members.Len()
 	}
-	return func(yield func(*Child) bool) {
-		for _, rowKey := range keys {
-			found, err := s.txn.First(childTable, byKey, []byte(rowKey))
-			must(err)
-			if row, ok := found.(*Child); ok && !yield(row) {
-				return
-			}
-		}
-	}, len(keys)
-}
-
-// posting lists the keys of the rows that have one term. An index of memdb's
-// would take 500 bytes for each label of each row, where this takes 16, and
-// would be rewritten when only the row's health changes.
-type posting struct {
-	term postingTerm
-	keys []string // sorted
-}
-
-type postingTerm struct{ use, namespace, term string }
-
-func (p *posting) key() []byte { return key(p.term.use, p.term.namespace, p.term.term) }
-
-// applyPostings rewrites each posting once, however many rows the event has.
-func applyPostings(txn *memdb.Txn, changes []watch.Change[Row]) {
-	edits := map[postingTerm]map[string]bool{}
-	edit := func(row *Child, present bool) {
-		if row == nil || !row.selectable() {
-			return
-		}
-		rowKey := string(row.key())
-		for _, term := range row.Terms() {
-			at := postingTerm{row.Parent.Label, row.Parent.Namespace, strings.Clone(term)}
-			if edits[at] == nil {
-				edits[at] = map[string]bool{}
-			}
-			edits[at][rowKey] = present
-		}
-	}
-	for _, change := range changes {
-		old, _ := change.Old.(*Child)
-		row, _ := change.New.(*Child)
-		if old == nil || row == nil || !sameTerms(old, row) {
-			edit(old, false)
-			edit(row, true)
-		}
-	}
-	for at, present := range edits {
-		next := &posting{term: at}
-		if old := first[*posting](txn, postingTable, byKey, at.use, at.namespace, at.term); old != nil {
-			next.keys = old.keys
-		}
-		if next.keys = edited(next.keys, present); len(next.keys) == 0 {
-			remove(txn, postingTable, next)
-		} else {
-			must(txn.Insert(postingTable, next))
-		}
-	}
-}
-
-func sameTerms(a, b *Child) bool {
-	return a.Labels == b.Labels && slices.Equal(a.Owners, b.Owners)
-}
-
-// edited returns a copy of sorted keys, with some added and some removed.
-func edited(keys []string, present map[string]bool) []string {
-	next := make([]string, 0, len(keys)+len(present))
-	for _, rowKey := range slices.Sorted(maps.Keys(present)) {
-		at, found := slices.BinarySearch(keys, rowKey)
-		if next, keys = append(next, keys[:at]...), keys[at:]; found {
-			keys = keys[1:]
-		}
-		if present[rowKey] {
-			next = append(next, rowKey)
-		}
-	}
-	return append(next, keys...)
+	return members(s.txn, termTable, use, term, namespace), size
 }

@@ -22,12 +22,12 @@ func (ix *Index) Snapshot() Snapshot {
 
 // Children returns the rows of one family, by kind, namespace and name.
 func (s Snapshot) Children(parent ParentRef) iter.Seq[*Child] {
-	return rows[*Child](s.txn, childTable, byKey, parent.Label, parent.Value, parent.Namespace)
+	return members(s.txn, childTable, parent.Label, parent.Value, parent.Namespace)
 }
 
 // Labelled returns the rows that have a label's value, in whatever namespace.
 func (s Snapshot) Labelled(label, value string) iter.Seq[*Child] {
-	return rows[*Child](s.txn, childTable, byKey, label, value)
+	return members(s.txn, childTable, label, value)
 }
 
 // Object returns the object with this name, or nil.
@@ -94,7 +94,12 @@ func (s Snapshot) Events() iter.Seq[Event] {
 				}
 			}
 		}
-		for _, table := range []string{objectTable, childTable, warningTable, controllersTable, backoffTable, fetchedTable} {
+		for child := range members(s.txn, childTable) {
+			if !yield(Put(child)) {
+				return
+			}
+		}
+		for _, table := range []string{objectTable, warningTable, controllersTable, backoffTable, fetchedTable} {
 			for row := range rows[Row](s.txn, table, byKey) {
 				if !yield(Put(row)) {
 					return

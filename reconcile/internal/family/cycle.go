@@ -93,7 +93,7 @@ func (w World) selectingParents(namespace string) (parents []*parentkind.Parent)
 func (w World) selects(s Selection, obj *index.Object) bool {
 	for _, kind := range s.Kinds {
 		if kind.GroupKind() == obj.Kind {
-			for row := range w.Selectable(s.sourceOf(kind), obj.Namespace, obj.Name) {
+			for row := range w.Selectable(s.sourceOf(kind), obj.NamespacedName) {
 				return s.matches(row)
 			}
 		}

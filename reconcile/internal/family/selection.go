@@ -87,9 +87,9 @@ func (w World) Select(s Selection, wants *Wants) (rows []*index.Child) {
 		switch {
 		case indexed:
 		case s.Name != "" && s.Namespace != watch.AllNamespaces:
-			add(w.Selectable(source, s.Namespace, s.Name))
+			add(w.Selectable(source, types.NamespacedName{Namespace: s.Namespace, Name: s.Name}))
 		default:
-			add(w.Selectable(source))
+			add(w.Selectable(source, types.NamespacedName{}))
 		}
 	}
 	return rows
