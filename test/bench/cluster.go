@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"log"
 	"os"
 	"path/filepath"
 	"strings"
@@ -119,6 +120,15 @@ func (c *cluster) installKind(ctx context.Context, p parentType) error {
 		return err
 	}
 	return c.awaitServed(ctx, p.resource)
+}
+
+// installKinds installs kinds that have no objects, ten to an API group.
+func (c *cluster) installKinds(ctx context.Context, kinds int) error {
+	log.Printf("installing %d CRDs", kinds)
+	return each(ctx, kinds, func(i int) error {
+		resource := schema.GroupVersionResource{Group: fmt.Sprintf("g%d.example.com", i/10), Version: "v1", Resource: fmt.Sprintf("thing%ds", i)}
+		return c.installKind(ctx, parentType{resource: resource, kind: fmt.Sprint("Thing", i)})
+	})
 }
 
 func (c *cluster) awaitServed(ctx context.Context, resource schema.GroupVersionResource) error {

@@ -34,8 +34,8 @@ func large(ctx context.Context, c *cluster) (*report, error) {
 	r.say("%d parents of %d Pods:", growth*parents, childrenEach)
 	r.table(big, columns, coldStart)
 	for _, s := range c.chosen(brood, broodKind) {
-		r.atMost(s, peakMemory.title, inMiB, big.median(s, coldMemory), 320)
-		r.atMost(s, "Cold start, to that at a tenth of the size", asRatio, big.median(s, coldStart)/small.median(s, coldStart), growth)
+		r.atMost(s, peakMemory.title, inMiB, big.median(s, coldMemory), 150)
+		r.atMost(s, "Growth of the cold start, to the floor's", asRatio, big.ratio(s, s.floor(), coldStart)/small.ratio(s, s.floor(), coldStart), 1.1)
 	}
 	return r, nil
 }

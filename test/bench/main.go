@@ -34,6 +34,7 @@ var scenarios = map[string]scenario{
 	"declared":  declared,
 	"events":    events,
 	"large":     large,
+	"limits":    limits,
 	"noisy":     noisy,
 	"rounds":    rounds,
 	"selectors": selectors,

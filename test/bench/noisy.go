@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"log"
 	"time"
-
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"brood.dev/brood/reconcile"
 )
@@ -35,13 +32,7 @@ func noisy(ctx context.Context, c *cluster) (*report, error) {
 		return nil, err
 	}
 	kinds := c.scaled(extraKinds)
-	log.Printf("installing %d CRDs", kinds)
-	err := each(ctx, kinds, func(i int) error {
-		// Ten kinds share an API group.
-		resource := schema.GroupVersionResource{Group: fmt.Sprintf("g%d.example.com", i/10), Version: "v1", Resource: fmt.Sprintf("thing%ds", i)}
-		return c.installKind(ctx, parentType{resource: resource, kind: fmt.Sprint("Thing", i)})
-	})
-	if err != nil {
+	if err := c.installKinds(ctx, kinds); err != nil {
 		return nil, err
 	}
 	return r, c.measureNoise(ctx, r, "noisy-crds", fmt.Sprintf("a busy parent and %d CRDs", kinds))

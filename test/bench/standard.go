@@ -9,7 +9,6 @@ const (
 	standardParents = 200
 	childrenEach    = 50
 	unrelatedPods   = 10000
-	burstParents    = 20
 	changedParents  = 40
 	idleFor         = 5 * time.Second
 
@@ -21,21 +20,16 @@ const (
 )
 
 var (
-	coldStart   = metric{"Cold start", inSeconds}
-	coldCPU     = metric{"CPU to start", inSeconds}
-	coldMemory  = metric{"Memory after start", inMiB}
-	coldWrites  = metric{"Status writes to start", asCount}
-	oneChange   = metric{"One change", inMillis}
-	restart     = metric{"Restart", inSeconds}
-	peakMemory  = metric{"Peak memory", inMiB}
-	burstTime   = metric{"Burst", inSeconds}
-	burstCPU    = metric{"CPU in the burst", inSeconds}
-	burstStatus = metric{"Status writes in the burst", asCount}
-	burstEvents = metric{"Events in the burst", asCount}
-	burstOther  = metric{"Other writes in the burst", asCount}
-	restartAll  = metric{"Writes to restart", asCount}
-	idleWrites  = metric{"Writes when idle", asCount}
-	idleCPU     = metric{"CPU when idle", inSeconds}
+	coldStart  = metric{"Cold start", inSeconds}
+	coldCPU    = metric{"CPU to start", inSeconds}
+	coldMemory = metric{"Memory after start", inMiB}
+	coldWrites = metric{"Status writes to start", asCount}
+	oneChange  = metric{"One change", inMillis}
+	restart    = metric{"Restart", inSeconds}
+	peakMemory = metric{"Peak memory", inMiB}
+	restartAll = metric{"Writes to restart", asCount}
+	idleWrites = metric{"Writes when idle", asCount}
+	idleCPU    = metric{"CPU when idle", inSeconds}
 )
 
 // standard measures every subject among unrelated Pods, and Brood's start without them too.
@@ -80,10 +74,14 @@ func (c *cluster) coldStarts(ctx context.Context, purpose string, subjects []sub
 }
 
 func (t *trial) standard(ctx context.Context, res results) error {
-	steps := []func(context.Context, results) error{t.measureStart, t.measureChanges, t.measureBurst, t.measureRestart}
+	steps := []func(context.Context, results) error{t.measureStart, t.measureChanges, t.measureBurst, t.measureSpread, t.measureRestart}
 	if res[t.subject] == nil {
 		steps = append(steps, t.measureIdle)
 	}
+	return measure(ctx, res, steps...)
+}
+
+func measure(ctx context.Context, res results, steps ...func(context.Context, results) error) error {
 	for _, step := range steps {
 		if err := step(ctx, res); err != nil {
 			return err
@@ -96,7 +94,7 @@ func (p profiler) standard(ctx context.Context, res results) error {
 	if err := p.coldStart(ctx, res.median(p.subject, coldStart)); err != nil {
 		return err
 	}
-	return p.during(ctx, "burst", res.median(p.subject, burstTime), func() error { return p.measureBurst(ctx, results{}) })
+	return p.during(ctx, "burst", res.median(p.subject, inTurn.time), func() error { return p.measureBurst(ctx, results{}) })
 }
 
 // settled waits for the subject's last write, and returns those since the last call and what it has used in all.
@@ -132,33 +130,6 @@ func (t *trial) measureChanges(ctx context.Context, res results) error {
 	return err
 }
 
-// measureBurst ends all but the first child of some parents, one parent after another.
-func (t *trial) measureBurst(ctx context.Context, res results) error {
-	before, err := t.usage()
-	if err != nil {
-		return err
-	}
-	const rest = childrenEach - 1
-	families, began := t.families[:t.burstSize()], time.Now()
-	if err := each(ctx, len(families)*rest, func(i int) error { return t.end(ctx, families[i/rest], 1+i%rest) }); err != nil {
-		return err
-	}
-	took, err := t.watch.await(ctx, began, expect(families...))
-	if err != nil {
-		return err
-	}
-	w, after, err := t.settled(ctx)
-	res.add(t.subject, burstTime, took.Seconds())
-	res.add(t.subject, burstCPU, (after.cpu - before.cpu).Seconds())
-	res.add(t.subject, burstStatus, float64(w.status))
-	res.add(t.subject, burstEvents, float64(w.events))
-	res.add(t.subject, burstOther, float64(w.other))
-	return err
-}
-
-// burstSize leaves a parent for the restart.
-func (c *cluster) burstSize() int { return min(burstParents, len(c.families)-1) }
-
 // measureRestart kills the subject, and changes one child while it is down.
 func (t *trial) measureRestart(ctx context.Context, res results) error {
 	first, err := t.usage()
@@ -166,7 +137,8 @@ func (t *trial) measureRestart(ctx context.Context, res results) error {
 		return err
 	}
 	t.kill()
-	if err := t.end(ctx, t.families[len(t.families)-1], childrenEach-1); err != nil {
+	last := t.families[len(t.families)-1]
+	if err := t.end(ctx, last, len(last.ended)-1); err != nil {
 		return err
 	}
 	took, err := t.start(ctx)
@@ -197,22 +169,25 @@ func (t *trial) measureIdle(ctx context.Context, res results) error {
 func (c *cluster) standardReport(res, alone results) *report {
 	r := new(report)
 	r.say("%d parents of %d Pods, %.1f KB each as served, and %d unrelated Pods. Medians (rounds: %d), with the ratio to the floor "+
-		"on the same kind of parent; `status.subpods` runs once. The burst ends %d Pods of %d parents. Idle is %s, once.",
+		"on the same kind of parent; `status.subpods` runs once. The burst ends %d Pods of %d parents, one parent after another. "+
+		"The spread burst ends %d Pods of each of the other parents, one at a time. Idle is %s, once.",
 		len(c.families), childrenEach, float64(c.pods.servedBytes)/1000, c.scaled(unrelatedPods), c.rounds,
-		c.burstSize()*(childrenEach-1), c.burstSize(), idleFor)
-	r.table(res, []metric{coldStart, oneChange, burstTime, restart, peakMemory}, coldStart, oneChange, burstTime, restart)
-	r.table(res, []metric{coldWrites, burstStatus, burstEvents, burstOther, restartAll, idleWrites})
-	r.table(res, []metric{coldCPU, burstCPU, idleCPU, coldMemory})
+		c.burstSize()*(childrenEach-1), c.burstSize(), spreadEach, idleFor)
+	r.table(res, []metric{coldStart, oneChange, restart, peakMemory}, coldStart, oneChange, restart)
+	r.table(res, []metric{coldWrites, restartAll, idleWrites, coldCPU, idleCPU, coldMemory})
+	for _, b := range []burst{inTurn, spread} {
+		r.table(res, []metric{b.time, b.status, b.events, b.other, b.cpu}, b.time)
+	}
 	r.say("Without the unrelated Pods:")
 	r.table(alone, []metric{coldStart, coldCPU, coldMemory})
 	for _, s := range c.chosen(brood, broodKind) {
-		r.atMost(s, "Cold start, to the floor's", asRatio, res.ratio(s, s.floor(), coldStart), 2)
+		r.atMost(s, "Cold start, to the floor's", asRatio, res.ratio(s, s.floor(), coldStart), 1.3)
 		r.atMost(s, "Restart, to the floor's", asRatio, res.ratio(s, s.floor(), restart), 2)
-		r.atMost(s, "One change, to the floor's", asRatio, res.ratio(s, s.floor(), oneChange), 1.3)
-		r.atMost(s, "Status writes a parent in the burst", "%.2f", res.median(s, burstStatus)/float64(c.burstSize()), 2.5)
+		r.atMost(s, "One change, to the floor's", asRatio, res.ratio(s, s.floor(), oneChange), 1.15)
+		r.atMost(s, "Status writes a parent in the burst", "%.2f", res.median(s, inTurn.status)/float64(c.burstSize()), 2.5)
 		r.atMost(s, restartAll.title, asCount, res.median(s, restartAll), 1)
 		r.atMost(s, idleWrites.title, asCount, res.median(s, idleWrites), 0)
-		r.under(s, "All writes in the burst, to controller-runtime's", asRatio, burstWrites(res, s)/burstWrites(res, typed), 1)
+		r.under(s, "All writes in the burst, to controller-runtime's", asRatio, inTurn.writes(res, s)/inTurn.writes(res, typed), 1)
 		r.under(s, "Peak memory, to controller-runtime's", asRatio, res.ratio(s, typed, peakMemory), 1)
 		r.atMost(s, "Cold start, to controller-runtime's", asRatio, res.ratio(s, typed, coldStart), 1)
 	}
@@ -222,8 +197,4 @@ func (c *cluster) standardReport(res, alone results) *report {
 		r.atMost(s, "Memory with unrelated Pods, to without", asRatio, res.median(s, coldMemory)/alone.median(s, coldMemory), 1.1)
 	}
 	return r
-}
-
-func burstWrites(res results, s subject) float64 {
-	return res.median(s, burstStatus) + res.median(s, burstEvents) + res.median(s, burstOther)
 }

@@ -1,4 +1,4 @@
-// Floor does the least that keeps the benchmark's statuses right: one raw JSON
+// Floor does the least that keeps the benchmark's statuses right: one protobuf
 // list, of which it decodes four fields, and one patch for each parent or event.
 // It knows only Pods, and ends at the first error.
 package main
@@ -25,24 +25,9 @@ const readBuffer = 64 << 10
 
 var pause = flag.Duration("pause", 0, "least time between two writes to one parent")
 
-type metadata struct {
-	Name, Namespace, ResourceVersion string
-	Labels                           map[string]string
-}
-
-type pod struct {
-	Metadata metadata
-	Status   struct{ Phase corev1.PodPhase }
-}
-
 type parent struct {
-	Metadata metadata
+	Metadata types.NamespacedName
 	Status   baseline.Status
-}
-
-type list[T any] struct {
-	Metadata metadata
-	Items    []T
 }
 
 type family struct {
@@ -68,74 +53,58 @@ func run(ctx context.Context, o baseline.Options) error {
 		return err
 	}
 	f := &floor{Options: o, client: client, families: map[types.NamespacedName]*family{}, writing: make(chan struct{}, baseline.Workers)}
-	var pods list[pod]
-	var parents list[parent]
+	var pods []pod
+	var version string
+	var parents []parent
 	var lists errgroup.Group
-	lists.Go(func() error { return read(ctx, f.pods(), &pods) })
-	lists.Go(func() error { return read(ctx, f.parents("GET"), &parents) })
+	lists.Go(func() (err error) {
+		pods, version, err = f.listPods(ctx)
+		return err
+	})
+	lists.Go(func() (err error) {
+		parents, err = f.listParents(ctx)
+		return err
+	})
 	if err := lists.Wait(); err != nil {
 		return err
 	}
-	for _, p := range parents.Items {
-		f.families[p.key()] = &family{changed: make(chan struct{}, 1), pods: map[string]corev1.PodPhase{}, phases: baseline.Phases{}}
+	for _, p := range parents {
+		f.families[p.Metadata] = &family{changed: make(chan struct{}, 1), pods: map[string]corev1.PodPhase{}, phases: baseline.Phases{}}
 	}
-	for _, p := range pods.Items {
+	for _, p := range pods {
 		f.note(p)
 	}
-	for _, p := range parents.Items {
-		go f.keep(ctx, p.key(), f.families[p.key()], p.Status)
+	for _, p := range parents {
+		go f.keep(ctx, p.Metadata, f.families[p.Metadata], p.Status)
 	}
-	return f.follow(ctx, pods.Metadata.ResourceVersion)
-}
-
-func (p parent) key() types.NamespacedName {
-	return types.NamespacedName{Namespace: p.Metadata.Namespace, Name: p.Metadata.Name}
-}
-
-func (f *floor) pods() *rest.Request {
-	return f.client.Get().AbsPath("/api/v1/pods").Param("labelSelector", f.Label)
+	return fmt.Errorf("watching Pods: %w", f.watchPods(ctx, version))
 }
 
 func (f *floor) parents(verb string) *rest.Request {
 	return f.client.Verb(verb).AbsPath("/apis", f.Parents.Group, f.Parents.Version).Resource(f.Parents.Resource)
 }
 
-func read[T any](ctx context.Context, request *rest.Request, into *list[T]) error {
-	body, err := request.Stream(ctx)
+func (f *floor) listParents(ctx context.Context) ([]parent, error) {
+	body, err := f.parents("GET").Stream(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer body.Close()
+	var list struct{ Items []parent }
 	stream := jsoniter.Parse(jsoniter.ConfigFastest, body, readBuffer)
-	stream.ReadVal(into)
-	return stream.Error
-}
-
-func (f *floor) follow(ctx context.Context, version string) error {
-	body, err := f.pods().Param("watch", "true").Param("resourceVersion", version).Stream(ctx)
-	if err != nil {
-		return err
-	}
-	defer body.Close()
-	stream := jsoniter.Parse(jsoniter.ConfigFastest, body, readBuffer)
-	for {
-		var event struct{ Object pod }
-		if stream.ReadVal(&event); stream.Error != nil {
-			return fmt.Errorf("watching Pods: %w", stream.Error)
-		}
-		f.note(event.Object)
-	}
+	stream.ReadVal(&list)
+	return list.Items, stream.Error
 }
 
 func (f *floor) note(p pod) {
-	fam := f.families[types.NamespacedName{Namespace: p.Metadata.Namespace, Name: p.Metadata.Labels[f.Label]}]
+	fam := f.families[types.NamespacedName{Namespace: p.namespace, Name: p.parent}]
 	if fam == nil {
 		return
 	}
 	fam.mu.Lock()
-	fam.phases[fam.pods[p.Metadata.Name]]--
-	fam.phases[p.Status.Phase]++
-	fam.pods[p.Metadata.Name] = p.Status.Phase
+	fam.phases[fam.pods[p.name]]--
+	fam.phases[p.phase]++
+	fam.pods[p.name] = p.phase
 	fam.mu.Unlock()
 	select {
 	case fam.changed <- struct{}{}:
