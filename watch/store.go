@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -59,7 +60,7 @@ func (s *store[R]) remove(name types.NamespacedName) {
 
 // replace takes a list, and reports how it differs from what was held.
 func (s *store[R]) replace(listed map[types.NamespacedName]R, state State) {
-	var changes []Change[R]
+	changes := slices.Grow([]Change[R](nil), max(0, len(listed)-len(s.records)))
 	for name, old := range s.records {
 		if _, ok := listed[name]; !ok {
 			changes = append(changes, Change[R]{Old: old})

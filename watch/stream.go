@@ -3,6 +3,7 @@ package watch
 import (
 	"context"
 	"errors"
+	"hash/maphash"
 	"net/url"
 	"time"
 
@@ -61,7 +62,9 @@ type stream[R Record[R]] struct {
 
 // arrivals are the objects of a streamed list so far.
 type arrivals struct {
-	names  sets.Set[types.NamespacedName]
+	// names holds hashes, which take a quarter of the room.
+	names  sets.Set[uint64]
+	seed   maphash.Seed
 	latest time.Time
 }
 
@@ -188,7 +191,7 @@ func (s *stream[R]) streamList(ctx context.Context, options metav1.ListOptions) 
 	if err != nil {
 		return nil, errListInstead
 	}
-	s.arriving = &arrivals{names: sets.New[types.NamespacedName](), latest: time.Now()}
+	s.arriving = &arrivals{names: sets.New[uint64](), seed: maphash.MakeSeed(), latest: time.Now()}
 	s.silence.Reset(listSilenceLimit)
 	return w, nil
 }
@@ -196,8 +199,8 @@ func (s *stream[R]) streamList(ctx context.Context, options metav1.ListOptions) 
 // arrived gives a streamed list more time for each new object. A change to one
 // that it has brought already is no sign that it will end.
 func (s *stream[R]) arrived(name types.NamespacedName) {
-	if !s.arriving.names.Has(name) {
-		s.arriving.names.Insert(name)
+	if hash := maphash.Comparable(s.arriving.seed, name); !s.arriving.names.Has(hash) {
+		s.arriving.names.Insert(hash)
 		s.arriving.latest = time.Now()
 		s.silence.Reset(listSilenceLimit)
 	}
