@@ -15,10 +15,12 @@ import (
 	"k8s.io/klog/v2"
 
 	"brood.dev/brood/cmd/internal/version"
+	"brood.dev/brood/internal/gcpace"
 	"brood.dev/brood/reconcile"
 )
 
 func main() {
+	gcpace.Start()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal kills
 	if err := newCommand().ExecuteContext(ctx); err != nil {

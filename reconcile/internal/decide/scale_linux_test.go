@@ -23,6 +23,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"brood.dev/brood/index"
+	"brood.dev/brood/internal/gcpace"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/decide"
 	"brood.dev/brood/reconcile/internal/family"
@@ -41,6 +42,7 @@ const (
 // projection and index, and then decides every status. Run it alone, with
 // -benchtime 1x: the peak of memory is that of the whole process.
 func BenchmarkMillionChildren(b *testing.B) {
+	gcpace.Start()
 	pods := watch.Resource{Version: "v1", Kind: "Pod", Plural: "pods", Namespaced: true, HasStatus: true}
 	program, _ := parentkind.Compile(nil)
 	kind := &parentkind.Kind{Program: program, Binding: parentkind.Binding{
