@@ -70,6 +70,12 @@ func (c *Child) Controller() (Owner, bool) {
 	return Owner{}, false
 }
 
+// ControlledBy reports whether the child's controller has a UID.
+func (c *Child) ControlledBy(uid types.UID) bool {
+	controller, controlled := c.Controller()
+	return controlled && controller.UID == uid
+}
+
 // Equal reports whether other is the same record.
 func (c *Child) Equal(other Row) bool {
 	o, ok := other.(*Child)

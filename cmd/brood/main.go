@@ -15,7 +15,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"brood.dev/brood/cmd/internal/version"
-	"brood.dev/brood/internal/gcpace"
+	"brood.dev/brood/index/gcpace"
 	"brood.dev/brood/reconcile"
 )
 

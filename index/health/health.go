@@ -14,6 +14,7 @@ package health
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -42,13 +43,14 @@ const (
 	Aborted   State = "Aborted"   // declared, and will not start
 )
 
-func (s State) valid() bool {
-	switch s {
-	case Pending, Running, Ready, Succeeded, Degraded, Failed, Suspended, Unknown, Aborted:
-		return true
-	}
-	return false
+var worstFirst = []State{Failed, Aborted, Degraded, Unknown, Pending, Suspended, Running, Ready, Succeeded}
+
+// Compare orders states, the worst first.
+func (s State) Compare(other State) int {
+	return slices.Index(worstFirst, s) - slices.Index(worstFirst, other)
 }
+
+func (s State) valid() bool { return slices.Contains(worstFirst, s) }
 
 func (s State) final() bool { return s == Succeeded || s == Failed || s == Aborted }
 

@@ -2,11 +2,9 @@ package inspect
 
 import (
 	"errors"
-	"fmt"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"brood.dev/brood/index"
@@ -34,18 +32,16 @@ func CheckParentKind(source *v1alpha1.ParentKind) error {
 	return err
 }
 
-func offlineKind(source *v1alpha1.ParentKind) (*parentkind.Kind, error) {
-	kind := &parentkind.Kind{Binding: parentkind.Binding{Label: v1alpha1.LabelParent}}
+func offlineKind(source *v1alpha1.ParentKind) (kind *parentkind.Kind, err error) {
+	kind = &parentkind.Kind{Binding: parentkind.Binding{Label: v1alpha1.LabelParent}}
 	if source != nil {
 		if source.Spec.Parent.APIVersion == "" || source.Spec.Parent.Kind == "" {
 			return nil, errors.New("spec.parent: give apiVersion and kind")
 		}
-		kind.Label = config.LabelOf(source)
+		if kind.Label, err = config.LabelOf(source); err != nil {
+			return nil, err
+		}
 	}
-	if problems := validation.IsQualifiedName(kind.Label); len(problems) > 0 {
-		return nil, fmt.Errorf("spec.label: %q is no label key (%s)", kind.Label, problems[0])
-	}
-	var err error
 	kind.Program, err = parentkind.Compile(source)
 	return kind, err
 }

@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -67,14 +68,15 @@ func (r *Resolver) resolveKind(s *Setup, source *v1alpha1.ParentKind, peers []*v
 	if err != nil {
 		return nil, problem.New(problem.ReasonInvalid, "%v", err)
 	}
+	label, err := LabelOf(source)
+	if err != nil {
+		return nil, problem.New(problem.ReasonInvalid, "%v", err)
+	}
 	kind := &parentkind.Kind{Program: program, Binding: parentkind.Binding{
-		Label: LabelOf(source), Watched: every, Namespaces: r.options.Namespaces, ReadsRules: r.options.ReadsRules,
+		Label: label, Watched: every, Namespaces: r.options.Namespaces, ReadsRules: r.options.ReadsRules,
 	}}
 	for _, peer := range peers {
 		kind.Peers = append(kind.Peers, parentkind.HolderOf(peer))
-	}
-	if problems := validation.IsQualifiedName(kind.Label); len(problems) > 0 {
-		return nil, problem.New(problem.ReasonInvalid, "spec.label: %q is no label key (%s): set spec.label to one", kind.Label, problems[0])
 	}
 	var served bool
 	if kind.Resource, served = s.Catalog.Version(parent); !served {
@@ -125,8 +127,12 @@ func bindUndeclarable(binding *parentkind.Binding, catalog *watch.Catalog) {
 }
 
 // LabelOf returns the key of the label that a ParentKind's children have.
-func LabelOf(source *v1alpha1.ParentKind) string {
-	return cmp.Or(source.Spec.Label, v1alpha1.LabelPrefixParentKind+source.Name)
+func LabelOf(source *v1alpha1.ParentKind) (string, error) {
+	label := cmp.Or(source.Spec.Label, v1alpha1.LabelPrefixParentKind+source.Name)
+	if problems := validation.IsQualifiedName(label); len(problems) > 0 {
+		return "", fmt.Errorf("spec.label: %q is no label key (%s): set spec.label to one", label, problems[0])
+	}
+	return label, nil
 }
 
 // claim comes before every other check, so that a mistake in the older of two

@@ -23,7 +23,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"brood.dev/brood/index"
-	"brood.dev/brood/internal/gcpace"
+	"brood.dev/brood/index/gcpace"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/decide"
 	"brood.dev/brood/reconcile/internal/family"

@@ -25,7 +25,7 @@ func marked(row *index.Child) bool { return row.Labels.Get(v1alpha1.LabelChild) 
 func Claim(parent *parentkind.Parent, selector labels.Selector, rows []*index.Child) (children []*index.Child, actions []plan.Action) {
 	for _, row := range rows {
 		_, controlled := row.Controller()
-		ours := controlledBy(row, parent.UID)
+		ours := row.ControlledBy(parent.UID)
 		if controlled && !ours || row.UID == parent.UID {
 			continue
 		}
@@ -54,6 +54,6 @@ func Claim(parent *parentkind.Parent, selector labels.Selector, rows []*index.Ch
 // manage only under Metacontroller's rules.
 func Unmanaged(parent *parentkind.Parent, rows []*index.Child) []*index.Child {
 	return slices.DeleteFunc(slices.Clone(rows), func(row *index.Child) bool {
-		return row.Deleting || !controlledBy(row, parent.UID) || Created(row, parent.UID)
+		return row.Deleting || !row.ControlledBy(parent.UID) || Created(row, parent.UID)
 	})
 }

@@ -33,7 +33,7 @@ type metacontrollerRules struct {
 	Input
 }
 
-func (r metacontrollerRules) manages(row *index.Child) bool { return controlledBy(row, r.Parent.UID) }
+func (r metacontrollerRules) manages(row *index.Child) bool { return row.ControlledBy(r.Parent.UID) }
 
 func (r metacontrollerRules) compare(c *child) error {
 	// What was sent back without the data that the hook never saw must not erase them.

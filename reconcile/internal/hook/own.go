@@ -26,7 +26,7 @@ type ownRules struct {
 // controller reference alone does not show that: the controller that Brood
 // replaces set the same one.
 func Created(row *index.Child, parent types.UID) bool {
-	return controlledBy(row, parent) && row.Declared != nil && row.Declared.Authored && row.Declared.Instance == ""
+	return row.ControlledBy(parent) && row.Declared != nil && row.Declared.Authored && row.Declared.Instance == ""
 }
 
 func (r ownRules) manages(row *index.Child) bool {

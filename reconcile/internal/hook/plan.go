@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
@@ -228,9 +227,4 @@ func (in Input) resourceOf(object *unstructured.Unstructured) (watch.Resource, e
 		return resource, fmt.Errorf("%s is not among the ParentKind's childKinds: add it", gvk.GroupKind())
 	}
 	return resource, nil
-}
-
-func controlledBy(row *index.Child, parent types.UID) bool {
-	controller, controlled := row.Controller()
-	return controlled && controller.UID == parent
 }

@@ -145,7 +145,7 @@ func (p *planner) limitCauses() {
 	}
 	listed := slices.Clone(p.Members)
 	slices.SortFunc(listed, func(a, b Member) int {
-		return cmp.Or(cmp.Compare(rank(a.State), rank(b.State)), cmp.Compare(a.Ref.Kind.Kind, b.Ref.Kind.Kind), cmp.Compare(a.Ref.Name, b.Ref.Name))
+		return cmp.Or(a.State.Compare(b.State), cmp.Compare(a.Ref.Kind.Kind, b.Ref.Kind.Kind), cmp.Compare(a.Ref.Name, b.Ref.Name))
 	})
 	fromLast := make(map[declare.Key]int, len(listed))
 	for i, m := range listed {

@@ -20,11 +20,11 @@ func (in *Input) Matches(a Action, object *index.Child) bool {
 	switch {
 	case a.UID != "" && a.UID != object.UID && in.inherited():
 		// A restore has given it a new UID.
-		return controlledBy(object, parent) && d.Instance == id && d.Try == a.Try
+		return object.ControlledBy(parent) && d.Instance == id && d.Try == a.Try
 	case a.UID != "":
 		// Users may edit a history, so its word alone is not enough either.
-		return object.UID == a.UID && (d.Instance == id || controlledBy(object, parent) && (d.Held || d.Authored))
-	case !controlledBy(object, parent):
+		return object.UID == a.UID && (d.Instance == id || object.ControlledBy(parent) && (d.Held || d.Authored))
+	case !object.ControlledBy(parent):
 		return false
 	case a.Try == 0:
 		// Under any instance, so that renaming a child keeps an object that its template names.
@@ -42,15 +42,10 @@ func declared(object *index.Child) index.Declared {
 	return *object.Declared
 }
 
-func controlledBy(object *index.Child, uid types.UID) bool {
-	controller, ok := object.Controller()
-	return ok && controller.UID == uid
-}
-
 // created reports whether Brood surely created the object for this parent.
 func (p *planner) created(object *index.Child) bool {
 	d := declared(object)
-	return d.Authored && d.Instance != "" && controlledBy(object, p.Parent)
+	return d.Authored && d.Instance != "" && object.ControlledBy(p.Parent)
 }
 
 func ended(object *index.Child) bool {
@@ -100,7 +95,7 @@ func (p *planner) findPredecessors() {
 	holding := map[string]bool{}
 	for _, object := range p.Objects {
 		d, isPod := declared(object), RefOf(object).Kind == declare.PodKind
-		isTry := d.Try > 0 && d.Authored && !controlledBy(object, p.Parent)
+		isTry := d.Try > 0 && d.Authored && !object.ControlledBy(p.Parent)
 		if d.Instance == "" || len(p.tries[d.Instance]) > 0 || !isTry && (!isPod || d.Try > 0 || d.Applied != "") {
 			continue
 		}

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"slices"
 
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/api/v1alpha1"
@@ -164,12 +163,4 @@ func (g gate) named(group string) gate {
 		g.awaited = group
 	}
 	return g
-}
-
-// rank orders states, the worst first.
-func rank(state health.State) int {
-	return slices.Index([]health.State{
-		health.Failed, health.Aborted, health.Degraded, health.Unknown, health.Pending, health.Suspended,
-		health.Running, health.Ready, health.Succeeded,
-	}, state)
 }

@@ -16,7 +16,7 @@ import (
 // podsOf returns a Job's Pods, or the try itself if it is a Pod.
 func (p *planner) podsOf(try *index.Child) (pods []*index.Child) {
 	for _, pod := range p.pods[declared(try).Instance] {
-		if pod.UID == try.UID || controlledBy(pod, try.UID) {
+		if pod.UID == try.UID || pod.ControlledBy(try.UID) {
 			pods = append(pods, pod)
 		}
 	}

@@ -44,7 +44,7 @@ type roundState struct {
 // add takes in one of the round's instances.
 func (r *roundState) add(m Member, run *v1alpha1.Run, o outcome) {
 	r.hasSteps, r.unfinished = true, r.unfinished || o.unended != ""
-	if o.broken && (r.failure == nil || rank(m.State) < rank(r.failure.State)) {
+	if o.broken && (r.failure == nil || m.State.Compare(r.failure.State) < 0) {
 		r.failure = &m
 	}
 	if last := lastTry(run); run.Tries > 0 && last.After(r.lastResult) {

@@ -75,7 +75,7 @@ func (w *world) declare(spec string) {
 }
 
 func (w *world) plan(seen []*index.Child) Plan {
-	counted := slices.DeleteFunc(slices.Clone(seen), func(o *index.Child) bool { return len(o.Owners) > 0 && !controlledBy(o, parentUID) })
+	counted := slices.DeleteFunc(slices.Clone(seen), func(o *index.Child) bool { return len(o.Owners) > 0 && !o.ControlledBy(parentUID) })
 	w.last = Make(Input{
 		Parent: parentUID, Seed: parentUID, Declared: w.declared, Objects: seen, Counted: counted,
 		Ledger: w.ledger, Now: w.now, Findings: w.findings, Backoffs: w.holds, CleanupBackoffs: w.tidyHolds,

@@ -34,8 +34,7 @@ type cause struct {
 
 // compare puts first what is broken, and then what lies deepest.
 func (c *cause) compare(other *cause) int {
-	return cmp.Or(cmp.Compare(slices.Index(severity, c.State), slices.Index(severity, other.State)),
-		other.depth-c.depth, memberOf(c.row).compare(memberOf(other.row)))
+	return cmp.Or(c.State.Compare(other.State), other.depth-c.depth, memberOf(c.row).compare(memberOf(other.row)))
 }
 
 // explainer finds the deepest cause of each member's state.

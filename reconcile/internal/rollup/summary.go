@@ -21,9 +21,6 @@ const (
 	maxSummaryBytes = 10 << 10
 )
 
-// severity orders the states that are problems, the worst first.
-var severity = []health.State{health.Failed, health.Aborted, health.Degraded, health.Unknown, health.Pending, health.Suspended}
-
 // Expectation is what a parent asks of its family.
 type Expectation struct {
 	MinChildren int32
@@ -111,7 +108,7 @@ func explainedFirst(a, b *Member) int {
 }
 
 func worseFirst(a, b *Member) int {
-	return cmp.Or(cmp.Compare(slices.Index(severity, a.State), slices.Index(severity, b.State)), a.compare(*b))
+	return cmp.Or(a.State.Compare(b.State), a.compare(*b))
 }
 
 func (t *tally) counter(state health.State) *int32 {

@@ -28,6 +28,7 @@ type Cause struct {
 	nodes []*inspect.Node
 }
 
+// worstFirst has Aborted last, unlike a status: it is the result of a failure, and never its cause.
 var worstFirst = []v1alpha1.State{
 	v1alpha1.StateFailed, v1alpha1.StateDegraded, v1alpha1.StateUnknown, v1alpha1.StatePending,
 	v1alpha1.StateSuspended, v1alpha1.StateRunning, v1alpha1.StateAborted,
