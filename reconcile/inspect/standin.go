@@ -127,6 +127,9 @@ func (s *search) narrow(source watch.Source, f filter) {
 // find returns an object's row, or else the member that stands for it.
 func (s *search) find(ctx context.Context, ref Ref) (*index.Child, rollup.Member) {
 	m := rollup.Member{Kind: ref.GroupKind(), Namespace: ref.Namespace, Name: ref.Name, State: health.Pending, Reason: reasonNotFound, Message: "it does not exist"}
+	if ref.Namespace != "" {
+		m.Message += " in namespace " + ref.Namespace
+	}
 	resource, served := s.setup.Catalog.Preferred(m.Kind)
 	if !served {
 		m.Message += ", and the server has no kind " + m.Kind.String()

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,7 +54,10 @@ func (c *controller) writeStatus(ctx context.Context, item workItem, state *pare
 		return err
 	} else if err != nil {
 		c.metrics.Failed.Inc()
-		return statusFailed(resource, err, out)
+		// One refused value must not leave a parent looking as well as it last did.
+		rest := *d
+		rest.Status = parent.Kind.Without(d.Status, invalidFields(err))
+		return cmp.Or(statusFailed(resource, err, out), c.writeStatus(ctx, item, state, parent, &rest, out))
 	}
 	c.metrics.Sent.Inc()
 	state.memory.Phase = d.Report.Phase
@@ -72,6 +76,15 @@ func (c *controller) writeStatus(ctx context.Context, item workItem, state *pare
 		c.queue.Changed(item.Key)
 	}
 	return nil
+}
+
+func invalidFields(err error) (paths []string) {
+	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && apierrors.IsInvalid(err) && status.ErrStatus.Details != nil {
+		for _, cause := range status.ErrStatus.Details.Causes {
+			paths = append(paths, cause.Field)
+		}
+	}
+	return paths
 }
 
 func statusFailed(resource watch.Resource, err error, out *outcome) error {

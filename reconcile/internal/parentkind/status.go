@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -75,6 +77,24 @@ func (p *Parent) Status(report Report, clock *expr.Clock, dropped Dropped) (map[
 		}
 	}
 	return status, cmp.Or(err, conditionErr)
+}
+
+// Without returns a status that lacks the template's fields at or above some
+// paths, such as status.pods[0].name. It is nil if the status has none of those.
+func (p *Program) Without(status map[string]any, paths []string) (rest map[string]any) {
+	for _, f := range p.fields {
+		name := "status." + strings.Join(f.path, ".")
+		named := slices.ContainsFunc(paths, func(path string) bool {
+			return path == name || strings.HasPrefix(path, name+".") || strings.HasPrefix(path, name+"[")
+		})
+		if _, present, _ := unstructured.NestedFieldNoCopy(status, f.path...); named && present {
+			if rest == nil {
+				rest = maps.Clone(status)
+			}
+			set(rest, f.path, nil)
+		}
+	}
+	return rest
 }
 
 // whole returns a Parent's status.

@@ -79,7 +79,7 @@ func TestSchemaThatDropsTheWholeDefaultStatusIsNamed(t *testing.T) {
 	f.WaitVerdict(kind, "Accepted")
 }
 
-func TestValueThatTheSchemaRefusesIsNamedAndWrittenOnceMended(t *testing.T) {
+func TestValueThatTheSchemaRefusesIsNamedAndWrittenOnceFixed(t *testing.T) {
 	f := prepare(t)
 	f.Create(f.closedCRD(`{type: object, properties: {state: {type: string, enum: [up, down]}}}`))
 	f.brood.Start()
@@ -93,7 +93,31 @@ func TestValueThatTheSchemaRefusesIsNamedAndWrittenOnceMended(t *testing.T) {
 	f.WaitVerdict(kind, "Accepted")
 }
 
-func TestMendedSchemaIsNoticedWhileOtherCRDsKeepChanging(t *testing.T) {
+func TestValueThatTheSchemaRefusesLeavesNoStaleReady(t *testing.T) {
+	f := prepare(t)
+	f.Create(f.closedCRD(`{type: object, x-kubernetes-preserve-unknown-fields: true, properties: {
+		state: {type: string, enum: [Pending, Ready]}, all: {type: array, items: {type: string, enum: [Ready]}}}}`))
+	f.brood.Start()
+	kind := f.serve(`{conditions: [Ready], childKinds: [Pod, ConfigMap],
+		statusTemplate: {state: "${= phase }", all: "${= children.map(c, c.state) }", total: "${= counts.total }"}}`)
+	w := f.widget("w", `status: {theirs: 1}`)
+	f.Create(harness.NewObject("v1", "ConfigMap", "c").Label(label, "w"))
+	f.WaitField(w, "status.state", "Ready")
+
+	f.Create(pod("a", "w", node.Fail))
+	got := f.WaitField(w, "status.total", "2")
+	expect(t, got, "status.state", "", "status.all", "", "status.theirs", "1")
+	if conditions := got.Field("status.conditions"); !strings.Contains(conditions, `"status":"False"`) {
+		t.Errorf("the conditions are %s", conditions)
+	}
+	f.WaitVerdict(kind, "StatusRefused", "/w", "status.state", "Failed")
+
+	f.Delete("pod/a")
+	f.WaitField(w, "status.state", "Ready")
+	f.WaitVerdict(kind, "Accepted")
+}
+
+func TestFixedSchemaIsNoticedWhileOtherCRDsKeepChanging(t *testing.T) {
 	f := prepare(t)
 	f.Create(f.closedCRD(`{type: object, properties: {state: {type: string, enum: [up, down]}}}`))
 	restless := f.InstallKind("Restless").CRD().Ref()

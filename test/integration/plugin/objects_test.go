@@ -41,7 +41,7 @@ func TestThePluginNeedsNoBrood(t *testing.T) {
 	e.StartNode(nil)
 	file := e.WriteFile("shop.yaml", shop)
 	wait := start(t, e, "wait", "-f", file)
-	wait.waitOutput(`^File/shop.yaml +Pending +0/2 +Deployment/web: NotFound: it does not exist`)
+	wait.waitOutput(`^File/shop.yaml +Pending +0/2 +Deployment/web: NotFound: it does not exist in namespace \S+`)
 	expect(t, plugin(e, "wait", "deploy/web"), 1, `there is no Deployment "web"`)
 	expect(t, plugin(e, "why", "web"), 1, `not installed.*KIND/NAME`)
 
