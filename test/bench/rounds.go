@@ -134,7 +134,7 @@ func (t *trial) fireAtOnce(ctx context.Context, r *report) error {
 	}
 	t.kill()
 
-	bare, err := t.newNamespace(ctx, "bare", readJob)
+	bare, err := t.newNamespace(ctx, "bare", func(job *unstructured.Unstructured) (string, string) { return job.GetName(), "exists" })
 	if err != nil {
 		return err
 	}
