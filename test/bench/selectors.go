@@ -74,12 +74,7 @@ func (t *trial) unlabelled(ctx context.Context, res results) error {
 			return err
 		}
 	}
-	for _, step := range []func(context.Context, results) error{t.measureStart, t.measureChanges, t.measureRestart} {
-		if err := step(ctx, res); err != nil {
-			return err
-		}
-	}
-	return nil
+	return measure(ctx, res, t.measureStart, t.measureChanges, t.measureRestart)
 }
 
 // removeLabels ties the Pods to Parents by a selector, and to custom parents by an owner reference.
@@ -113,6 +108,9 @@ func (t *trial) removeLabels(ctx context.Context) error {
 
 // countWatches begins with labelled children that are all healthy, and then adds Parents that select.
 func (t *trial) countWatches(ctx context.Context, r *report) error {
+	if _, err := t.start(ctx); err != nil {
+		return err
+	}
 	var counts []map[string]int
 	for _, t.args = range [][]string{{"--explain=false", "--selector-kinds=none"}, nil} {
 		t.kill()
