@@ -25,6 +25,15 @@ func limits(ctx context.Context, c *cluster) (*report, error) {
 			return nil, err
 		}
 	}
+	err := c.profile(ctx, brood, "limits", func(ctx context.Context, p profiler) error {
+		if err := p.coldStart(ctx, res.median(brood, coldStart)); err != nil {
+			return err
+		}
+		return p.during(ctx, "idle", idleFor.Seconds(), func() error { return p.measureIdle(ctx, results{}) })
+	})
+	if err != nil {
+		return nil, err
+	}
 	r := new(report)
 	r.say("%d parents of %d Pods, and %d CRDs. One round.", len(c.families), fewerChildren, c.scaled(mostKinds))
 	r.table(res, []metric{coldStart, coldCPU, oneChange, restart, restartAll, idleWrites, idleCPU, peakMemory}, coldStart, oneChange, restart)
