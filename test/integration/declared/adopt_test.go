@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -136,7 +135,7 @@ func TestParentThatIsMadeAgainAdoptsItsOrphansThroughALaggingWatch(t *testing.T)
 	e, b := setUp(t)
 	left := append(e.reachHalfway(), e.history())
 	for range 2 { // the second time, the history has been adopted before
-		lag := b.Proxy.Lag(proxy.And(proxy.Verb("watch"), proxy.Resource("runhistories")), 2*time.Second)
+		lag := b.Proxy.Stall(proxy.And(proxy.Verb("watch"), proxy.Resource("runhistories")))
 		e.Kubectl("delete", "parent", "etl", "--cascade=orphan")
 		b.Proxy.Forget()
 		parent := e.Create(harness.Parent("etl").With(`spec: {adopt: true, children: [%s]}`, halfway))
@@ -145,6 +144,7 @@ func TestParentThatIsMadeAgainAdoptsItsOrphansThroughALaggingWatch(t *testing.T)
 		})
 		lag.Lift()
 		e.WaitFor("configmap/settings", func(o harness.Object) bool { return metav1.IsControlledBy(o, parent) })
+		b.Settle() // a child that is being written as it is orphaned can be lost
 	}
 	e.expectResumed(b, left)
 

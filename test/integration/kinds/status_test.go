@@ -105,8 +105,8 @@ func TestValueThatTheSchemaRefusesLeavesNoStaleReady(t *testing.T) {
 	f.WaitField(w, "status.state", "Ready")
 
 	f.Create(pod("a", "w", node.Fail))
-	got := f.WaitField(w, "status.total", "2")
-	expect(t, got, "status.state", "", "status.all", "", "status.theirs", "1")
+	got := f.WaitField(w, "status.state", "")
+	expect(t, got, "status.total", "2", "status.all", "", "status.theirs", "1")
 	if conditions := got.Field("status.conditions"); !strings.Contains(conditions, `"status":"False"`) {
 		t.Errorf("the conditions are %s", conditions)
 	}
