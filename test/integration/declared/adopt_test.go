@@ -133,6 +133,9 @@ func TestRestoredParentGoesOnWhereItWas(t *testing.T) {
 
 func TestParentThatIsMadeAgainAdoptsItsOrphansThroughALaggingWatch(t *testing.T) {
 	e, b := setUp(t)
+	// The garbage collector may miss a dependent while it is first reading new kinds.
+	e.Create(harness.Parent("first"))
+	e.Kubectl("delete", "parent", "first", "--cascade=orphan")
 	left := append(e.reachHalfway(), e.history())
 	for range 2 { // the second time, the history has been adopted before
 		lag := b.Proxy.Stall(proxy.And(proxy.Verb("watch"), proxy.Resource("runhistories")))
