@@ -126,26 +126,24 @@ func (l *look) selectionOf(parent *parentkind.Parent) (selection string, notLook
 func (l *look) view(ctx context.Context, parent *parentkind.Parent) (*family.View, error) {
 	l.wanted.add(&l.wanted.labels, parent.Kind.Label)
 	l.wanted.add(&l.wanted.namespaces, parent.ChildNamespaces...)
-	view := l.world().View(parent, nil)
-	l.wanted.open(view.Wants, nil)
+	take := func() *family.View {
+		view := l.world().View(parent, nil)
+		l.wanted.open(view.Wants, nil)
+		return view
+	}
 	// Until the family's watches have started, every owner seems to be unindexed.
-	for view.Unsettled() && !l.wanted.grown {
-		owners, err := lookup.Owners(ctx, l.live, view)
-		if err != nil || owners == nil {
-			return view, err
-		}
-		l.index.Apply(index.Put(owners))
-		view = l.world().View(parent, nil)
+	if view := take(); l.wanted.grown {
+		return view, nil
 	}
-	if err := l.fetchFields(ctx, view); err != nil {
-		return view, err
+	view, err := lookup.Viewer{Reader: l.live, Take: take, Record: l.record}.View(ctx)
+	if err == nil && view.Declared != nil {
+		l.record(refusalsOf(view))
+		view = take()
 	}
-	if l.index.Apply(refusalsOf(view)); view.Declared != nil {
-		view = l.world().View(parent, nil)
-	}
-	l.wanted.open(view.Wants, nil)
-	return view, nil
+	return view, err
 }
+
+func (l *look) record(event index.Event) { l.index.Apply(event) }
 
 // arrange hangs every object of a family under the member that it descends from.
 func arrange(view *family.View, members []rollup.Member) (top []*Node) {

@@ -1,12 +1,7 @@
 package inspect
 
 import (
-	"context"
-
-	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
-	"brood.dev/brood/reconcile/internal/family"
-	"brood.dev/brood/reconcile/internal/lookup"
 	"brood.dev/brood/reconcile/internal/rollup"
 )
 
@@ -32,19 +27,5 @@ func markOverrides(children []*Node, members []rollup.Member) {
 				node.Ignored = o.By + " ignores it"
 			}
 		}
-	}
-}
-
-// fetchFields reads the fields that a view's rows lack, for the next view.
-func (l *look) fetchFields(ctx context.Context, view *family.View) error {
-	for {
-		fetched, more, err := lookup.Fields(ctx, l.live, view)
-		if fetched != nil {
-			l.index.Apply(index.Put(fetched))
-		}
-		if !more {
-			return err
-		}
-		view = l.world().View(view.Parent, nil)
 	}
 }

@@ -116,7 +116,9 @@ func (o *Offline) Status(ctx context.Context, object *unstructured.Unstructured)
 	if err != nil || !parent.Selected {
 		return nil, false, err
 	}
-	view, err := o.view(ctx, parent)
+	view, err := lookup.Viewer{
+		Reader: o.files, Take: func() *family.View { return o.view(parent) }, Record: func(event index.Event) { o.index.Apply(event) },
+	}.View(ctx)
 	if err != nil {
 		return nil, false, err
 	}
@@ -125,32 +127,37 @@ func (o *Offline) Status(ctx context.Context, object *unstructured.Unstructured)
 	return result.Status, len(view.Members) > 0, err
 }
 
-// view lists the sources that the parent wants, and finds its children's controllers.
-func (o *Offline) view(ctx context.Context, parent *parentkind.Parent) (*family.View, error) {
+// view lists the sources that the parent wants, as the controller would watch them.
+func (o *Offline) view(parent *parentkind.Parent) *family.View {
 	for {
 		view := o.world().View(parent, nil)
 		o.demand.Want(demand.Key{}, view.Wants, 0)
 		specs, _ := o.demand.Specs(o.setup, o.files.Now)
 		specs = slices.DeleteFunc(specs, func(spec watch.Spec[index.Row]) bool { return view.World.Opened(spec.Source()) != nil })
-		if o.list(specs); len(specs) > 0 {
-			continue
+		if len(specs) == 0 {
+			return view
 		}
-		owners, err := lookup.Owners(ctx, o.files, view)
-		if err != nil || owners == nil {
-			return view, err
-		}
-		o.index.Apply(index.Put(owners))
+		o.list(specs)
 	}
 }
 
-// Metadata finds a child's controller. One that the files lack is taken to be
-// no child, where a cluster would take it for deleted.
-func (f Files) Metadata(_ context.Context, resource watch.Resource, name types.NamespacedName) (*metav1.PartialObjectMetadata, error) {
+// Get finds an object. A controller that the files lack is taken to be no child,
+// where a cluster would take it for deleted.
+func (f Files) Get(_ context.Context, resource watch.Resource, name types.NamespacedName) (*unstructured.Unstructured, error) {
 	at := slices.IndexFunc(f.Objects, func(obj *unstructured.Unstructured) bool {
 		return obj.GroupVersionKind().GroupKind() == resource.GroupKind() && obj.GetName() == name.Name && (!resource.Namespaced || obj.GetNamespace() == name.Namespace)
 	})
 	if at < 0 {
 		return nil, apierrors.NewMethodNotSupported(resource.GroupResource(), "get")
 	}
-	return meta.AsPartialObjectMetadata(f.Objects[at]), nil
+	return f.Objects[at].DeepCopy(), nil
+}
+
+// Metadata is Get for the metadata alone.
+func (f Files) Metadata(ctx context.Context, resource watch.Resource, name types.NamespacedName) (*metav1.PartialObjectMetadata, error) {
+	obj, err := f.Get(ctx, resource, name)
+	if err != nil {
+		return nil, err
+	}
+	return meta.AsPartialObjectMetadata(obj), nil
 }

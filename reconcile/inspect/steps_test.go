@@ -22,7 +22,7 @@ func TestRefusalInAStatusStandsUntilTheTryExists(t *testing.T) {
 	pods := watch.GuessResource(schema.GroupVersionKind{Version: "v1", Kind: "Pod"})
 	kind, _ := offlineKind(nil)
 	kind.Resource, kind.Watched = watch.GuessResource(parentkind.Builtin), parentkind.KindSet{pods.GroupKind(): true}
-	l := &look{session: &session{index: index.New()}, setup: &config.Setup{}, now: time.Now()}
+	l := &look{session: &session{index: index.New(), wanted: wants{labels: []string{kind.Label}}}, setup: &config.Setup{}, now: time.Now()}
 
 	object := &unstructured.Unstructured{}
 	err := yaml.Unmarshal([]byte(`

@@ -6,18 +6,21 @@ import (
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/internal/demand"
 	"brood.dev/brood/reconcile/internal/family"
+	"brood.dev/brood/reconcile/internal/lookup"
 	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/watch"
 )
 
-// takeView returns a parent's view, and registers what that wants watched.
-func (c *controller) takeView(parent *parentkind.Parent, state *parentState) *family.View {
-	mark := c.demand.Mark()
-	view := c.world().View(parent, &state.expected).Relate(state.memory.Relations())
-	if stale := c.demand.Want(c.keyOf(parent.NamespacedName), view.Wants, mark); stale {
-		c.queue.Hurry(parent.NamespacedName)
-	}
-	return view
+// viewer takes a parent's views, and registers what each wants watched.
+func (c *controller) viewer(parent *parentkind.Parent, state *parentState) lookup.Viewer {
+	return lookup.Viewer{Reader: c.kube, Record: c.executor.Record, Take: func() *family.View {
+		mark := c.demand.Mark()
+		view := c.world().View(parent, &state.expected).Relate(state.memory.Relations())
+		if stale := c.demand.Want(c.keyOf(parent.NamespacedName), view.Wants, mark); stale {
+			c.queue.Hurry(parent.NamespacedName)
+		}
+		return view
+	}}
 }
 
 func (c *controller) keyOf(name types.NamespacedName) demand.Key {

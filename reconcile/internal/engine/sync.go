@@ -6,11 +6,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/internal/apply"
 	"brood.dev/brood/reconcile/internal/decide"
 	"brood.dev/brood/reconcile/internal/family"
-	"brood.dev/brood/reconcile/internal/lookup"
 	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/reconcile/internal/plan"
 )
@@ -19,7 +17,7 @@ import (
 // functions all take this path, and differ only in what they decide.
 func (c *controller) sync(ctx context.Context, item workItem, state *parentState, parent *parentkind.Parent, out *outcome) error {
 	// View: the parent and its family, from one snapshot.
-	view, viewErr := c.view(ctx, parent, state)
+	view, viewErr := c.viewer(parent, state).Try(ctx)
 	if view == nil {
 		out.again = true
 		return viewErr
@@ -46,37 +44,11 @@ func (c *controller) sync(ctx context.Context, item workItem, state *parentState
 	if progress <= apply.Incomplete {
 		writeErr = c.writeStatus(ctx, item, state, parent, decision, out)
 	}
-	if progress == apply.Done && decision.Finalizer != nil {
-		writeErr = c.setFinalizer(ctx, state, c.parents.newest(state, parent.Object), *decision.Finalizer)
+	// The finalizer may be all that brings another attempt at the status.
+	if progress == apply.Done && decision.Finalizer != nil && (writeErr == nil || parent.Deleting) {
+		writeErr = cmp.Or(c.setFinalizer(ctx, state, c.parents.newest(state, parent.Object), *decision.Finalizer), writeErr)
 	}
 	return cmp.Or(decision.Err, writeErr, storeErr, viewErr, releaseErr)
-}
-
-// view returns a parent's family, after reading the controllers and fields that
-// the index does not hold. It is nil while more of those must be read. If a read fails,
-// the view is blind and the error asks for a retry.
-func (c *controller) view(ctx context.Context, parent *parentkind.Parent, state *parentState) (*family.View, error) {
-	view := c.takeView(parent, state)
-	if view.Blind != nil && !view.Blind.Lookup {
-		return view, nil // while a watch fails, an owner may only seem to be unindexed
-	}
-	owners, err := lookup.Owners(ctx, c.kube, view)
-	if owners != nil {
-		c.executor.Record(index.Put(owners))
-		view = c.takeView(parent, state)
-	}
-	if view.Unsettled() && (view.Blind == nil || view.Blind.Lookup && err == nil) {
-		return nil, err
-	}
-	fetched, more, fetchErr := lookup.Fields(ctx, c.kube, view)
-	if fetched != nil {
-		c.executor.Record(index.Put(fetched))
-		view = c.takeView(parent, state)
-	}
-	if more {
-		return nil, err
-	}
-	return view, cmp.Or(err, fetchErr)
 }
 
 // abandon lets go of what a parent holds once it is gone, or is not Brood's to

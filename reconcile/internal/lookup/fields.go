@@ -7,24 +7,17 @@ import (
 	"maps"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/internal/family"
-	"brood.dev/brood/watch"
 )
 
-// Getter is the part of [kube.Client] that reads whole objects.
-type Getter interface {
-	Get(context.Context, watch.Resource, types.NamespacedName) (*unstructured.Unstructured, error)
-}
-
-// Fields reads those declared ConfigMaps that expressions name fields of, and
+// readFields reads those declared ConfigMaps that expressions name fields of, and
 // that have changed. Their watch brings only metadata, so that nobody else pays
 // for the data. It returns the row to put in the index, or nil if the one there
 // is right, and whether more must be read.
-func Fields(ctx context.Context, getter Getter, view *family.View) (_ *index.Fetched, more bool, err error) {
+func readFields(ctx context.Context, reader Reader, view *family.View) (_ *index.Fetched, more bool, err error) {
 	known, fields, reads := view.World.Fetched(view.Parent.UID), map[types.UID]index.Kept{}, 0
 	for _, row := range view.Rows {
 		if row.Kept == nil || row.Kept.Unread == "" || !view.Parent.Created(row) {
@@ -37,7 +30,7 @@ func Fields(ctx context.Context, getter Getter, view *family.View) (_ *index.Fet
 			more = true
 		default:
 			reads++
-			kept, err = fetch(ctx, getter, row)
+			kept, err = fetch(ctx, reader, row)
 		}
 		fields[row.UID] = kept
 	}
@@ -48,8 +41,8 @@ func Fields(ctx context.Context, getter Getter, view *family.View) (_ *index.Fet
 }
 
 // fetch returns no fields for an object that is gone, which its watch will tell.
-func fetch(ctx context.Context, getter Getter, row *index.Child) (kept index.Kept, _ error) {
-	live, err := getter.Get(ctx, *row.Resource, types.NamespacedName{Namespace: row.Namespace, Name: row.Name})
+func fetch(ctx context.Context, reader Reader, row *index.Child) (kept index.Kept, _ error) {
+	live, err := reader.Get(ctx, *row.Resource, types.NamespacedName{Namespace: row.Namespace, Name: row.Name})
 	if err != nil && !apierrors.IsNotFound(err) {
 		return kept, fmt.Errorf("reading %s/%s: %w", row.Resource.Kind, row.Name, err)
 	}

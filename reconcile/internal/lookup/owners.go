@@ -1,6 +1,3 @@
-// Package lookup reads the controllers that the index does not hold, for the
-// controller and the kubectl plugin alike. What it reads becomes a row, which
-// stays for as long as some child names that controller.
 package lookup
 
 import (
@@ -11,7 +8,6 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
@@ -19,12 +15,9 @@ import (
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/rollup"
-	"brood.dev/brood/watch"
 )
 
 const (
-	// readsAtOnce keeps a family with many unindexed owners from holding a worker.
-	readsAtOnce = 32
 	// arrivalTime is how long to wait for a labelled controller's own event,
 	// which never comes if the controller loses its label first.
 	arrivalTime = 10 * time.Second
@@ -32,15 +25,10 @@ const (
 	firstRecheck, longestRecheck = 2 * time.Second, time.Minute
 )
 
-// Reader is the part of [kube.Client] that a lookup uses.
-type Reader interface {
-	Metadata(context.Context, watch.Resource, types.NamespacedName) (*metav1.PartialObjectMetadata, error)
-}
-
-// Owners reads those of a view's unindexed owners that are due. It returns the
-// row to put in the index, or nil if the one there is right. It stops at the
-// first failure, which the row records too.
-func Owners(ctx context.Context, reader Reader, view *family.View) (_ *index.Controllers, err error) {
+// readOwners reads those of a view's unindexed owners that are due, and stops at
+// the first failure. It returns the row to put in the index, or nil if the one there
+// is right. An answer or a failure stays in it while some child names that controller.
+func readOwners(ctx context.Context, reader Reader, view *family.View) (_ *index.Controllers, err error) {
 	known, now, reads := view.World.Lookups(view.Parent.UID), view.World.Now, 0
 	lookups := make(map[types.UID]index.Lookup, len(view.UnindexedOwners))
 	for uid, owner := range view.UnindexedOwners {
