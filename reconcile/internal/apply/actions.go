@@ -2,13 +2,11 @@ package apply
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
@@ -19,7 +17,6 @@ import (
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/kube"
 	"brood.dev/brood/reconcile/internal/plan"
-	"brood.dev/brood/reconcile/internal/problem"
 	"brood.dev/brood/watch"
 )
 
@@ -36,9 +33,10 @@ type result struct {
 	row    *index.Child
 	exists bool
 	found  plan.Finding
-	// other is the object that has the name instead, and adopted says that this one has just been taken over.
-	other   *liveObject
-	adopted bool
+	// other is the object that has the name instead.
+	other *liveObject
+	// handed is Adopt or Orphan if the object has just changed hands.
+	handed plan.Verb
 	// busy asks for a later look, though nothing failed.
 	busy bool
 	// version stands for the change that was made, if any, and rival names whoever had changed it.
@@ -69,13 +67,13 @@ func (r request) send(ctx context.Context) result {
 	}
 	switch r.Verb {
 	case plan.Create:
-		return r.create(ctx)
+		return r.write(ctx, r.create)
 	case plan.Apply:
-		return r.apply(ctx)
-	case plan.Put, plan.Orphan:
-		return r.put(ctx)
-	case plan.Adopt:
-		return r.adopt(ctx)
+		return r.write(ctx, r.apply)
+	case plan.Put:
+		return r.write(ctx, r.put)
+	case plan.Adopt, plan.Orphan:
+		return r.handOver(ctx)
 	case plan.Annotate:
 		return result{err: r.server.Annotate(ctx, targetOf(r.Object), v1alpha1.AnnotationFields, r.Fields)}
 	case plan.Drain:
@@ -89,100 +87,9 @@ func (r request) send(ctx context.Context) result {
 	}
 }
 
-func (r request) render() (watch.Resource, *unstructured.Unstructured, error) {
-	obj := r.Desired
-	if obj == nil {
-		var err error
-		if obj, err = r.view.Declared.Input.Declared.Object(r.Instance, r.Try); err != nil {
-			return watch.Resource{}, nil, err
-		}
-		if r.Round > 0 {
-			declare.SetRound(obj, r.Round)
-		}
-	}
-	kind := obj.GroupVersionKind()
-	resource, served := r.view.World.Catalog.Version(kind)
-	if !served {
-		return resource, nil, problem.Wrap(problem.ReasonUnknownKind,
-			fmt.Errorf("the server has no kind %s in %s: install its CRD, or correct the template", kind.Kind, kind.GroupVersion()))
-	}
-	return resource, obj, nil
-}
-
-func (r request) create(ctx context.Context) result {
-	resource, obj, err := r.render()
-	if err == nil {
-		obj, err = r.server.Create(ctx, resource, obj)
-	}
-	switch {
-	case err == nil:
-		return result{row: rowOf(resource, obj), exists: true}
-	case apierrors.IsAlreadyExists(err):
-		return r.nameTaken(ctx)
-	case !refused(err):
-		return result{err: err}
-	}
-	// Admission comes before the name is looked at, so even a refusal may be
-	// due to an earlier create of this try.
-	found := r.inspect(ctx)
-	if !found.exists {
-		found.err = err
-	}
-	return found
-}
-
-// apply makes or updates a long-lived child.
-func (r request) apply(ctx context.Context) result {
-	resource, obj, err := r.render()
-	if err != nil {
-		return result{err: err}
-	}
-	var uid types.UID
-	if r.Object != nil {
-		uid = r.Object.UID
-	}
-	// An apply that does not force is how the server names the other writer.
-	stored, err := r.server.Apply(ctx, resource, obj, uid, false)
-	rival := unknownRival
-	if conflict, ok := apierrors.StatusCause(err, metav1.CauseTypeFieldManagerConflict); ok && uid != "" {
-		rival = conflict.Field + " has a " + conflict.Message
-		stored, err = r.server.Apply(ctx, resource, obj, uid, true)
-	}
-	if apierrors.IsConflict(err) && uid == "" {
-		return r.nameTaken(ctx)
-	}
-	if err != nil {
-		return result{err: err}
-	}
-	row, sent := rowOf(resource, stored), index.DeclaredOf(obj)
-	if row.Declared.Applied != sent.Applied || row.Declared.Instance != sent.Instance {
-		return result{row: row, exists: true, err: errLabelsRemoved}
-	}
-	applied := result{row: row, exists: true, found: plan.Finding{Fields: row.Declared.Fields}, rival: rival}
-	// The version also moves with the child's own status. Only a field that was won back shows a repair.
-	if !r.Optional || rival != unknownRival || row.Declared.Fields != r.Object.Declared.Fields {
-		applied.version = stored.GetResourceVersion()
-	}
-	return applied
-}
-
-const unknownRival = "something else keeps changing or deleting it"
-
-var errLabelsRemoved = problem.Wrap(problem.ReasonLabelsRemoved,
-	errors.New("the server drops Brood's labels from it: let admission keep the labels of brood.dev"))
-
-// nameTaken fails unless the object that has the name is the one that is wanted.
-func (r request) nameTaken(ctx context.Context) result {
-	found := r.inspect(ctx)
-	if found.found.Absent {
-		found.err = problem.Wrap(problem.ReasonNameTaken, errors.New(r.whyTaken(found.other)))
-	}
-	return found
-}
-
-// liveObject is the metadata that a read returned.
+// liveObject is the metadata of an object at one resource version.
 type liveObject struct {
-	metav1.Object
+	*metav1.PartialObjectMetadata
 	row *index.Child
 }
 
@@ -219,21 +126,23 @@ func (r request) inspect(ctx context.Context) result {
 	case live != nil && (r.controls(live) || r.Desired != nil && !parent.Kind.Compatible() && family.Includes(parent, live)):
 		return result{}
 	case live != nil && !r.matches(live) && r.adoptable(live):
-		return r.takeOver(ctx, live)
+		return r.setOwner(ctx, plan.Adopt, live, r.identity())
 	case live == nil || !r.matches(live):
 		return result{found: plan.Finding{Absent: true}, other: live}
 	}
-	labels := r.identity()
-	for key, value := range labels {
-		if live.GetLabels()[key] != value {
-			labelled, err := r.server.Label(ctx, targetOf(live.row), labels)
-			if err != nil {
-				return result{err: err}
-			}
-			return result{row: rowOf(*live.row.Resource, labelled), exists: true}
-		}
+	identity := r.identity()
+	known := labels.SelectorFromValidatedSet(identity)
+	if known.Matches(labels.Set(live.GetLabels())) {
+		return result{row: live.row, exists: true}
 	}
-	return result{row: live.row, exists: true}
+	labelled, err := r.server.Label(ctx, targetOf(live.row), identity)
+	if err != nil {
+		return result{err: err}
+	}
+	if !known.Matches(labels.Set(labelled.GetLabels())) {
+		err = errLabelsRemoved
+	}
+	return result{row: rowOf(*live.row.Resource, labelled), exists: true, err: err}
 }
 
 // identity returns the labels by which the action's object is known.
@@ -242,8 +151,7 @@ func (r request) identity() map[string]string {
 	if r.Desired == nil {
 		return r.Key.Labels(parent.Kind.Label, declare.LabelValue(parent.Name, parent.UID), r.input().Seed, r.Try)
 	}
-	labels := r.Desired.GetLabels()
-	return map[string]string{parent.Kind.Label: labels[parent.Kind.Label], v1alpha1.LabelChild: labels[v1alpha1.LabelChild]}
+	return map[string]string{parent.Kind.Label: r.Desired.GetLabels()[parent.Kind.Label], v1alpha1.LabelChild: declare.HookChild}
 }
 
 func (r request) drain(ctx context.Context) result {

@@ -60,7 +60,7 @@ func (b *backoffs) update(a plan.Action, r result) {
 		if a.Verb == plan.Create && row.Reason == problem.ReasonInvalid && r.found.Absent {
 			row.Until, row.Invalid = time.Now().Add(invalidDelay), true
 		}
-	case r.adopted && a.Verb == plan.Adopt:
+	case r.handed != "" && a.Verb == plan.Adopt && a.Instance != nil:
 		// Its name is no longer taken, and a child that is never updated has no other action to say so.
 		b.clear(index.Subject{Child: a.Instance.Child, Item: a.Instance.Item})
 		b.clear(row.Subject)

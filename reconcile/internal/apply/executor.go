@@ -47,8 +47,7 @@ type Server interface {
 	Create(context.Context, watch.Resource, *unstructured.Unstructured) (*unstructured.Unstructured, error)
 	Update(context.Context, watch.Resource, *unstructured.Unstructured) (*unstructured.Unstructured, error)
 	Apply(ctx context.Context, resource watch.Resource, obj *unstructured.Unstructured, uid types.UID, force bool) (*unstructured.Unstructured, error)
-	Put(ctx context.Context, resource watch.Resource, observed, desired *unstructured.Unstructured) (*unstructured.Unstructured, error)
-	Adopt(context.Context, watch.Resource, metav1.Object) (metav1.Object, error)
+	Put(ctx context.Context, resource watch.Resource, observed, desired *unstructured.Unstructured) (metav1.Object, error)
 	Each(ctx context.Context, resource watch.Resource, namespace, label string, visit func(*metav1.PartialObjectMetadata)) error
 	Delete(context.Context, kube.Target) error
 	Label(context.Context, kube.Target, map[string]string) (metav1.Object, error)

@@ -14,6 +14,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -23,6 +24,7 @@ import (
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/decide"
 	"brood.dev/brood/reconcile/internal/family"
+	"brood.dev/brood/reconcile/internal/kube"
 	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/watch"
 )
@@ -52,6 +54,8 @@ type fixture struct {
 	// failures answers a request, such as "create Pod", with an error. lost does so after carrying it out.
 	failures, lost map[string]error
 	sent           []string
+	// admit, if set, changes whatever is stored.
+	admit func(*unstructured.Unstructured)
 }
 
 func newFixture(t *testing.T) *fixture {
@@ -77,6 +81,9 @@ func (f *fixture) declare(children string) {
 }
 
 func (f *fixture) put(obj *unstructured.Unstructured) *unstructured.Unstructured {
+	if f.admit != nil {
+		f.admit(obj)
+	}
 	f.version++
 	obj.SetResourceVersion(strconv.Itoa(f.version))
 	obj.SetUID(cmp.Or(obj.GetUID(), types.UID("uid-"+obj.GetResourceVersion())))
@@ -166,7 +173,7 @@ func (f *fixture) Create(_ context.Context, resource watch.Resource, obj *unstru
 		if old != nil {
 			return nil, apierrors.NewAlreadyExists(resource.GroupResource(), obj.GetName())
 		}
-		return f.put(obj), nil
+		return f.put(obj.DeepCopy()), nil
 	})
 }
 
@@ -179,5 +186,12 @@ func (f *fixture) Update(_ context.Context, resource watch.Resource, obj *unstru
 			return nil, apierrors.NewConflict(resource.GroupResource(), obj.GetName(), errors.New("it has changed"))
 		}
 		return f.put(obj), nil
+	})
+}
+
+func (f *fixture) Label(_ context.Context, target kube.Target, set map[string]string) (metav1.Object, error) {
+	return f.serve("label", target.Resource, func(old *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+		old.SetLabels(labels.Merge(old.GetLabels(), set))
+		return f.put(old), nil
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
@@ -115,4 +116,23 @@ func TestTwoFailuresOfOneInstanceInOneSyncLeaveOneRow(t *testing.T) {
 	if rows := slices.Collect(f.index.Snapshot().Backoffs("p")); len(rows) != 1 || rows[0].Reason != problem.ReasonForbidden {
 		t.Errorf("rows: %+v", rows)
 	}
+}
+
+// A quota that many creates update at once answers with a conflict.
+func TestConflictOverAFreeNameIsNoTakenName(t *testing.T) {
+	f := newFixture(t)
+	f.failures["create Pod"] = apierrors.NewConflict(pods.GroupResource(), "quota", errors.New("it has changed"))
+	f.sync(Incomplete, "get Parent", "create RunHistory", "create Pod", "get Pod")
+	f.deliver(histories)
+	f.expectStatus(v1alpha1.StatePending, "")
+}
+
+func TestChildThatAdmissionStripsOfItsLabelsIsReported(t *testing.T) {
+	f := newFixture(t)
+	f.admit = func(obj *unstructured.Unstructured) {
+		unstructured.RemoveNestedField(obj.Object, "metadata", "labels", v1alpha1.LabelInstance)
+	}
+	f.sync(Outdated, "get Parent", "create RunHistory", "create Pod", "get Pod", "label Pod")
+	f.deliver(histories)
+	f.expectStatus(v1alpha1.StateDegraded, "drops Brood's labels")
 }

@@ -2,48 +2,22 @@ package apply
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/runtime"
 
-	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/declare"
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/plan"
 	"brood.dev/brood/reconcile/internal/problem"
 )
-
-// put sends an object that was worked out from its row. If the row was stale the
-// server refuses, and the watch brings another sync.
-func (r request) put(ctx context.Context) result {
-	resource, desired, err := r.render()
-	var observed *unstructured.Unstructured
-	if err == nil && r.Object != nil {
-		observed = &unstructured.Unstructured{}
-		err = utiljson.Unmarshal(r.Object.JSON, &observed.Object)
-	}
-	if err != nil {
-		return result{err: err}
-	}
-	stored, err := r.server.Put(ctx, resource, observed, desired)
-	switch {
-	case apierrors.IsAlreadyExists(err):
-		return r.nameTaken(ctx)
-	case observed != nil && (apierrors.IsConflict(err) || apierrors.IsNotFound(err)):
-		return result{}
-	case err != nil:
-		return result{err: err}
-	case rowOf(resource, stored).Declared.Child != rowOf(resource, desired).Declared.Child:
-		return result{err: errLabelsRemoved}
-	case observed != nil && stored.GetResourceVersion() == observed.GetResourceVersion():
-		return result{}
-	}
-	return result{version: stored.GetResourceVersion(), rival: unknownRival}
-}
 
 // input is what the plan was made from. A hook's parent has no plan, and so adopts nothing by it.
 func (r request) input() *plan.Input {
@@ -61,42 +35,59 @@ func (r request) adoptable(live *liveObject) bool {
 		(family.Includes(r.view.Parent, live) || live.row.Declared.Instance == r.Key.ID(r.input().Seed))
 }
 
-// adopt decides on a declared child afresh, from a live read. A hook's comes as it is to be.
-func (r request) adopt(ctx context.Context) result {
-	if r.Desired != nil {
-		return r.put(ctx)
+// handOver adopts or orphans an object, at a version that is known to allow it.
+// A hook's claim was made on the whole object, which the row holds. A declared
+// child's row has no version, so that one is read live and decided afresh.
+func (r request) handOver(ctx context.Context) result {
+	if r.Instance == nil {
+		claimed := &liveObject{&metav1.PartialObjectMetadata{}, r.Object}
+		if err := json.Unmarshal(r.Object.JSON, claimed.PartialObjectMetadata); err != nil {
+			return result{err: err}
+		}
+		return r.setOwner(ctx, r.Verb, claimed, declare.HookMark())
 	}
 	r.Key = r.Instance.Key
 	live, err := r.read(ctx)
 	if live == nil || !r.adoptable(live) {
 		return result{err: err}
 	}
-	taken := r.takeOver(ctx, live)
+	taken := r.setOwner(ctx, r.Verb, live, r.identity())
 	taken.row = nil // nothing more is planned until the watch shows it
 	return taken
 }
 
-func (r request) takeOver(ctx context.Context, live *liveObject) result {
-	live.SetOwnerReferences(r.view.Parent.Adopting(live.GetOwnerReferences()))
-	live.SetLabels(labels.Merge(live.GetLabels(), r.identity()))
-	if r.input().Awaits(r.Action) && !live.row.Declared.Held {
-		live.SetFinalizers(append(live.GetFinalizers(), v1alpha1.FinalizerResult))
-	}
-	stored, err := r.server.Adopt(ctx, *live.row.Resource, live)
+// setOwner gives an object the parent as its controller, and the labels by which
+// it is known. For the verb Orphan it takes both away.
+func (r request) setOwner(ctx context.Context, verb plan.Verb, live *liveObject, identity labels.Set) result {
+	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(live.PartialObjectMetadata)
 	if err != nil {
 		return result{err: err}
 	}
-	return result{row: rowOf(*live.row.Resource, stored), exists: true, adopted: true}
+	observed, parent := &unstructured.Unstructured{Object: content}, r.view.Parent
+	desired := observed.DeepCopy()
+	if verb == plan.Orphan {
+		desired.SetOwnerReferences(slices.DeleteFunc(desired.GetOwnerReferences(), func(o metav1.OwnerReference) bool { return o.UID == parent.UID }))
+		for key := range identity {
+			unstructured.RemoveNestedField(desired.Object, "metadata", "labels", key)
+		}
+	} else {
+		desired.SetOwnerReferences(parent.Adopting(desired.GetOwnerReferences()))
+		desired.SetLabels(labels.Merge(desired.GetLabels(), identity))
+	}
+	if r.input().Awaits(r.Action) && !slices.Contains(desired.GetFinalizers(), v1alpha1.FinalizerResult) {
+		desired.SetFinalizers(append(desired.GetFinalizers(), v1alpha1.FinalizerResult))
+	}
+	done := r.replace(ctx, *live.row.Resource, observed, desired).checkLabels(desired)
+	if done.version != "" {
+		done.handed = verb
+	}
+	return done
 }
 
 // whyTaken never advises deleting what Brood has made, which may hold a user's data.
 func (r request) whyTaken(other *liveObject) string {
 	const foreign = "an object that Brood did not create for this "
-	var controller index.Owner
-	var controlled bool
-	if other != nil {
-		controller, controlled = other.row.Controller()
-	}
+	controller, controlled := other.row.Controller()
 	switch compatible := r.view.Parent.Kind.Compatible(); {
 	case compatible && controlled:
 		return fmt.Sprintf("it belongs to %s/%s: have the hook choose another name", controller.Kind, controller.Name)
@@ -105,7 +96,7 @@ func (r request) whyTaken(other *liveObject) string {
 		return fmt.Sprintf("an object with no controller has the name: to have it adopted, give it labels that match %s", selector)
 	case r.Desired != nil:
 		return foreign + "parent has the name: delete it, or give it the parent's label; if Metacontroller made it, set spec.hook.compatibility"
-	case other == nil || other.row.Declared.Instance == "":
+	case other.row.Declared.Instance == "":
 		return foreign + "child has the name: delete or rename it, or change metadata.name"
 	case controlled && controller.UID == r.view.Parent.UID:
 		return foreign + "child has the name: change metadata.name"
@@ -136,7 +127,7 @@ func announcements(actions []plan.Action, results []result) (events []plan.Event
 	} {
 		var names []string
 		for i, r := range results {
-			if actions[i].Verb == news.verb && r.version != "" || r.adopted && news.verb == plan.Adopt {
+			if r.handed == news.verb {
 				names = append(names, actions[i].Ref.String())
 			}
 		}

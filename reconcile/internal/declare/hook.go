@@ -12,9 +12,9 @@ import (
 	"brood.dev/brood/reconcile/api/v1alpha1"
 )
 
-// hookChild stands in the child label of what a hook has asked for. Such an
+// HookChild stands in the child label of what a hook has asked for. Such an
 // object has no instance label, which keeps it apart from declared children.
-const hookChild = "hook"
+const HookChild = "hook"
 
 // FromHook checks an object that a hook wants, and returns it as it is sent to
 // the server. Unlike a template, it may set the parent label to this parent, and
@@ -40,7 +40,7 @@ func FromHook(parent *unstructured.Unstructured, label string, desired *unstruct
 		return nil, errors.New("metadata.ownerReferences names another object than the parent; remove it")
 	}
 	object.SetNamespace(parent.GetNamespace())
-	addLabels(object.Object, map[string]string{label: value, v1alpha1.LabelChild: hookChild})
+	addLabels(object.Object, map[string]string{label: value, v1alpha1.LabelChild: HookChild})
 	addLabels(object.Object, map[string]string{v1alpha1.LabelApplied: digest(idLength, asText(object.Object))})
 	object.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(parent, parent.GroupVersionKind())})
 	return object, nil
@@ -65,3 +65,7 @@ func UsersPart(object map[string]any) map[string]any {
 	part["metadata"] = metadata
 	return part
 }
+
+// HookMark returns the label of each child that Brood has made or taken over for a
+// hook. By it a take-over is recorded once, however often Brood starts.
+func HookMark() map[string]string { return map[string]string{v1alpha1.LabelChild: HookChild} }

@@ -3,21 +3,16 @@ package hook
 import (
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/declare"
 	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/reconcile/internal/plan"
 )
 
-// mark is on each child that Brood has made or taken over, so that a take-over
-// is recorded once, however often Brood starts.
-var mark = labels.Set{v1alpha1.LabelChild: childKey}
-
-func marked(row *index.Child) bool { return row.Labels.Get(v1alpha1.LabelChild) == childKey }
+func marked(row *index.Child) bool { return row.Labels.Get(v1alpha1.LabelChild) == declare.HookChild }
 
 // Claim sorts out the objects that a parent controls or that its selector matches.
 // It returns its children, and the actions that adopt orphans and let go of
@@ -36,15 +31,9 @@ func Claim(parent *parentkind.Parent, selector labels.Selector, rows []*index.Ch
 		switch c := (&child{ID: idOf(row), row: row}); {
 		case parent.Deleting || row.Deleting:
 		case matches && (!ours || !marked(row)):
-			object := decode(row)
-			object.SetOwnerReferences(parent.Adopting(object.GetOwnerReferences()))
-			object.SetLabels(labels.Merge(object.GetLabels(), mark))
-			actions = append(actions, *c.action(plan.Adopt, object))
+			actions = append(actions, *c.action(plan.Adopt, nil))
 		case ours && !matches:
-			object := decode(row)
-			object.SetOwnerReferences(slices.DeleteFunc(object.GetOwnerReferences(), func(o metav1.OwnerReference) bool { return o.UID == parent.UID }))
-			unstructured.RemoveNestedField(object.Object, "metadata", "labels", v1alpha1.LabelChild)
-			actions = append(actions, *c.action(plan.Orphan, object))
+			actions = append(actions, *c.action(plan.Orphan, nil))
 		}
 	}
 	return children, actions

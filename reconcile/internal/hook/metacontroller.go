@@ -184,7 +184,7 @@ func asStored(c *child, object map[string]any) map[string]any {
 func (r metacontrollerRules) stamp(object, wanted map[string]any) *unstructured.Unstructured {
 	stamped := (&unstructured.Unstructured{Object: object}).DeepCopy()
 	stamped.SetAnnotations(labels.Merge(stamped.GetAnnotations(), labels.Set{lastApplied: string(encode(wanted))}))
-	stamped.SetLabels(labels.Merge(stamped.GetLabels(), mark))
+	stamped.SetLabels(labels.Merge(stamped.GetLabels(), declare.HookMark()))
 	stamped.SetOwnerReferences(r.Parent.Adopting(stamped.GetOwnerReferences()))
 	return stamped
 }

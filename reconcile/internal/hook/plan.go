@@ -21,7 +21,7 @@ import (
 // The names under which actions back off. A delete that undoes drift has its own,
 // so that it is the delete that waits, and not the create after it.
 const (
-	childKey    = "hook"
+	childKey    = declare.HookChild
 	recreateKey = "hook/recreate"
 )
 

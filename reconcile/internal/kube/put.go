@@ -13,22 +13,14 @@ import (
 
 // Put makes an object as desired: by a create if observed is nil, and else by a
 // patch of what differs, which fails with a conflict if the object has changed.
-// The server drops the fields that it does not know.
-func (c *Client) Put(ctx context.Context, resource watch.Resource, observed, desired *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+// The server drops the fields that it does not know. Put returns the stored metadata.
+func (c *Client) Put(ctx context.Context, resource watch.Resource, observed, desired *unstructured.Unstructured) (metav1.Object, error) {
 	if observed == nil {
 		return c.client(resource, desired.GetNamespace()).Create(ctx, desired, metav1.CreateOptions{FieldManager: fieldManager})
 	}
 	patch := &unstructured.Unstructured{Object: difference(observed.Object, desired.Object)}
 	patch.SetResourceVersion(observed.GetResourceVersion())
-	return send(ctx, c.children, TargetOf(resource, observed), types.MergePatchType, patch.Object)
-}
-
-// Adopt stores an object's owners, labels and finalizers, and returns its metadata.
-// It fails with a conflict if the object has changed since it was read.
-func (c *Client) Adopt(ctx context.Context, resource watch.Resource, obj metav1.Object) (metav1.Object, error) {
-	return send(ctx, c.metadataPatches, TargetOf(resource, obj), types.MergePatchType, map[string]any{"metadata": map[string]any{
-		"resourceVersion": obj.GetResourceVersion(), "ownerReferences": obj.GetOwnerReferences(), "labels": obj.GetLabels(), "finalizers": obj.GetFinalizers(),
-	}})
+	return send(ctx, c.metadataPatches, TargetOf(resource, observed), types.MergePatchType, patch.Object)
 }
 
 // difference returns the merge patch that leads from one object to another.
