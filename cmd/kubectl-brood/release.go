@@ -80,7 +80,7 @@ A Job gets back a ttlSecondsAfterFinished that was withheld for its output.`,
 func (r *release) run(ctx context.Context, config *rest.Config, args []string, warnings io.Writer) error {
 	catalog, err := r.connect(ctx, config)
 	if err == nil && len(args) > 0 {
-		err = r.choose(catalog, args[0])
+		err = r.choose(ctx, config, catalog, args)
 	}
 	if err != nil {
 		return err
@@ -123,16 +123,25 @@ func (r *release) connect(ctx context.Context, config *rest.Config) (*watch.Cata
 	return reader.Discover(ctx)
 }
 
-func (r *release) choose(catalog *watch.Catalog, parent string) (err error) {
-	r.parentKind, r.parentName = v1alpha1.GroupVersion.WithKind("Parent").GroupKind(), parent
-	if kind, name, found := strings.Cut(parent, "/"); found {
-		r.parentName = name
+// choose finds the kind of a bare name as every command does. If that parent or its
+// ParentKind is gone, it is taken for a Parent, whose tries may remain.
+func (r *release) choose(ctx context.Context, config *rest.Config, catalog *watch.Catalog, args []string) (err error) {
+	var kind string
+	if kind, r.parentName, err = parseName(args); err != nil {
+		return err
+	} else if kind != "" {
 		r.parentKind, err = catalog.Resolve(kind)
+		return err
 	}
-	if err == nil && r.parentName == "" {
-		err = fmt.Errorf("%q has no name: write NAME or KIND/NAME", parent)
+	r.parentKind = v1alpha1.GroupVersion.WithKind("Parent").GroupKind()
+	err = inspect.Follow(ctx, config, inspect.Query{Namespace: r.namespace, Name: r.parentName}, func(sight *inspect.Sight) bool {
+		r.parentKind = sight.GroupKind()
+		return false
+	})
+	if errors.Is(err, inspect.ErrAmbiguous) {
+		return err
 	}
-	return err
+	return nil
 }
 
 func (r *release) releaseKind(ctx context.Context, resource watch.Resource) error {

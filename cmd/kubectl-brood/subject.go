@@ -72,7 +72,7 @@ func addAnySubject(cmd *cobra.Command, c cluster) *subject {
 	return s
 }
 
-// query reads NAME, KIND/NAME or KIND NAME, or else -l or -f.
+// query reads a name, or else -l or -f.
 func (s *subject) query(args []string, namespace string) (q inspect.Query, err error) {
 	q = inspect.Query{Namespace: namespace, AnyObject: s.files != nil, Memberships: s.explain, Events: s.explain, SelectorKinds: s.selectorKinds}
 	if q.ParentKinds, q.HealthRules, err = manifest.Config(s.configPaths); err != nil {
@@ -89,16 +89,21 @@ func (s *subject) query(args []string, namespace string) (q inspect.Query, err e
 			err = errors.New("-l is empty, and would select everything: give a selector such as app=shop")
 		}
 	default:
-		q.Name = strings.Join(args, "/")
-		kind, name, hasKind := strings.Cut(q.Name, "/")
-		if hasKind {
-			q.Kind, q.Name = kind, name
-		}
-		if q.Name == "" || hasKind && kind == "" || strings.Contains(q.Name, "/") {
-			err = fmt.Errorf("%q names no single object: write NAME or KIND/NAME", strings.Join(args, " "))
-		}
+		q.Kind, q.Name, err = parseName(args)
 	}
 	return q, err
+}
+
+// parseName reads NAME, KIND/NAME or KIND NAME.
+func parseName(args []string) (kind, name string, err error) {
+	kind, name, hasKind := strings.Cut(strings.Join(args, "/"), "/")
+	if !hasKind {
+		kind, name = "", kind
+	}
+	if name == "" || hasKind && kind == "" || strings.Contains(name, "/") {
+		err = fmt.Errorf("%q names no single object: write NAME or KIND/NAME", strings.Join(args, " "))
+	}
+	return kind, name, err
 }
 
 // follow is inspect.Follow, until visit is done or fails.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -25,14 +24,21 @@ func (r *referee) verdict(sight *inspect.Sight) (done bool, failure error) {
 	if err := sight.Invalid(); err != nil {
 		return true, err
 	}
-	overdue, parent := r.overdue(sight), cmp.Or(sight.Family, &inspect.ParentInfo{})
+	overdue := r.overdue(sight)
 	if at := slices.IndexFunc(sight.Children, (*inspect.Node).Forbidden); at >= 0 {
 		return true, fmt.Errorf("%s: %s", sight.Children[at].Ref, sight.Children[at].Message)
 	}
-	switch round := parent.Round; {
-	case parent.Lagging, parent.RoundRequested, round != nil && round.Result == "":
-	case round != nil && round.Result == v1alpha1.StateFailed:
-		return true, fmt.Errorf("%s has failed in round %d", sight.Ref, round.Number)
+	settled := true
+	for _, parent := range sight.Parents() {
+		switch info, round := parent.Family, parent.Family.Round; {
+		case info.Lagging, info.RoundRequested, round != nil && round.Result == "":
+			settled = false
+		case round != nil && round.Result == v1alpha1.StateFailed:
+			return true, fmt.Errorf("%s has failed in round %d", parent.Ref, round.Number)
+		}
+	}
+	switch {
+	case !settled:
 	case sight.State == v1alpha1.StateFailed:
 		return true, fmt.Errorf("%s has failed", sight.Ref)
 	case sight.Healthy():

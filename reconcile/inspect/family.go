@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -22,8 +23,8 @@ import (
 
 // ignored says why an object of each role does not count.
 var ignored = map[rollup.Role]string{
-	rollup.Descendant:  "its controller is gone, or has yet to be seen",
-	rollup.Unsettled:   "its controller has yet to be read",
+	rollup.Descendant:  "its controller is gone, or has not yet been seen",
+	rollup.Unsettled:   "its controller has not yet been read",
 	rollup.Foreign:     "its namespace is not in the parent's childNamespaces",
 	rollup.Predecessor: "it is owned by an earlier parent of the same name",
 	rollup.Replaced:    "its controller has replaced it",
@@ -67,21 +68,19 @@ func (l *look) family(ctx context.Context, node *Node, view *family.View) (v1alp
 	}
 	markOverrides(children, members)
 	summary, children := l.weigh(node.Family, view, planned, report.Summary, children)
+	for _, child := range children {
+		if err := l.nest(ctx, child, parent.UID == standInUID); err != nil {
+			return summary, err
+		}
+	}
+	if parent.UID == standInUID {
+		summary = sumUp(node.Family, view, children)
+	}
 	node.Family.Progress = summary.Progress
-
 	node.Family.Selection, node.Family.NotLookedAt = l.selectionOf(parent)
 	if len(summary.Problems) > 0 {
 		worst := summary.Problems[0]
 		node.Family.Worst = Ref{worst.APIGroup, worst.Kind, worst.Namespace, worst.Name}
-	}
-	for _, child := range children {
-		if err := l.nest(ctx, child); err != nil {
-			return summary, err
-		}
-		// A stand-in has no status to lag, so its children's are what a wait must go by.
-		if parent.UID == standInUID && child.Family != nil && child.Family.Lagging {
-			node.Family.Lagging = true
-		}
 	}
 	// What a nested parent controls may be in both families.
 	node.Children = slices.DeleteFunc(node.Children, func(descendant *Node) bool {
@@ -92,21 +91,44 @@ func (l *look) family(ctx context.Context, node *Node, view *family.View) (v1alp
 }
 
 // nest gives a child that is a parent its own family, unless that has been looked at.
-func (l *look) nest(ctx context.Context, child *Node) error {
-	if l.parentKind(child.GroupKind()) == nil || child.Ignored != "" {
+// A real parent counts such a child by its status. One that the user has asked for
+// through a stand-in is judged as it is by name, since a template may put its status in any words.
+func (l *look) nest(ctx context.Context, child *Node, askedFor bool) error {
+	kind, key := child.GroupKind(), types.NamespacedName{Namespace: child.Namespace, Name: child.Name}
+	if child.Ignored != "" || child.uid == "" {
 		return nil
 	}
-	l.wanted.add(&l.wanted.namespaces, child.Namespace)
-	nested, _ := l.parent(child.GroupKind(), types.NamespacedName{Namespace: child.Namespace, Name: child.Name})
-	if nested == nil || nested.UID != child.uid || l.views[nested.UID] != nil {
+	if l.isParentKind(kind) {
+		l.wanted.add(&l.wanted.namespaces, child.Namespace)
+	}
+	nested, notParent := l.parent(kind, key)
+	if nested != nil && nested.UID != child.uid {
+		nested, notParent = nil, errReplaced
+	}
+	if nested == nil {
+		// Of a single object, [look.one] says the same as an error or a note.
+		if askedFor && l.query.several() && (errors.Is(notParent, errReplaced) || l.unseenParent(kind, key) || l.hasFamily(kind, child.uid)) {
+			child.State, child.Reason, child.Message, child.Cause = v1alpha1.StateUnknown, reasonUnreadable, notParent.Error(), nil
+		}
+		return nil
+	}
+	if askedFor {
+		clear(l.views) // it may also be a child of another that was asked for
+	} else if l.views[nested.UID] != nil {
 		return nil
 	}
 	view, err := l.view(ctx, nested)
-	if err == nil {
-		_, err = l.family(ctx, child, view)
+	if err != nil {
+		return err
+	}
+	summary, err := l.family(ctx, child, view)
+	if askedFor {
+		child.State, child.Reason, child.Message, child.Cause = summary.Phase, "", summary.Message, nil
 	}
 	return err
 }
+
+var errReplaced = errors.New("it is being replaced by another of its name")
 
 // selectionOf says what a parent selects, if anything, and among which kinds it does not.
 func (l *look) selectionOf(parent *parentkind.Parent) (selection string, notLookedAt []string) {
@@ -217,7 +239,7 @@ func (l *look) weigh(info *ParentInfo, view *family.View, planned *plan.Plan, se
 		return seen, children
 	}
 	written, ok := parent.Previous()
-	if !ok || parent.Kind.Resource.HasStatus && written.ObservedGeneration != parent.Generation {
+	if !ok || written.ObservedGeneration != parent.ObservedGeneration() {
 		info.Lagging = true
 		return seen, children
 	}

@@ -51,6 +51,8 @@ type Query struct {
 	SelectorKinds []string
 }
 
+func (q Query) several() bool { return q.Selector != nil || q.Objects != nil }
+
 // Follow shows visit the object once everything has been listed, and again after
 // each change and each second, until visit returns false or ctx ends. It sends
 // only reads.
@@ -126,7 +128,7 @@ func connect(ctx context.Context, config *rest.Config, query Query) (*session, e
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the API server at %s: %w", config.Host, err)
 	}
-	if _, installed := catalog.Version(parentkind.Builtin); !installed && query.Kind == "" && query.Selector == nil && query.Objects == nil {
+	if _, installed := catalog.Version(parentkind.Builtin); !installed && query.Kind == "" && !query.several() {
 		return nil, fmt.Errorf("the CRD parents.brood.dev is not installed at %s: name any other object as KIND/NAME, install Brood, or choose another cluster with --context", config.Host)
 	}
 	s.watches, s.wanted.filters = watch.NewSet(s.reader, s.ingest), map[watch.Source]filter{}

@@ -3,8 +3,10 @@ package inspect
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -74,14 +76,14 @@ func (l *look) one(ctx context.Context, sight *Sight) error {
 		}
 		sight.declared, sight.planned = l.views[parent.UID].Declared, l.plans[parent.UID]
 		sight.Trouble, object = l.trouble(ctx, parent), &unstructured.Unstructured{Object: parent.Content}
-	case !l.query.AnyObject, l.parentKind(kind) != nil && l.index.Snapshot().Object(kind, key) == nil:
+	case !l.query.AnyObject, l.unseenParent(kind, key):
 		return notParent
 	default:
 		if sight.Node, object, err = l.object(ctx, refOf(kind, key)); object == nil || err != nil {
 			return err
 		}
 		_, claimed := l.setup.Claimed[kind]
-		if !l.query.Memberships && l.hasFamily(kind, object) {
+		if !l.query.Memberships && l.hasFamily(kind, object.GetUID()) {
 			return notParent
 		} else if claimed || !l.query.Memberships && len(l.setup.Kinds) > 0 {
 			sight.NotParent = notParent.Error()
@@ -93,23 +95,30 @@ func (l *look) one(ctx context.Context, sight *Sight) error {
 	return l.addMemberships(ctx, sight, resource, object)
 }
 
+// unseenParent reports whether an object is of a kind of parent, and the watch of those does not show it.
+func (l *look) unseenParent(kind schema.GroupKind, key types.NamespacedName) bool {
+	return l.isParentKind(kind) && l.index.Snapshot().Object(kind, key) == nil
+}
+
 // hasFamily reports whether an object that cannot be read as a parent is one all
 // the same. Judged alone, it might be called ready while its children are not.
-func (l *look) hasFamily(kind schema.GroupKind, object metav1.Object) bool {
+func (l *look) hasFamily(kind schema.GroupKind, uid types.UID) bool {
 	if _, claimed := l.setup.Claimed[kind]; claimed {
-		return l.parentKind(kind) == nil
+		return !l.isParentKind(kind)
+	} else if l.gap(config.ParentKinds.GroupKind(), "") == nil {
+		return false
 	}
 	var written struct {
 		Status struct {
 			Brood *v1alpha1.Summary `json:"brood"`
 		} `json:"status"`
 	}
-	_ = utiljson.Unmarshal(l.objects[object.GetUID()], &written) // another's status may have any form
+	_ = utiljson.Unmarshal(l.objects[uid], &written) // another's status may have any form
 	remembered := false
 	for history := range l.index.Snapshot().Objects(family.HistoryKind.GroupKind()) {
-		remembered = remembered || history.Labels[v1alpha1.LabelHistoryOf] == string(object.GetUID())
+		remembered = remembered || history.Labels[v1alpha1.LabelHistoryOf] == string(uid)
 	}
-	return (remembered || written.Status.Brood != nil) && l.gap(config.ParentKinds.GroupKind(), "") != nil
+	return remembered || written.Status.Brood != nil
 }
 
 func (l *look) key(resource watch.Resource) types.NamespacedName {
@@ -118,6 +127,9 @@ func (l *look) key(resource watch.Resource) types.NamespacedName {
 	}
 	return types.NamespacedName{Namespace: l.query.Namespace, Name: l.query.Name}
 }
+
+// ErrAmbiguous is for a bare name that parents of several kinds have.
+var ErrAmbiguous = errors.New("is ambiguous")
 
 // resource returns the kind that the query means. A bare name is a Parent's, or
 // else that of the one other parent which has it.
@@ -134,13 +146,13 @@ func (l *look) resource() (watch.Resource, error) {
 	}
 	var found []watch.Resource
 	for _, kind := range l.setup.Kinds {
-		if parent, _ := l.parent(kind.Resource.GroupKind(), l.key(kind.Resource)); parent != nil {
+		if parent, _ := l.parent(kind.Resource.GroupKind(), l.key(kind.Resource)); parent != nil && parent.Kind == kind {
 			found = append(found, kind.Resource)
 		}
 	}
 	builtin, _ := l.setup.Catalog.Version(parentkind.Builtin)
 	if len(found) > 1 && found[0] != builtin {
-		return builtin, fmt.Errorf("%q is ambiguous: write %s/%[1]s or %[3]s/%[1]s", l.query.Name, found[0].GroupKind(), found[1].GroupKind())
+		return builtin, fmt.Errorf("%q %w: write %s/%[1]s or %[4]s/%[1]s", l.query.Name, ErrAmbiguous, found[0].GroupKind(), found[1].GroupKind())
 	}
 	resource := append(found, builtin)[0]
 	if len(found) > 0 {
@@ -150,34 +162,36 @@ func (l *look) resource() (watch.Resource, error) {
 	return resource, nil
 }
 
-func (l *look) parentKind(kind schema.GroupKind) *parentkind.Kind {
-	if at := slices.IndexFunc(l.setup.Kinds, func(k *parentkind.Kind) bool { return k.Resource.GroupKind() == kind }); at >= 0 {
-		return l.setup.Kinds[at]
-	}
-	return nil
+func (l *look) isParentKind(kind schema.GroupKind) bool {
+	return slices.ContainsFunc(l.setup.Kinds, func(k *parentkind.Kind) bool { return k.Resource.GroupKind() == kind })
 }
 
-// parent reads an object as a parent, or says why it is none.
-func (l *look) parent(groupKind schema.GroupKind, key types.NamespacedName) (*parentkind.Parent, error) {
-	kind := l.parentKind(groupKind)
-	if kind == nil {
-		return nil, l.noParentKind(groupKind)
+// parent reads an object as a parent, or says why it is none. Several ParentKinds may divide its kind.
+func (l *look) parent(groupKind schema.GroupKind, key types.NamespacedName) (_ *parentkind.Parent, unjudged error) {
+	if !l.isParentKind(groupKind) {
+		return nil, l.noParentKind(groupKind, key)
 	}
 	object := l.index.Snapshot().Object(groupKind, key)
 	if object == nil {
 		return nil, l.missing(groupKind, key)
 	}
-	parent, err := kind.Read(object)
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("ParentKind %s cannot judge %s/%s: %w", kind.Name(), groupKind.Kind, key.Name, err)
-	case !parent.Selected:
-		return nil, fmt.Errorf("%s/%s is left alone by the spec.when of ParentKind %s", groupKind.Kind, key.Name, kind.Name())
+	var names []string
+	for _, kind := range l.setup.Kinds {
+		if kind.Resource.GroupKind() != groupKind {
+			continue
+		}
+		switch parent, err := kind.Read(object); {
+		case err != nil:
+			unjudged = fmt.Errorf("ParentKind %s cannot judge %s/%s: %w", kind.Name(), groupKind.Kind, key.Name, err)
+		case parent.Selected:
+			return parent, nil
+		}
+		names = append(names, kind.Name())
 	}
-	return parent, nil
+	return nil, cmp.Or(unjudged, fmt.Errorf("%s/%s is left alone by the spec.when of ParentKind %s", groupKind.Kind, key.Name, strings.Join(names, " and ")))
 }
 
-func (l *look) noParentKind(kind schema.GroupKind) error {
+func (l *look) noParentKind(kind schema.GroupKind, key types.NamespacedName) error {
 	for _, entry := range l.setup.Entries {
 		if entry.Kind == config.ParentKinds && entry.Name == l.setup.Claimed[kind] && entry.Problem != nil {
 			return fmt.Errorf("ParentKind %s does not work: %s", entry.Name, entry.Problem.Message)
@@ -186,7 +200,11 @@ func (l *look) noParentKind(kind schema.GroupKind) error {
 	if l.gap(config.ParentKinds.GroupKind(), "") != nil && len(l.query.ParentKinds) == 0 {
 		return fmt.Errorf("whether %s is a kind of parent is not known, as you cannot list ParentKinds: ask for that right, or give the ParentKind with --config FILE", kind)
 	}
-	return fmt.Errorf("%s is no kind of parent, as no ParentKind names it: to find this object's parent, run kubectl brood why %s/%s", kind, l.query.Kind, l.query.Name)
+	object := cmp.Or(l.query.Kind, kind.String()) + "/" + key.Name
+	if key.Namespace != "" {
+		object += " -n " + key.Namespace
+	}
+	return fmt.Errorf("%s is no kind of parent, as no ParentKind names it: to find this object's parent, run kubectl brood why %s", kind, object)
 }
 
 func (l *look) missing(kind schema.GroupKind, key types.NamespacedName) error {

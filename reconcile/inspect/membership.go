@@ -57,7 +57,7 @@ func (l *look) selectingParents(namespace string) (parents []*parentkind.Parent)
 			if object.Namespace != namespace && object.Namespace != "" || kind.Source != nil && !kind.Selects() {
 				continue
 			}
-			if parent, _ := l.parent(object.Kind, object.NamespacedName); parent != nil && parent.Selection() != "" {
+			if parent, _ := l.parent(object.Kind, object.NamespacedName); parent != nil && parent.Kind == kind && parent.Selection() != "" {
 				parents = append(parents, parent)
 			}
 		}

@@ -84,6 +84,16 @@ func (n *Node) Healthy() bool {
 	return n.State == v1alpha1.StateReady || n.State == v1alpha1.StateSucceeded
 }
 
+// Parents returns those that the node stands for: itself, or the parents among the
+// objects of a selector or of files.
+func (n *Node) Parents() []*Node {
+	nodes := []*Node{n}
+	if n.uid == standInUID {
+		nodes = slices.Clone(n.Children)
+	}
+	return slices.DeleteFunc(nodes, func(n *Node) bool { return n.Family == nil })
+}
+
 // Forbidden reports whether the node is a named object that the user may not read.
 func (n *Node) Forbidden() bool {
 	return n.uid == "" && n.Step == nil && n.Reason == reasonForbidden && n.State == v1alpha1.StateUnknown

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -16,6 +17,7 @@ import (
 	"brood.dev/brood/index"
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/decide"
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/reconcile/internal/rollup"
@@ -37,6 +39,26 @@ func (l *look) standIn(kind, name string) (*parentkind.Parent, error) {
 		Object: &index.Object{Kind: binding.Resource.GroupKind(), NamespacedName: types.NamespacedName{Namespace: l.query.Namespace, Name: name}, UID: standInUID},
 		Kind:   &parentkind.Kind{Binding: binding, Program: program}, Selected: true, Declaration: &v1alpha1.Declaration{},
 	}, err
+}
+
+// sumUp returns what a stand-in's children come to, once those that are parents have been judged.
+func sumUp(info *ParentInfo, view *family.View, children []*Node) v1alpha1.Summary {
+	nodes := make(map[Ref]*Node, len(children))
+	for _, child := range children {
+		nodes[child.Ref] = child
+		// A stand-in has no status to lag, so its children's are what a wait must go by.
+		info.Lagging = info.Lagging || child.Family != nil && child.Family.Lagging
+	}
+	judged := *view
+	judged.Members = slices.Clone(view.Members)
+	for i := range judged.Members {
+		m := &judged.Members[i]
+		if n := nodes[Ref{m.Kind.Group, m.Kind.Kind, m.Namespace, m.Name}]; n.Family != nil || n.Reason == reasonUnreadable {
+			m.State, m.Reason, m.Message, m.Via = health.State(n.State), n.Reason, n.Message, nil
+		}
+	}
+	report, _ := decide.Report(&judged, nil)
+	return report.Summary
 }
 
 func (l *look) allKinds() (kinds []schema.GroupKind) {
@@ -132,6 +154,11 @@ func (s *search) find(ctx context.Context, ref Ref) (*index.Child, rollup.Member
 	}
 	resource, served := s.setup.Catalog.Preferred(m.Kind)
 	if !served {
+		doubts := s.setup.Catalog.Doubts()
+		if cause := cmp.Or(doubts[m.Kind.Group], doubts[watch.AllGroups]); cause != "" {
+			m.State, m.Reason, m.Message = health.Unknown, reasonUnreadable, fmt.Sprintf("cannot read %s: %s", m.Kind, cause)
+			return nil, m
+		}
 		m.Message += ", and the server has no kind " + m.Kind.String()
 		return nil, m
 	}
@@ -187,7 +214,7 @@ func (s *search) addDescendants(rows []*index.Child, top *index.Child) []*index.
 	switch {
 	case top.Namespace == "":
 		return rows
-	case s.parentKind(top.Resource.GroupKind()) != nil:
+	case s.isParentKind(top.Resource.GroupKind()):
 		return rows // it has a family of its own
 	case !scheme.Scheme.Recognizes(top.Resource.GroupVersionKind()):
 		kinds = s.allKinds()

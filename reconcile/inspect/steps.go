@@ -105,7 +105,7 @@ func refusalsOf(view *family.View) (event index.Event) {
 	for row := range view.World.Backoffs(view.Parent.UID) {
 		event.Changes = append(event.Changes, watch.Change[index.Row]{Old: row})
 	}
-	current := !view.Parent.Kind.Resource.HasStatus || view.Previous.ObservedGeneration == view.Parent.Generation
+	current := view.Previous.ObservedGeneration == view.Parent.ObservedGeneration()
 	if view.Declared == nil || view.Declared.Input.Declared == nil || !current {
 		return event
 	}

@@ -12,6 +12,7 @@ import (
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/config"
+	"brood.dev/brood/reconcile/internal/decide"
 	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/reconcile/internal/problem"
 )
@@ -58,8 +59,7 @@ func (l *look) latestWarning(ctx context.Context, parent *parentkind.Parent) *Tr
 		return nil
 	}
 	events, _ := l.live.Warnings(ctx, parent.Object) // a user who may not list them goes without
-	phases := []v1alpha1.State{v1alpha1.StateDegraded, v1alpha1.StateFailed, v1alpha1.StateUnknown}
-	events = slices.DeleteFunc(events, func(e corev1.Event) bool { return slices.Contains(phases, v1alpha1.State(e.Reason)) })
+	events = slices.DeleteFunc(events, func(e corev1.Event) bool { return decide.WarnsOf(v1alpha1.State(e.Reason)) })
 	if len(events) == 0 {
 		return nil
 	}

@@ -30,9 +30,13 @@ func (template) decide(_ context.Context, in Input, d *Decision) {
 		d.Problem = problem.New(problem.ReasonExpression, "%v", err)
 	}
 	if phase != cmp.Or(in.Previous.Phase, in.Memory.Phase) {
-		warning := phase == v1alpha1.StateDegraded || phase == v1alpha1.StateFailed || phase == v1alpha1.StateUnknown
-		d.Announcement = &plan.Event{Warning: warning, Reason: string(phase), Message: d.Report.Message}
+		d.Announcement = &plan.Event{Warning: WarnsOf(phase), Reason: string(phase), Message: d.Report.Message}
 	}
+}
+
+// WarnsOf reports whether the Event that announces a phase is a warning.
+func WarnsOf(phase v1alpha1.State) bool {
+	return phase == v1alpha1.StateDegraded || phase == v1alpha1.StateFailed || phase == v1alpha1.StateUnknown
 }
 
 // Function is a library user's code. It returns a parent's whole status, and

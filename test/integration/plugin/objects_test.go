@@ -59,6 +59,12 @@ func TestThePluginNeedsNoBrood(t *testing.T) {
 	expect(t, plugin(e, "wait", "deploy/web"), 0, `^Deployment/web +Ready +1/1`)
 	expect(t, plugin(e, "wait", "-l", "release=shop"), 0, `Ready +2/2`)
 	expect(t, plugin(e, "tree", "-f", file), 0, `^├─ Deployment/web +Ready`, `Pod/web-\S+ +Ready`, `^└─ Secret/key +Ready`)
+
+	// With no such Service, the discovery of this group fails.
+	e.Apply(`{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {name: v1.down.example.com},
+  spec: {group: down.example.com, version: v1, groupPriorityMinimum: 1, versionPriority: 1, service: {namespace: default, name: absent}}}`)
+	file = e.WriteFile("thing.yaml", `{apiVersion: down.example.com/v1, kind: Thing, metadata: {name: a}}`)
+	awaitOutput(e, "tree -f "+file, `^└─ Thing/a +Unknown +- +Unreadable: cannot read Thing.down.example.com`)
 }
 
 func TestAWorkloadIsReadByItsNameAndItsPodsByItsSelector(t *testing.T) {
@@ -119,6 +125,49 @@ func TestAFileIsWaitedForWholeOrNotAtAll(t *testing.T) {
 	expect(t, plugin(e, "wait", "-l", ""), 1, `would select everything`)
 	expect(t, plugin(e, "wait", "-l", "a in"), 1, `is no selector`)
 	expect(t, plugin(e, "wait", "deploy", "-l", "a"), 1, `neither a name nor -f`)
+}
+
+func TestAParentIsJudgedAlikeByNameByFileAndByLabel(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t)
+	widgets := e.InstallKind("Widget")
+	kind := e.Create(e.ParentKind(widgets, "widget").With(`spec: {childKinds: [Pod], statusTemplate: {phase: "${= phase }"}}`))
+	e.StartBrood()
+	e.Create(widgets.New("x").With(`metadata: {labels: {app: x, %s: outer}}`, harness.ParentLabel), harness.Parent("outer"),
+		harness.Pod("work", "none").With(`metadata: {labels: {widget: x}}`).After(node.Run))
+	e.WaitField(widgets.Ref("x"), "status.phase", "Running")
+	widget := "{apiVersion: " + widgets.Group + "/v1, kind: Widget, metadata: {name: x}}"
+	file := e.WriteFile("x.yaml", widget)
+	var waits []*running
+	for _, subject := range []string{widgets.Ref("x"), "-lapp=x", "-f" + file,
+		"-f" + e.WriteFile("both.yaml", "{apiVersion: brood.dev/v1alpha1, kind: Parent, metadata: {name: outer}}\n---\n"+widget)} {
+		waits = append(waits, start(t, e, "wait", subject))
+		waits[len(waits)-1].waitOutput(`^\S+ +Running`)
+	}
+	e.SetPod("work", node.Fail)
+	for _, wait := range waits {
+		expect(t, wait.result(), 1, `^Pod/work has failed`)
+	}
+
+	e.Patch(kind.Ref(), `spec: {when: "parent."}`)
+	awaitOutput(e, "tree -f "+file, `^└─ Widget/x +Unknown .*does not work`)
+	expect(t, plugin(e, "logs", "pod/work"), 1, `run kubectl brood why pod/work -n `+e.Namespace)
+}
+
+func TestParentKindsThatDivideAKindEachServeTheirOwn(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t)
+	shards := e.InstallKind("Shard")
+	for _, tier := range []string{"a", "b"} {
+		kind := e.ParentKind(shards, "shard").With(`spec: {childKinds: [ConfigMap], when: 'parent.metadata.labels.tier == "%s"',
+  hook: {compatibility: Metacontroller, generateSelector: true, sync: {url: "http://127.0.0.1:1"}}}`, tier)
+		kind.SetName(tier + "." + e.Namespace)
+		e.Create(kind, shards.New("of-"+tier).With(`metadata: {labels: {tier: %s}, finalizers: [brood.dev/hook]}`, tier))
+	}
+	for _, name := range []string{"of-a", "of-b"} {
+		awaitOutput(e, "tree "+name, `^Shard/`+name+` +Pending +\S+ +0/0: no children yet`)
+		expect(t, plugin(e, "release", name), 0, `\AShard\S+/`+name+` released\n\z`)
+	}
 }
 
 func TestSelectedAndOwnedChildrenAreShownAndExplained(t *testing.T) {

@@ -51,6 +51,7 @@ spec:
 	}
 	expect(t, plugin(e, "cancel", "nightly"), 0, `cancelling round 2, and its runOn steps too`)
 	expect(t, wait.result(), 1, `Parent/nightly has failed in round 2`, `To start a new round: kubectl brood rerun nightly`)
+	expect(t, withInput(e, "{apiVersion: brood.dev/v1alpha1, kind: Parent, metadata: {name: nightly}}", "wait", "-f", "-", "--timeout=20s"), 1, `Parent/nightly has failed in round 2`)
 	expect(t, plugin(e, "history", "nightly"), 0, `\AROUND +RESULT.*\n1 +Succeeded .*\n2 +Failed .*Cancelled`)
 
 	expect(t, plugin(e, "retry", "nightly"), 0, `retrying load`)

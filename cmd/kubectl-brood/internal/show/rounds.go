@@ -70,7 +70,7 @@ func (w why) rounds() (text string) {
 	}
 	switch {
 	case w.Family.RoundRequested:
-		text += w.wrap("", "A round has been asked for, and has yet to start.")
+		text += w.wrap("", "A round has been asked for, and has not yet started.")
 	case !w.Family.NextRound.IsZero() && !w.Family.Suspended:
 		text += w.wrap("", "The next round is due "+at(w.Family.NextRound, w.Now)+".")
 	}
