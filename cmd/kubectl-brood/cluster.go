@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
@@ -13,6 +14,10 @@ import (
 
 	"brood.dev/brood/watch"
 )
+
+const discoveryPatience = 10 * time.Second
+
+var errNoCluster = errors.New("no cluster is configured: set KUBECONFIG, or give --kubeconfig")
 
 // cluster is what kubectl's usual flags and the kubeconfig choose. Nothing is
 // loaded until a command asks, so those that need no cluster work without one.
@@ -57,7 +62,7 @@ func (c cluster) config() (_ *rest.Config, namespace string, err error) {
 	config, err := c.loader.ClientConfig()
 	// With nothing configured, the loader falls back on a port of this machine.
 	if clientcmd.IsEmptyConfig(err) || err == nil && config.Host == clientcmd.ClusterDefaults.Server && !c.namesServer(config.Host) {
-		return nil, "", errors.New("no cluster is configured: set KUBECONFIG, or give --kubeconfig")
+		return nil, "", errNoCluster
 	} else if err != nil {
 		return nil, "", err
 	}
@@ -86,4 +91,15 @@ func (c cluster) catalog(ctx context.Context) (*watch.Catalog, error) {
 		return nil, err
 	}
 	return client.Discover(ctx)
+}
+
+// discover is catalog for a command that can do without a cluster. It returns nil if there is none to ask.
+func (c cluster) discover(ctx context.Context, note func(string)) *watch.Catalog {
+	ctx, cancel := context.WithTimeout(ctx, discoveryPatience)
+	defer cancel()
+	catalog, err := c.catalog(ctx)
+	if err != nil && !errors.Is(err, errNoCluster) {
+		note("cannot ask the cluster for its kinds: " + err.Error())
+	}
+	return catalog
 }

@@ -32,18 +32,14 @@ the others are printed all the same.`,
 	files, format := addFileFlags(cmd), addFormatFlag(cmd, "yaml", "json")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		documents, readErr := files.read(cmd, args)
-		errs, converted := []error{readErr}, false
+		known, definitionErr := resourcesOf(documents)
+		errs, converted := []error{readErr, definitionErr}, false
 		objects := make([]*unstructured.Unstructured, len(documents))
-		note := func(text string) { warn(cmd, "%s", text) }
-		finder := &resourceFinder{known: builtInResources(), catalog: sync.OnceValue(func() *watch.Catalog {
-			return rbacOptions{cluster: c}.discover(cmd.Context(), note)
-		})}
 		for i, d := range documents {
-			if objects[i] = d.Object; d.Object.GroupVersionKind().GroupKind() == convert.Definitions {
-				defined, err := definedBy(d.Object)
-				finder.known, errs = append(finder.known, defined...), append(errs, err)
-			}
+			objects[i] = d.Object
 		}
+		note := func(text string) { warn(cmd, "%s", text) }
+		finder := &resourceFinder{known: known, catalog: sync.OnceValue(func() *watch.Catalog { return c.discover(cmd.Context(), note) })}
 		for i, result := range convert.All(objects, time.Now(), finder.named) {
 			d := documents[i]
 			for _, warning := range result.Warnings {

@@ -16,6 +16,7 @@ import (
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/inspect"
+	"brood.dev/brood/watch"
 )
 
 type healthOptions struct {
@@ -67,32 +68,38 @@ func (o *healthOptions) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	ruleFor, err := inspect.HealthRules(rules)
+	documents, readErr := o.files.read(cmd, args)
+	known := kindsAmong(documents)
+	ruleFor, err := inspect.HealthRules(rules, known)
 	if err != nil {
 		return fmt.Errorf("%s: %w", strings.Join(o.config, ", "), err)
 	}
-	documents, readErr := o.files.read(cmd, args)
 	if len(documents) == 0 {
 		return readErr
 	}
 	results := make([]judged, len(documents))
 	for i, d := range documents {
-		results[i] = judge(d.Object, ruleFor(d.Object.GroupVersionKind()))
+		results[i] = judge(d.Object, ruleFor(d.Object.GroupVersionKind().GroupKind()))
 	}
 	if len(o.config) > 0 && len(rules) == 0 {
 		fmt.Fprintln(warnings, "warning: --config holds no HealthRule")
 	}
-	warnOfIdleRules(warnings, rules, documents)
+	warnOfIdleRules(warnings, rules, documents, known)
 	return errors.Join(write(out, results), readErr)
 }
 
 // warnOfIdleRules keeps a misspelt spec.kind from passing for a rule that does not match.
-func warnOfIdleRules(warnings io.Writer, rules []v1alpha1.HealthRule, documents []manifest.Document) {
+func warnOfIdleRules(warnings io.Writer, rules []v1alpha1.HealthRule, documents []manifest.Document, known []watch.Resource) {
 	for i, rule := range rules {
-		ruleFor, err := inspect.HealthRules(rules[i : i+1])
-		if err == nil && !slices.ContainsFunc(documents, func(d manifest.Document) bool { return ruleFor(d.Object.GroupVersionKind()) != nil }) {
-			fmt.Fprintf(warnings, "warning: HealthRule %s: no object is of kind %q\n", output.Printable(rule.Name), rule.Spec.Kind)
+		ruleFor, err := inspect.HealthRules(rules[i:i+1], known)
+		if err != nil || slices.ContainsFunc(documents, func(d manifest.Document) bool { return ruleFor(d.Object.GroupVersionKind().GroupKind()) != nil }) {
+			continue
 		}
+		text := fmt.Sprintf("HealthRule %s: no object is of kind %q", rule.Name, rule.Spec.Kind)
+		if at := slices.IndexFunc(documents, func(d manifest.Document) bool { return strings.EqualFold(d.Object.GetKind(), rule.Spec.Kind) }); at >= 0 {
+			text += fmt.Sprintf(": another group has that name too, so write %s", documents[at].Object.GroupVersionKind().GroupKind())
+		}
+		fmt.Fprintln(warnings, "warning:", output.Printable(text))
 	}
 }
 

@@ -93,6 +93,18 @@ Archive   a      Succeeded   Stored   shelf
 	}
 }
 
+func TestHealthBindsARuleAsTheControllerDoes(t *testing.T) {
+	config := filepath.Join(t.TempDir(), "rules.yaml")
+	const rule = `{apiVersion: brood.dev/v1alpha1, kind: HealthRule, metadata: {name: r}, spec: {kind: Service, rules: [{when: "true", state: Ready, reason: Mine}]}}`
+	if err := os.WriteFile(config, []byte(rule), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	got := execute(t, "{apiVersion: serving.knative.dev/v1, kind: Service, metadata: {name: a}}", "health", "-f", "-", "--config", config)
+	if !strings.Contains(got.Stdout, "Pending") || !strings.Contains(got.Stderr, "write Service.serving.knative.dev") {
+		t.Errorf("the rule is for the core Service, but got %+v", got)
+	}
+}
+
 func TestHealthSaysWhatDecided(t *testing.T) {
 	config := filepath.Join(t.TempDir(), "rules.yaml")
 	const rule = `{apiVersion: brood.dev/v1alpha1, kind: HealthRule, metadata: {name: lenient}, spec: {kind: Backup.velero.io,

@@ -40,15 +40,20 @@ spec:
   group: x.io
   names: {kind: X}
   versions: [{name: v1, schema: {openAPIV3Schema: {properties: {spec: {properties: {image: {default: usual}}}}}}}]`, 0, "image: usual", ""},
-		"a kind that needs one":   {"render", sizedKind, 0, "", "add an object of kind X"},
-		"a kind that needs none":  {"render", kindHead + "  children: [{name: a, job: {image: i}}]", 0, "parent.brood.dev/k: example", "an empty X"},
-		"a kind's bad expression": {"render", kindHead + "  when: 'parent.'", 1, "", "spec.when"},
-		"a good one beside a bad": {"render", parentHead + "spec: {minChildren: -1}\n---\n" + parentHead + "spec: {children: [{name: a, job: {image: i}}]}", 1, "kind: Job", "minChildren"},
-		"nothing to render":       {"render", oneJob, 1, "", "no Parent or ParentKind"},
-		"strings stay strings":    {"convert", oneJob, 0, "- \"yes\"\n      - \"010\"\n      - \"\\e[2J\"\n", ""},
-		"two of one name":         {"convert", oneJob + "---\n" + oneJob, 1, "kind: Parent", "stdin:6: ManagedJob w: an earlier object"},
-		"nothing to convert":      {"convert", parentHead, 1, "", "no ManagedJob or OaatGroup"},
-		"an unknown format":       {"convert -o table", oneJob, 1, "", "use yaml or json"},
+		"a kind that needs one":    {"render", sizedKind, 0, "", "add an object of kind X"},
+		"a kind that needs none":   {"render", kindHead + "  children: [{name: a, job: {image: i}}]", 0, "parent.brood.dev/k: example", "an empty X"},
+		"a kind's bad expression":  {"render", kindHead + "  when: 'parent.'", 1, "", "spec.when"},
+		"a kind that never counts": {"render", kindHead + "  childKinds: [A.b.example.com, Endpoints]", 1, "", "stdin:6: ParentKind k: spec.childKinds[1]: Endpoints only copies"},
+		"a parent with no status":  {"render", strings.Replace(kindHead, "x.io/v1, kind: X", "v1, kind: ConfigMap", 1), 1, "", "a ConfigMap has no status"},
+		"a policy of no child":     {"render", kindHead + "  childKinds: [Pod]\n  hook: {sync: {url: 'http://hook'}, updatePolicies: [{kind: Service, updatePolicy: Apply}]}", 1, "", "Service is not in spec.childKinds"},
+		"a plural and its Kind":    {"render", kindHead + "  childKinds: [mice.y.example.com]\n  overrides: [{kind: Mouse, ignore: true}]", 0, "", "is valid"},
+		"another group's CRD":      {"rbac --offline", kindHead + "  childKinds: [Pod]\n---\n{apiVersion: y.io/v1, kind: CustomResourceDefinition}", 0, "kind: ClusterRole", "was not found"},
+		"a good one beside a bad":  {"render", parentHead + "spec: {minChildren: -1}\n---\n" + parentHead + "spec: {children: [{name: a, job: {image: i}}]}", 1, "kind: Job", "minChildren"},
+		"nothing to render":        {"render", oneJob, 1, "", "no Parent or ParentKind"},
+		"strings stay strings":     {"convert", oneJob, 0, "- \"yes\"\n      - \"010\"\n      - \"\\e[2J\"\n", ""},
+		"two of one name":          {"convert", oneJob + "---\n" + oneJob, 1, "kind: Parent", "stdin:6: ManagedJob w: an earlier object"},
+		"nothing to convert":       {"convert", parentHead, 1, "", "no ManagedJob or OaatGroup"},
+		"an unknown format":        {"convert -o table", oneJob, 1, "", "use yaml or json"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var stdout, stderr strings.Builder
@@ -98,6 +103,16 @@ func TestAWrongValueIsNamedByItsFieldItsLineAndWhatItTakes(t *testing.T) {
 			"stdin:6: OaatType t: spec.podspec: found array, want a mapping"},
 	} {
 		expect(t, execute(t, c.input, append(strings.Fields(c.command), "-f", "-")...), result{Status: 1, Stderr: "error: " + c.want + "\n"})
+	}
+}
+
+func TestAGeneratedNameIsTheSameForChildrenAndStatus(t *testing.T) {
+	const pod = "---\n{apiVersion: v1, kind: Pod, metadata: {generateName: p-, labels: {x: a-xxxxx}}}\n"
+	got := execute(t, kindHead+"  label: x\n  children: [{name: a, job: {image: i}}]\n---\n{apiVersion: x.io/v1, kind: X, metadata: {generateName: a-}}\n"+pod+pod, "render", "-f", "-")
+	for _, want := range []string{"# X/a-xxxxx: a\n", "# X/a-xxxxx: its status\n", "progress: 0/3"} {
+		if got.Status != 0 || !strings.Contains(got.Stdout, want) {
+			t.Errorf("got %+v, want %q", got, want)
+		}
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 
 	"brood.dev/brood/cmd/internal/output"
+	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/inspect"
 )
@@ -104,8 +105,11 @@ func tailOf(ctx context.Context, client corev1client.PodsGetter, ref inspect.Ref
 }
 
 // failedContainer picks the run that tells why a Pod is in trouble, or nil.
-// Containers come before init containers, as sidecars are killed after them.
 func failedContainer(pod *corev1.Pod) *corev1.PodLogOptions {
+	if name, previous := health.FailedContainer(pod); name != "" {
+		return &corev1.PodLogOptions{Container: name, Previous: previous}
+	}
+	// Containers come before init containers, as sidecars are killed after them.
 	statuses := slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses)
 	for _, c := range statuses {
 		if exit := c.State.Terminated; exit != nil && exit.ExitCode != 0 {

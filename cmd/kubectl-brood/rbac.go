@@ -8,7 +8,6 @@ import (
 	"io"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/spf13/cobra"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -20,8 +19,6 @@ import (
 	"brood.dev/brood/reconcile/inspect"
 	"brood.dev/brood/watch"
 )
-
-const discoveryPatience = 10 * time.Second
 
 type rbacOptions struct {
 	cluster    cluster
@@ -69,7 +66,12 @@ func (o rbacOptions) run(ctx context.Context, stdin io.Reader, stdout, stderr io
 		return err
 	}
 	note := func(text string) { fmt.Fprintln(stderr, "note:", output.Printable(text)) }
-	finder := &resourceFinder{known: builtInResources(), note: note, catalog: sync.OnceValue(func() *watch.Catalog { return o.discover(ctx, note) })}
+	finder := &resourceFinder{note: note, catalog: sync.OnceValue(func() *watch.Catalog {
+		if o.offline {
+			return nil
+		}
+		return o.cluster.discover(ctx, note)
+	})}
 	kinds, err := o.read(stdin, finder)
 	if err != nil {
 		return err
@@ -77,6 +79,9 @@ func (o rbacOptions) run(ctx context.Context, stdin io.Reader, stdout, stderr io
 
 	var documents []string
 	for _, kind := range kinds {
+		if err := inspect.CheckParentKind(kind.ParentKind, finder.known); err != nil {
+			return kind.document.Fault(err)
+		}
 		needs, err := inspect.NeedsOf(kind.ParentKind, inspect.Setting{ChildKinds: o.childKinds, FromFile: to.namespace != "", Find: finder.find})
 		if err != nil {
 			return kind.document.Fault(err)
@@ -117,16 +122,13 @@ type parentKindInFile struct {
 // read returns the ParentKinds in the files, and tells the finder of their CRDs.
 func (o rbacOptions) read(stdin io.Reader, finder *resourceFinder) ([]parentKindInFile, error) {
 	documents, err := manifest.Read(o.files.paths, stdin, o.files.recursive)
-	errs := []error{err}
+	known, definitionErr := resourcesOf(documents)
+	finder.known = known
+	errs := []error{err, definitionErr}
 	var kinds []parentKindInFile
 	firstAt := map[string]string{}
 	for _, d := range documents {
 		switch name := d.Object.GetName(); {
-		case d.Object.GetKind() == "CustomResourceDefinition":
-			defined, err := definedBy(d.Object)
-			if finder.known = append(finder.known, defined...); err != nil {
-				errs = append(errs, fmt.Errorf("%s: %w", d.Position, err))
-			}
 		case d.Object.GetKind() != "ParentKind":
 		case name == "":
 			errs = append(errs, fmt.Errorf("%s: the ParentKind has no metadata.name", d.Position))
@@ -141,21 +143,4 @@ func (o rbacOptions) read(stdin io.Reader, finder *resourceFinder) ([]parentKind
 		return kinds, err
 	}
 	return nil, fmt.Errorf("no ParentKind in %s", strings.Join(o.files.paths, ", "))
-}
-
-func (o rbacOptions) discover(ctx context.Context, note func(string)) *watch.Catalog {
-	if o.offline {
-		return nil
-	}
-	// With no kubeconfig at all, kubectl's loader would try localhost.
-	if raw, err := o.cluster.loader.RawConfig(); err == nil && len(raw.Clusters) == 0 && o.cluster.flags.ClusterInfo.Server == "" {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, discoveryPatience)
-	defer cancel()
-	catalog, err := o.cluster.catalog(ctx)
-	if err != nil {
-		note("cannot ask the cluster for its kinds: " + err.Error())
-	}
-	return catalog
 }

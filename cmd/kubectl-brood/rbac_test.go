@@ -138,6 +138,8 @@ func TestRBACPrintsNothingForBadInput(t *testing.T) {
 		shopCRD:                       "no ParentKind in -",
 		shopKind("childKinds: [Pod]"): "ParentKind shops: spec.parent: give its apiVersion and kind",
 		shopKind(shopV1 + ", childKinds: [Widget]"):                                                                `spec.childKinds: the kind "Widget" is not known`,
+		shopKind(shopV1 + ", label: 'a b'"):                                                                        "is no label key",
+		shopKind(shopV1 + ", childKinds: [Endpoints]"):                                                             "is never counted",
 		shopKind(shopV1 + ", childkinds: [Pod]"):                                                                   "childkinds",
 		shopKind(shopV1 + ", when: 'parent.'"):                                                                     "spec.when",
 		shopKind(shopV1 + ", children: [{name: a, template: {apiVersion: v1, kind: Namespace}}]"):                  "Namespace is cluster-scoped",

@@ -9,9 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"brood.dev/brood/cmd/internal/manifest"
 	"brood.dev/brood/cmd/kubectl-brood/internal/render"
-	"brood.dev/brood/watch"
 )
 
 func newRenderCommand(c cluster) *cobra.Command {
@@ -34,7 +32,7 @@ The exit status is 1 if anything is at fault; the rest is printed all the same.`
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		documents, readErr := files.read(cmd, args)
 		errs, checked := []error{readErr}, false
-		in := render.Cluster{Namespace: cmp.Or(c.flags.Context.Namespace, metav1.NamespaceDefault), Known: resourcesOf(documents), Now: cmp.Or(*now, time.Now())}
+		in := render.Cluster{Namespace: cmp.Or(c.flags.Context.Namespace, metav1.NamespaceDefault), Known: kindsAmong(documents), Now: cmp.Or(*now, time.Now())}
 		for _, result := range render.All(cmd.Context(), documents, in) {
 			errs, checked = append(errs, result.Err), true
 			if result.Note != "" {
@@ -57,17 +55,4 @@ The exit status is 1 if anything is at fault; the rest is printed all the same.`
 		return errors.New("the input holds no Parent or ParentKind")
 	}
 	return cmd
-}
-
-// resourcesOf returns the built-in kinds, and those that the documents define.
-// The kind of a CRD that is incomplete is guessed, like one that has none.
-func resourcesOf(documents []manifest.Document) []watch.Resource {
-	resources := builtInResources()
-	for _, d := range documents {
-		if d.Object.GetKind() == "CustomResourceDefinition" {
-			defined, _ := definedBy(d.Object)
-			resources = append(resources, defined...)
-		}
-	}
-	return resources
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 
+	"brood.dev/brood/cmd/internal/manifest"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/watch"
 )
@@ -67,6 +69,33 @@ func lookUp(catalog *watch.Catalog, spelling, version string) (watch.Resource, b
 		return r, true
 	}
 	return catalog.Preferred(kind)
+}
+
+// resourcesOf returns the built-in kinds and those that the documents define, beside the faults of their CRDs.
+func resourcesOf(documents []manifest.Document) (resources []watch.Resource, faults error) {
+	resources = builtInResources()
+	for _, d := range documents {
+		if !d.IsDefinition() {
+			continue
+		}
+		defined, err := definedBy(d.Object)
+		if resources = append(resources, defined...); err != nil {
+			faults = errors.Join(faults, fmt.Errorf("%s: %w", d.Position, err))
+		}
+	}
+	return resources, faults
+}
+
+// kindsAmong is resourcesOf with a guess for each kind of the documents that has no complete CRD.
+func kindsAmong(documents []manifest.Document) []watch.Resource {
+	resources, _ := resourcesOf(documents)
+	for _, d := range documents {
+		kind := d.Object.GroupVersionKind()
+		if !slices.ContainsFunc(resources, func(r watch.Resource) bool { return r.GroupVersionKind() == kind }) {
+			resources = append(resources, watch.GuessResource(kind))
+		}
+	}
+	return resources
 }
 
 // builtInResources returns Kubernetes' stable kinds, and Parent.

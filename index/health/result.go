@@ -97,14 +97,30 @@ func stoppedByKubelet(p *corev1.Pod) (Verdict, bool) {
 	return verdict(Failed, c.Reason, c.Message), c.Status == corev1.ConditionTrue && c.Reason == corev1.PodReasonTerminationByKubelet
 }
 
-// podFailure names the first container to fail, since others may be stopped
-// after it. A sidecar's exit fails no Pod.
 func podFailure(p *corev1.Pod, first order) Verdict {
 	if p.Status.Reason != "" {
 		return verdict(Failed, p.Status.Reason, p.Status.Message)
 	}
-	var name string
-	var cause *corev1.ContainerStateTerminated
+	failed, cause := firstFailure(p, first)
+	if cause == nil {
+		return verdict(Failed, "PodFailed", p.Status.Message)
+	}
+	return verdict(Failed, cmp.Or(cause.Reason, "Error"), exitMessage(failed.Name, cause))
+}
+
+// FailedContainer names the container that has failed a Pod, or returns "".
+// previous is true if that was in the run before its latest.
+func FailedContainer(p *corev1.Pod) (name string, previous bool) {
+	failed, cause := firstFailure(p, whichFirst(p))
+	if cause == nil || p.Status.Phase != corev1.PodFailed {
+		return "", false
+	}
+	return failed.Name, cause != failed.State.Terminated
+}
+
+// firstFailure finds the first container to fail, since others may be stopped
+// after it. A sidecar's exit fails no Pod.
+func firstFailure(p *corev1.Pod, first order) (failed container, cause *corev1.ContainerStateTerminated) {
 	for c := range containers(p) {
 		exit := c.State.Terminated
 		// A Job deletes a Pod that has restarted, so its last exit is only the answer to that.
@@ -112,13 +128,10 @@ func podFailure(p *corev1.Pod, first order) Verdict {
 			exit = before
 		}
 		if c.role != sidecar && exit != nil && exit.ExitCode != 0 && (cause == nil || exit.FinishedAt.Before(&cause.FinishedAt)) {
-			name, cause = c.Name, exit
+			failed, cause = c, exit
 		}
 	}
-	if cause == nil {
-		return verdict(Failed, "PodFailed", p.Status.Message)
-	}
-	return verdict(Failed, cmp.Or(cause.Reason, "Error"), exitMessage(name, cause))
+	return failed, cause
 }
 
 // lastExit returns when a Pod's work ended. Its sidecars are stopped after that.

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"errors"
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -8,29 +9,22 @@ import (
 
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/config"
 	"brood.dev/brood/reconcile/internal/healthrule"
+	"brood.dev/brood/reconcile/internal/problem"
 	"brood.dev/brood/watch"
 )
 
-// HealthRules compiles rules for use with no cluster. The function that it
-// returns gives the first of them that names a kind, or nil.
-func HealthRules(rules []v1alpha1.HealthRule) (func(schema.GroupVersionKind) health.Rule, error) {
-	compiled := make([]health.Rule, len(rules))
-	for i := range rules {
-		var err error
-		if compiled[i], err = healthrule.Compile(&rules[i]); err != nil {
-			return nil, fmt.Errorf("HealthRule %s: %w", rules[i].Name, err)
+// HealthRules binds rules to the known kinds as the controller would. The function
+// that it returns gives the rule of a kind, or nil.
+func HealthRules(rules []v1alpha1.HealthRule, known []watch.Resource) (func(schema.GroupKind) health.Rule, error) {
+	setup := resolve(config.Options{HealthRules: rules, Standalone: true}, watch.CatalogOf(known...))
+	for _, entry := range setup.Entries {
+		if entry.Problem != nil && entry.Problem.Reason == problem.ReasonInvalid {
+			return nil, fmt.Errorf("HealthRule %s: %w", entry.Name, errors.New(entry.Problem.Message))
 		}
 	}
-	return func(kind schema.GroupVersionKind) health.Rule {
-		catalog := watch.CatalogOf(watch.GuessResource(kind))
-		for i := range rules {
-			if _, err := catalog.Resolve(rules[i].Spec.Kind); err == nil {
-				return compiled[i]
-			}
-		}
-		return nil
-	}, nil
+	return setup.HealthRule, nil
 }
 
 // Decider names the sort of rule that gave a verdict. It is empty for a built-in

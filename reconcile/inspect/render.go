@@ -1,8 +1,6 @@
 package inspect
 
 import (
-	"errors"
-
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -26,18 +24,10 @@ type Rendered struct {
 	Object *unstructured.Unstructured
 }
 
-// CheckParentKind finds the faults of a ParentKind that no server is needed for.
-func CheckParentKind(source *v1alpha1.ParentKind) error {
-	_, err := offlineKind(source)
-	return err
-}
-
+// offlineKind is bound to no server, so it serves a ParentKind that names kinds which only a cluster knows.
 func offlineKind(source *v1alpha1.ParentKind) (kind *parentkind.Kind, err error) {
 	kind = &parentkind.Kind{Binding: parentkind.Binding{Label: v1alpha1.LabelParent}}
 	if source != nil {
-		if source.Spec.Parent.APIVersion == "" || source.Spec.Parent.Kind == "" {
-			return nil, errors.New("spec.parent: give apiVersion and kind")
-		}
 		if kind.Label, err = config.LabelOf(source); err != nil {
 			return nil, err
 		}

@@ -2,11 +2,8 @@ package inspect
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -54,16 +51,14 @@ var links = map[schema.GroupKind]watch.Resource{
 	{Group: "batch", Kind: "CronJob"}:   {Group: "batch", Plural: "jobs", Namespaced: true},
 }
 
-// NeedsOf returns all that a Brood needs to serve a ParentKind, but for its Lease.
+// NeedsOf returns all that a Brood needs to serve a ParentKind that has passed
+// [CheckParentKind], but for its Lease.
 func NeedsOf(source *v1alpha1.ParentKind, setting Setting) (Needs, error) {
 	program, err := parentkind.Compile(source)
 	if err != nil {
 		return Needs{}, err
 	}
 	spec := source.Spec
-	if spec.Parent.APIVersion == "" || spec.Parent.Kind == "" {
-		return Needs{}, errors.New("spec.parent: give its apiVersion and kind")
-	}
 	kind := schema.FromAPIVersionAndKind(spec.Parent.APIVersion, spec.Parent.Kind)
 	parent, err := setting.Find(kind.GroupKind().String(), kind.Version)
 	if err != nil {
@@ -79,7 +74,7 @@ func NeedsOf(source *v1alpha1.ParentKind, setting Setting) (Needs, error) {
 	if err := n.addWatched(program, setting); err != nil {
 		return Needs{}, err
 	}
-	return n, n.addDeclared(spec.Children, setting)
+	return n, n.addDeclared(program, setting)
 }
 
 // noteHook tells of the rights that cannot be known, or that a role for a whole kind would overstate.
@@ -203,17 +198,13 @@ func (n *Needs) addCauses(child watch.Resource) {
 	}
 }
 
-func (n *Needs) addDeclared(children []v1alpha1.Child, setting Setting) error {
-	for _, declared := range children {
-		kind := declare.JobKind
-		if declared.Template != nil {
-			var head struct{ APIVersion, Kind string }
-			if json.Unmarshal(declared.Template.Raw, &head) != nil || strings.Contains(head.APIVersion+head.Kind, "${=") {
-				n.Notes = append(n.Notes, fmt.Sprintf(
-					"an expression chooses the kind of the child %s: also grant list, watch, create, patch and delete on each kind that it can give", declared.Name))
-				continue
-			}
-			kind = schema.FromAPIVersionAndKind(head.APIVersion, head.Kind).GroupKind()
+func (n *Needs) addDeclared(program *parentkind.Program, setting Setting) error {
+	for _, declared := range program.Source.Spec.Children {
+		kind := program.Workflow.KindOf(declared.Name)
+		if kind.Empty() {
+			n.Notes = append(n.Notes, fmt.Sprintf(
+				"an expression chooses the kind of the child %s: also grant list, watch, create, patch and delete on each kind that it can give", declared.Name))
+			continue
 		}
 		child, err := setting.Find(kind.String(), "")
 		if err != nil {

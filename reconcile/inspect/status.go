@@ -2,8 +2,6 @@ package inspect
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -22,15 +20,15 @@ import (
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/lookup"
 	"brood.dev/brood/reconcile/internal/parentkind"
-	"brood.dev/brood/reconcile/internal/problem"
 	"brood.dev/brood/watch"
 )
 
 // Files stand in for a cluster at one moment.
 type Files struct {
 	// Objects each have a UID, and a namespace if their kind does.
-	Objects     []*unstructured.Unstructured
-	Catalog     *watch.Catalog
+	Objects []*unstructured.Unstructured
+	// Known has the kinds of the objects. Others that the ParentKind names are guessed.
+	Known       []watch.Resource
 	HealthRules []v1alpha1.HealthRule
 	Now         time.Time
 }
@@ -44,23 +42,13 @@ type Offline struct {
 	demand *demand.Registry
 }
 
-// ErrNeedsCluster is for a ParentKind that names a kind which a cluster may have, and the files do not.
-var ErrNeedsCluster = errors.New("gives no status until each kind is built in, written as Kind.group, or has its CRD in the input")
-
 // NewOffline lists the files as the watches of a ParentKind would list a cluster.
 func NewOffline(source *v1alpha1.ParentKind, files Files) (*Offline, error) {
-	o := &Offline{files: files, index: index.New(), demand: demand.NewRegistry(func() {})}
-	options := config.Options{ParentKinds: []v1alpha1.ParentKind{*source}, HealthRules: files.HealthRules}
-	o.setup = config.NewResolver(options).Resolve(o.index.Snapshot(), files.Catalog)
-	for _, entry := range o.setup.Entries {
-		switch {
-		case entry.Kind != config.ParentKinds || entry.Problem == nil:
-		case entry.Problem.Reason == problem.ReasonUnknownKind:
-			return nil, fmt.Errorf("%w: %s", ErrNeedsCluster, entry.Problem.Message)
-		default:
-			return nil, errors.New(entry.Problem.Message)
-		}
+	setup, err := resolveKind(source, files.HealthRules, guessCatalog(source, files.Known, kindsNamedBy(source)))
+	if err != nil {
+		return nil, err
 	}
+	o := &Offline{files: files, setup: setup, index: index.New(), demand: demand.NewRegistry(func() {})}
 	o.setup.Confined = true // so that each source has a spec of its own
 	o.kind = o.setup.Kinds[len(o.setup.Kinds)-1]
 	o.list(o.setup.Watches)
@@ -100,7 +88,7 @@ func brings(spec watch.Spec[index.Row], obj *unstructured.Unstructured) bool {
 }
 
 func (o *Offline) world() family.World {
-	return family.World{Snapshot: o.index.Snapshot(), Kinds: o.setup.Kinds, Catalog: o.files.Catalog, Now: o.files.Now}
+	return family.World{Snapshot: o.index.Snapshot(), Kinds: o.setup.Kinds, Catalog: o.setup.Catalog, Now: o.files.Now}
 }
 
 // Reads reports whether the objects of a kind can bear on a status.

@@ -8,6 +8,7 @@ import (
 
 	yamlv3 "go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"brood.dev/brood/index/strict"
 )
@@ -21,6 +22,12 @@ type Document struct {
 
 	source source
 }
+
+// Definitions is the kind CustomResourceDefinition.
+var Definitions = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
+
+// IsDefinition reports whether the object is a CRD.
+func (d Document) IsDefinition() bool { return d.Object.GroupVersionKind().GroupKind() == Definitions }
 
 // Into decodes the object into typed, a pointer to its Go type. Fields that are
 // unknown, repeated or of the wrong type are errors, each with its position.

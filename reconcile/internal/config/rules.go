@@ -11,8 +11,12 @@ import (
 
 type rule struct {
 	name, revision string
-	judge          health.Rule
+	// own is the HealthRule alone, and judge has the shipped rule behind it.
+	own, judge health.Rule
 }
+
+// HealthRule returns the user's rule that is in force for a kind, or nil.
+func (s *Setup) HealthRule(kind schema.GroupKind) health.Rule { return s.rules[kind].own }
 
 // resolveRules gives each kind its oldest HealthRule. One that is invalid keeps
 // its kind, as Unknown: a typing mistake must not turn what it fails Ready.
@@ -29,7 +33,7 @@ func (r *Resolver) resolveRules(s *Setup, sources []*v1alpha1.HealthRule) map[sc
 			judge = healthrule.Broken(source.Name, invalid)
 		}
 		if unknown == nil && !taken {
-			rules[kind] = rule{name: source.Name, revision: revision, judge: judge}
+			rules[kind] = rule{name: source.Name, revision: revision, own: judge, judge: judge}
 		}
 		switch {
 		case invalid != nil:
@@ -44,9 +48,9 @@ func (r *Resolver) resolveRules(s *Setup, sources []*v1alpha1.HealthRule) map[sc
 	for _, resource := range s.Catalog.Resources() {
 		kind := resource.GroupKind()
 		if shipped := healthrule.Shipped(kind); shipped != nil {
-			own := rules[kind]
-			own.judge = healthrule.Or(own.judge, shipped)
-			rules[kind] = own
+			both := rules[kind]
+			both.judge = healthrule.Or(both.own, shipped)
+			rules[kind] = both
 		}
 	}
 	return rules

@@ -143,6 +143,11 @@ func readsStatus(d *v1alpha1.Declaration) bool {
 // children, except those that an expression chooses.
 func (w *Workflow) Kinds() []schema.GroupKind { return w.kinds }
 
+// KindOf returns the kind of a declared child. It is empty if an expression chooses it.
+func (w *Workflow) KindOf(child string) schema.GroupKind {
+	return w.children[child].head.kind.GroupKind()
+}
+
 func (c *child) fixedKinds() []schema.GroupKind {
 	if c.head.kind.Empty() {
 		return nil

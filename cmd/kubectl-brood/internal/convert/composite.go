@@ -116,7 +116,7 @@ func (c *conversion) compositeController(find Finder) (*v1alpha1.ParentKind, err
 	}
 	spec.Hook.SecretData = slices.Contains(spec.ChildKinds, "Secret")
 	c.warnOfDifferences(spec, parent)
-	if err := inspect.CheckParentKind(kind); err != nil {
+	if err := inspect.CheckParentKind(kind, []watch.Resource{parent}); err != nil {
 		return nil, fmt.Errorf("its ParentKind would not work: %w", err)
 	}
 	return kind, nil

@@ -20,6 +20,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"brood.dev/brood/cmd/internal/manifest"
 	"brood.dev/brood/index/strict"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/inspect"
@@ -30,9 +31,6 @@ var (
 	oaatGroups  = schema.GroupKind{Group: "kawaja.net", Kind: "OaatGroup"}
 	oaatTypes   = schema.GroupKind{Group: "kawaja.net", Kind: "OaatType"}
 )
-
-// Definitions is the kind CustomResourceDefinition, whose objects only inform a [Finder].
-var Definitions = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
 
 // Result is what became of one object.
 type Result struct {
@@ -68,7 +66,7 @@ func All(objects []*unstructured.Unstructured, now time.Time, find Finder) []Res
 		case decoratorControllers:
 			results[i].Err = errDecorator
 			continue
-		case oaatTypes, Definitions:
+		case oaatTypes, manifest.Definitions:
 			continue
 		default:
 			results[i].Warnings = []string{fmt.Sprintf("is left out: only %s, %s, %s and %s are converted", managedJobs, oaatGroups, oaatTypes, compositeControllers)}

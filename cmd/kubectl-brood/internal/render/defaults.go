@@ -1,19 +1,50 @@
 package render
 
 import (
+	"fmt"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"brood.dev/brood/cmd/internal/manifest"
+	"brood.dev/brood/watch"
 )
 
-// defaulted returns an object as the server would store it, if its CRD is among the documents.
-func defaulted(object *unstructured.Unstructured, all []manifest.Document) *unstructured.Unstructured {
+// input is a document, and its object with what a server would fill in, but for a UID.
+type input struct {
+	manifest.Document
+	filled *unstructured.Unstructured
+}
+
+func (c Cluster) fillIn(documents []manifest.Document) []input {
+	inputs, catalog, generated := make([]input, len(documents)), watch.CatalogOf(c.Known...), map[string]bool{}
+	for i, d := range documents {
+		object, kind := c.defaulted(d.Object), d.Object.GroupVersionKind().GroupKind()
+		if resource, _ := catalog.Preferred(kind); !resource.Namespaced {
+			object.SetNamespace("")
+		} else if object.GetNamespace() == "" {
+			object.SetNamespace(c.Namespace)
+		}
+		if prefix := object.GetGenerateName(); object.GetName() == "" && prefix != "" {
+			key, suffix := nameOf(kind, object.GetNamespace(), prefix), "xxxxx"
+			if generated[key] {
+				suffix = fmt.Sprintf("%05d", i)
+			}
+			generated[key] = true
+			object.SetName(prefix + suffix)
+		}
+		inputs[i] = input{d, object}
+	}
+	return inputs
+}
+
+// defaulted returns a copy of an object with its defaults, if its CRD is among the documents.
+func (c Cluster) defaulted(object *unstructured.Unstructured) *unstructured.Unstructured {
 	object, kind := object.DeepCopy(), object.GroupVersionKind()
-	for _, d := range all {
+	for _, d := range c.definitions {
 		group, _, _ := unstructured.NestedString(d.Object.Object, "spec", "group")
 		name, _, _ := unstructured.NestedString(d.Object.Object, "spec", "names", "kind")
-		if d.Object.GetKind() != "CustomResourceDefinition" || group != kind.Group || name != kind.Kind {
+		if group != kind.Group || name != kind.Kind {
 			continue
 		}
 		versions, _, _ := unstructured.NestedSlice(d.Object.Object, "spec", "versions")

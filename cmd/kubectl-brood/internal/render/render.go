@@ -36,7 +36,10 @@ type Result struct {
 // All passes over documents that are neither Brood's nor of a ParentKind's kind.
 // They may be children, though.
 func All(ctx context.Context, documents []manifest.Document, c Cluster) (results []Result) {
-	for _, d := range documents {
+	c.definitions = slices.DeleteFunc(slices.Clone(documents), func(d manifest.Document) bool { return !d.IsDefinition() })
+	all := c.fillIn(documents)
+	for _, in := range all {
+		d := in.Document
 		kind := d.Object.GroupVersionKind()
 		own := slices.Contains([]string{"Parent", "ParentKind", "HealthRule"}, kind.Kind)
 		ours := kind.Group == v1alpha1.GroupVersion.Group
@@ -48,9 +51,9 @@ func All(ctx context.Context, documents []manifest.Document, c Cluster) (results
 		case kind.GroupVersion() != v1alpha1.GroupVersion:
 			results = append(results, failed(d, fmt.Errorf("apiVersion is %q, want %s", d.Object.GetAPIVersion(), v1alpha1.GroupVersion)))
 		case kind.Kind == "Parent":
-			results = append(results, parent(d, c.Namespace))
+			results = append(results, parent(d, in.filled))
 		case kind.Kind == "ParentKind":
-			results = append(results, c.parentKind(ctx, d, documents)...)
+			results = append(results, c.parentKind(ctx, d, all)...)
 		default:
 			results = append(results, healthRule(d))
 		}
@@ -62,7 +65,7 @@ func failed(d manifest.Document, err error) Result {
 	return Result{Document: d, Err: d.Fault(err)}
 }
 
-func parent(d manifest.Document, namespace string) Result {
+func parent(d manifest.Document, filled *unstructured.Unstructured) Result {
 	var typed v1alpha1.Parent
 	if err := d.Into(&typed); err != nil {
 		return Result{Document: d, Err: err}
@@ -75,7 +78,7 @@ func parent(d manifest.Document, namespace string) Result {
 			return failed(d, fmt.Errorf("spec.childNamespaces: %q is not the name of a namespace", listed))
 		}
 	}
-	return children(d, d.Object, nil, namespace, d.Fault)
+	return children(d, filled, nil, d.Fault)
 }
 
 func healthRule(d manifest.Document) Result {
@@ -83,24 +86,24 @@ func healthRule(d manifest.Document) Result {
 	if err := d.Into(&typed); err != nil {
 		return Result{Document: d, Err: err}
 	}
-	if _, err := inspect.HealthRules([]v1alpha1.HealthRule{typed}); err != nil {
+	if _, err := inspect.HealthRules([]v1alpha1.HealthRule{typed}, nil); err != nil {
 		return failed(d, errors.Unwrap(err))
 	}
 	return Result{Document: d}
 }
 
-func (c Cluster) parentKind(ctx context.Context, d manifest.Document, all []manifest.Document) []Result {
+func (c Cluster) parentKind(ctx context.Context, d manifest.Document, all []input) []Result {
 	var typed v1alpha1.ParentKind
 	if err := d.Into(&typed); err != nil {
 		return []Result{{Document: d, Err: err}}
 	}
-	if err := errors.Join(checkName(d.Object), inspect.CheckParentKind(&typed)); err != nil {
+	if err := errors.Join(checkName(d.Object), inspect.CheckParentKind(&typed, c.Known)); err != nil {
 		return []Result{failed(d, err)}
 	}
 	statuses := c.statuses(ctx, d, &typed, all)
 	switch {
 	case len(typed.Spec.Children) > 0:
-		return append(declaredBy(d, &typed, all, c.Namespace), statuses...)
+		return append(c.declaredBy(d, &typed, all), statuses...)
 	case statuses != nil:
 		return statuses
 	case typed.Spec.Hook != nil:
@@ -110,11 +113,11 @@ func (c Cluster) parentKind(ctx context.Context, d manifest.Document, all []mani
 }
 
 // declaredBy renders a ParentKind's children for each object of its kind, or else for an empty one.
-func declaredBy(d manifest.Document, typed *v1alpha1.ParentKind, all []manifest.Document, namespace string) (results []Result) {
+func (c Cluster) declaredBy(d manifest.Document, typed *v1alpha1.ParentKind, all []input) (results []Result) {
 	kind := schema.FromAPIVersionAndKind(typed.Spec.Parent.APIVersion, typed.Spec.Parent.Kind)
 	for _, other := range all {
 		if other.Object.GroupVersionKind().GroupKind() == kind.GroupKind() {
-			results = append(results, children(other, defaulted(other.Object, all), typed, namespace, func(err error) error {
+			results = append(results, children(other.Document, other.filled, typed, func(err error) error {
 				return fmt.Errorf("%w (for %s %s at %s)", d.Fault(err), kind.Kind, other.Object.GetName(), other.Position)
 			}))
 		}
@@ -125,7 +128,8 @@ func declaredBy(d manifest.Document, typed *v1alpha1.ParentKind, all []manifest.
 	standIn := &unstructured.Unstructured{}
 	standIn.SetGroupVersionKind(kind)
 	standIn.SetName("example")
-	result := children(d, defaulted(standIn, all), typed, namespace, d.Fault)
+	standIn.SetNamespace(c.Namespace)
+	result := children(d, c.defaulted(standIn), typed, d.Fault)
 	// A value that no expression gives is wrong for every parent.
 	if field, ok := errors.AsType[*strict.FieldError](result.Err); ok && !strings.Contains(d.Text(field.Path), "${=") {
 		return []Result{result}
@@ -140,13 +144,7 @@ func declaredBy(d manifest.Document, typed *v1alpha1.ParentKind, all []manifest.
 const noChildren = "is valid, and declares no children to create"
 
 // children renders the parent in d. locate finds a fault in the document that declares them.
-func children(d manifest.Document, object *unstructured.Unstructured, kind *v1alpha1.ParentKind, namespace string, locate func(error) error) Result {
-	if object = object.DeepCopy(); object.GetNamespace() == "" {
-		object.SetNamespace(namespace)
-	}
-	if object.GetName() == "" && object.GetGenerateName() != "" {
-		object.SetName(object.GetGenerateName() + "xxxxx")
-	}
+func children(d manifest.Document, object *unstructured.Unstructured, kind *v1alpha1.ParentKind, locate func(error) error) Result {
 	if err := checkName(object); err != nil {
 		return failed(d, err)
 	}

@@ -23,27 +23,25 @@ import (
 type Cluster struct {
 	// Namespace is for the objects that name none.
 	Namespace string
-	// Known are the kinds that are built in or have their CRD among the documents. Others are guessed.
+	// Known are the kinds that are built in, and all that the documents define or are of.
 	Known []watch.Resource
 	Now   time.Time
+
+	definitions []manifest.Document
 }
 
 // statuses returns the status of each object of a ParentKind's kind. Beside
 // children to create, it does so only for those that have children in the input.
-func (c Cluster) statuses(ctx context.Context, d manifest.Document, kind *v1alpha1.ParentKind, all []manifest.Document) (results []Result) {
+func (c Cluster) statuses(ctx context.Context, d manifest.Document, kind *v1alpha1.ParentKind, all []input) (results []Result) {
 	parent := schema.FromAPIVersionAndKind(kind.Spec.Parent.APIVersion, kind.Spec.Parent.Kind)
-	isParent := func(other manifest.Document) bool {
+	isParent := func(other input) bool {
 		return other.Object.GroupVersionKind().GroupKind() == parent.GroupKind()
 	}
 	if kind.Spec.Hook != nil || !slices.ContainsFunc(all, isParent) {
 		return nil
 	}
 	declares := len(kind.Spec.Children) > 0
-	named := slices.Clone(kind.Spec.ChildKinds)
-	for _, override := range kind.Spec.Overrides {
-		named = append(named, override.Kind)
-	}
-	files := c.files(parent, named, all)
+	files := c.files(all)
 	offline, err := inspect.NewOffline(kind, files)
 	if errors.Is(err, inspect.ErrNeedsCluster) {
 		return []Result{{Document: d, Note: err.Error()}}
@@ -54,7 +52,7 @@ func (c Cluster) statuses(ctx context.Context, d manifest.Document, kind *v1alph
 	for i, other := range all {
 		object := files.Objects[i]
 		if first, twice := seen[object.GetUID()]; twice && !declares && offline.Reads(object.GroupVersionKind().GroupKind()) {
-			return []Result{failed(other, fmt.Errorf("is also at %s: give each object once", first))}
+			return []Result{failed(other.Document, fmt.Errorf("is also at %s: give each object once", first))}
 		}
 		seen[object.GetUID()] = other.Position
 		if !isParent(other) {
@@ -62,7 +60,7 @@ func (c Cluster) statuses(ctx context.Context, d manifest.Document, kind *v1alph
 		}
 		if err := checkName(object); err != nil {
 			if !declares { // else it was reported with the children
-				results = append(results, failed(other, err))
+				results = append(results, failed(other.Document, err))
 			}
 			continue
 		}
@@ -70,7 +68,7 @@ func (c Cluster) statuses(ctx context.Context, d manifest.Document, kind *v1alph
 		if declares && !hasChildren {
 			continue
 		}
-		result := Result{Document: other, Parent: object.GetKind() + "/" + object.GetName()}
+		result := Result{Document: other.Document, Parent: object.GetKind() + "/" + object.GetName()}
 		if err != nil {
 			result.Err = fmt.Errorf("%w (for %s %s at %s)", d.Fault(err), object.GetKind(), object.GetName(), other.Position)
 		}
@@ -93,19 +91,11 @@ func withStatus(object *unstructured.Unstructured, status map[string]any) map[st
 }
 
 // files returns the documents, in their order, as a server would hold them.
-func (c Cluster) files(parent schema.GroupVersionKind, childKinds []string, all []manifest.Document) inspect.Files {
-	files := inspect.Files{Catalog: c.catalog(parent, childKinds, all), Now: c.Now}
+func (c Cluster) files(all []input) inspect.Files {
+	files := inspect.Files{Known: c.Known, Now: c.Now}
 	uids := map[string]types.UID{}
 	for _, d := range all {
-		object := defaulted(d.Object, all)
-		if resource, _ := files.Catalog.Preferred(object.GroupVersionKind().GroupKind()); !resource.Namespaced {
-			object.SetNamespace("")
-		} else if object.GetNamespace() == "" {
-			object.SetNamespace(c.Namespace)
-		}
-		if object.GetName() == "" && object.GetGenerateName() != "" {
-			object.SetName(fmt.Sprintf("%s%05d", object.GetGenerateName(), len(files.Objects)))
-		}
+		object := d.filled.DeepCopy()
 		name := nameOf(object.GroupVersionKind().GroupKind(), object.GetNamespace(), object.GetName())
 		object.SetUID(cmp.Or(object.GetUID(), types.UID(name)))
 		uids[name], files.Objects = object.GetUID(), append(files.Objects, object)
@@ -140,25 +130,4 @@ func linkOwners(object *unstructured.Unstructured, uids map[string]types.UID) {
 
 func nameOf(kind schema.GroupKind, namespace, name string) string {
 	return strings.Join([]string{kind.String(), namespace, name}, "/")
-}
-
-func (c Cluster) catalog(parent schema.GroupVersionKind, childKinds []string, all []manifest.Document) *watch.Catalog {
-	resources := slices.Clone(c.Known)
-	guess := func(kind schema.GroupVersionKind) {
-		if !slices.ContainsFunc(resources, func(r watch.Resource) bool { return r.GroupVersionKind() == kind }) {
-			resources = append(resources, watch.GuessResource(kind))
-		}
-	}
-	guess(parent)
-	for _, d := range all {
-		guess(d.Object.GroupVersionKind())
-	}
-	given := watch.CatalogOf(resources...)
-	for _, spelling := range childKinds {
-		// Every custom resource's group has a dot.
-		if _, err := given.Resolve(spelling); err != nil && strings.Count(spelling, ".") > 1 {
-			guess(schema.ParseGroupKind(spelling).WithVersion("v1"))
-		}
-	}
-	return watch.CatalogOf(resources...)
 }
