@@ -320,6 +320,12 @@ spec:
                     A retry or a suspension moves it.
                   format: date-time
                   type: string
+                unmetSince:
+                  description: |-
+                    UnmetSince is when the first of the failed rounds just before it was due, if
+                    those are no longer kept.
+                  format: date-time
+                  type: string
               required:
               - number
               type: object

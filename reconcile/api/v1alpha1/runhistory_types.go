@@ -99,6 +99,10 @@ type Round struct {
 	// ScheduledAt is when it was due or asked for.
 	// +optional
 	ScheduledAt Timestamp `json:"scheduledAt,omitzero"`
+	// UnmetSince is when the first of the failed rounds just before it was due, if
+	// those are no longer kept.
+	// +optional
+	UnmetSince Timestamp `json:"unmetSince,omitzero"`
 	// StartedAt is when it started.
 	// +optional
 	StartedAt Timestamp `json:"startedAt,omitzero"`

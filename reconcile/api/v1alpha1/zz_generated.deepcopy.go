@@ -961,6 +961,7 @@ func (in *Repeat) DeepCopy() *Repeat {
 func (in *Round) DeepCopyInto(out *Round) {
 	*out = *in
 	in.ScheduledAt.DeepCopyInto(&out.ScheduledAt)
+	in.UnmetSince.DeepCopyInto(&out.UnmetSince)
 	in.StartedAt.DeepCopyInto(&out.StartedAt)
 	in.EndedAt.DeepCopyInto(&out.EndedAt)
 	in.TimeoutFrom.DeepCopyInto(&out.TimeoutFrom)

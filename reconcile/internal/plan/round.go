@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -81,7 +82,7 @@ func stamp(t time.Time) v1alpha1.Timestamp {
 
 func lastOf(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }
 
-// openRound takes up the requests and the clock.
+// openRound acts on the requests and the clock.
 func (p *planner) openRound() {
 	l, schedule := &p.Plan.Ledger, p.Declared.Schedule
 	switch {
@@ -200,13 +201,26 @@ func (p *planner) startIfDue(last *v1alpha1.Round) {
 		return
 	}
 	r := v1alpha1.Round{Number: last.Number + 1, ScheduledAt: stamp(due), StartedAt: stamp(p.Now), TimeoutFrom: stamp(p.Now)}
-	l.Rounds = append(l.Rounds[max(len(l.Rounds)+1-keptRounds, 0):], r)
+	l.Rounds = trimRounds(append(l.Rounds, r))
 	l.Requests.Start = v1alpha1.Timestamp{}
 	if r.Number > 1 {
 		l.Approved = nil
 	}
 	p.announceRound(reasonRoundStarted, &r, "started")
 }
+
+// trimRounds drops the oldest rounds. One that failed hands its due time to the
+// next, or a frequent schedule that always fails would never be long overdue.
+func trimRounds(rounds []v1alpha1.Round) []v1alpha1.Round {
+	for ; len(rounds) > keptRounds; rounds = rounds[1:] {
+		if rounds[0].Result != v1alpha1.StateSucceeded {
+			rounds[1].UnmetSince = dueOf(rounds[0])
+		}
+	}
+	return rounds
+}
+
+func dueOf(r v1alpha1.Round) v1alpha1.Timestamp { return cmp.Or(r.UnmetSince, r.ScheduledAt) }
 
 // firingAfter returns the latest firing after t that may still start a round, or zero.
 func (p *planner) firingAfter(t time.Time) time.Time {

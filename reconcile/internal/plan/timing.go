@@ -36,7 +36,7 @@ func (p *Plan) Timing(declared *declare.Expansion) (t Timing) {
 			t.LastEnd = end
 			t.LastDuration, _ = time.ParseDuration(run.LastDuration) // a try that was lost has none
 		}
-		due := declared.Created
+		due := declared.Created // the history does not say when an item was added
 		if !run.LastSuccess.IsZero() {
 			due = run.LastSuccess.Add(in.Every)
 		}
@@ -63,7 +63,7 @@ func (p *Plan) roundDue(schedule *declare.Schedule) time.Time {
 			after = lastOf(since, r.ScheduledAt.Time, r.EndedAt.Time)
 			break
 		}
-		due = r.ScheduledAt.Time
+		due = dueOf(r).Time
 	}
 	if due.IsZero() {
 		return schedule.Next(since, after)

@@ -66,3 +66,20 @@ func TestWorkThatRunsOnceIsNeverDue(t *testing.T) {
 	w.pass(time.Hour)
 	w.expectTiming("ended 00:01 after 1m0s, due -")
 }
+
+func TestAScheduleStaysDueThroughMoreFailuresThanAreKept(t *testing.T) {
+	w := newWorld(t, "schedule: {cron: '*/5 * * * *'}\nchildren: [{name: a, job: {}}]")
+	w.settle()
+	rounds := func(n int, result health.State) {
+		for range n {
+			w.pass(5 * time.Minute)
+			w.set("a", result)
+		}
+	}
+	rounds(25, health.Failed)
+	w.expectTiming("ended 02:05 after 0s, due 00:05")
+	rounds(1, health.Succeeded)
+	w.expectTiming("ended 02:10 after 0s, due 02:15")
+	rounds(25, health.Failed)
+	w.expectTiming("ended 04:15 after 0s, due 02:15")
+}
