@@ -1,5 +1,6 @@
 # Prometheus alert rules. With the Prometheus Operator, `groups` is the spec of a PrometheusRule.
-# They assume one scrape job named brood for each Lease.
+# Each Lease needs a scrape job of its own. BroodHasNoLeader and BroodNearMemoryLimit name the
+# job brood: copy them for each other job.
 groups:
 - name: brood
   rules:
@@ -45,16 +46,19 @@ groups:
 - name: brood-parents
   rules:
   # Without the phase among its labels, it goes on firing when Degraded becomes Failed.
+  # Unknown covers a broken spec, which stops a schedule and leaves it with no due time.
+  # Each new round restarts the 10 minutes, so a more frequent schedule is left to the next alert.
   - alert: BroodParentIsBroken
-    expr: max by (job, group, kind, namespace, name) (brood_parent_phase{phase=~"Degraded|Failed"})
+    expr: max by (job, group, kind, namespace, name) (brood_parent_phase{phase=~"Degraded|Failed|Unknown"})
     for: 10m
     labels: {severity: warning}
     annotations:
-      summary: '{{ $labels.kind }} {{ $labels.name }} is Degraded or Failed. Run kubectl brood why {{ $labels.kind }}/{{ $labels.name }}{{ with $labels.namespace }} -n {{ . }}{{ end }}.'
+      summary: '{{ $labels.kind }} {{ $labels.name }} is Degraded, Failed or Unknown. Run kubectl brood why {{ $labels.kind }}/{{ $labels.name }}{{ with $labels.namespace }} -n {{ . }}{{ end }}.'
   # Set the three hours above the time that your longest round, or pass of a rotation, takes.
+  # An item that has never succeeded counts from the parent's creation, however recently it was added.
   - alert: BroodParentIsOverdue
     expr: time() - min by (job, group, kind, namespace, name) (brood_parent_due_timestamp_seconds) > 3 * 3600
     for: 10m
     labels: {severity: warning}
     annotations:
-      summary: '{{ $labels.kind }} {{ $labels.name }} has work that was due over 3 hours ago and has not succeeded. Run kubectl brood why {{ $labels.kind }}/{{ $labels.name }} -n {{ $labels.namespace }}.'
+      summary: '{{ $labels.kind }} {{ $labels.name }} has work that was due over 3 hours ago and has not succeeded, or an item that has never succeeded. Run kubectl brood why {{ $labels.kind }}/{{ $labels.name }} -n {{ $labels.namespace }}.'

@@ -2,6 +2,7 @@ package faults_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -14,6 +15,9 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	appsv1 "k8s.io/api/apps/v1"
+	k8slabels "k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/yaml"
 
 	"brood.dev/brood/test/controlplane"
 	"brood.dev/brood/test/harness"
@@ -104,6 +108,32 @@ func TestEveryAlertFiresWhenItShould(t *testing.T) {
 	}
 }
 
+func TestPodMonitorFindsBroodAsTheJobThatTheAlertsName(t *testing.T) {
+	t.Parallel()
+	var monitor struct {
+		Spec struct {
+			Selector            struct{ MatchLabels k8slabels.Set }
+			JobLabel            string
+			PodMetricsEndpoints []struct {
+				Port        string
+				HonorLabels bool
+			}
+		}
+	}
+	var deployment appsv1.Deployment
+	first, _, _ := strings.Cut(readFile(t, "deploy/base/controller/deployment.yaml"), "\n---\n")
+	if err := errors.Join(yaml.Unmarshal([]byte(readFile(t, "deploy/monitoring/podmonitor.yaml")), &monitor), yaml.Unmarshal([]byte(first), &deployment)); err != nil {
+		t.Fatal(err)
+	}
+	pod, endpoint := deployment.Spec.Template, monitor.Spec.PodMetricsEndpoints[0]
+	if !monitor.Spec.Selector.MatchLabels.AsSelector().Matches(k8slabels.Set(pod.Labels)) || pod.Labels[monitor.Spec.JobLabel] != "brood" {
+		t.Errorf("%+v does not scrape a Pod with the labels %v as the job brood", monitor.Spec, pod.Labels)
+	}
+	if port := pod.Spec.Containers[0].Ports[0].Name; endpoint.Port != port || !endpoint.HonorLabels {
+		t.Errorf("the endpoint is %+v; want the port %s, with honorLabels", endpoint, port)
+	}
+}
+
 // A real scrape is given to Prometheus' engine, as if it had stood still for 20 minutes.
 func TestAlertsAndDashboardFitTheRealMetrics(t *testing.T) {
 	t.Parallel()
@@ -111,7 +141,9 @@ func TestAlertsAndDashboardFitTheRealMetrics(t *testing.T) {
 	b := e.StartBrood("--child-kinds=Pod", "--parent-metrics")
 	e.Create(harness.Parent("shop"), harness.ConfigMap("a", "shop"))
 	endRun(e, "backup", node.Fail)
+	e.Create(harness.Parent("nightly").With(`spec: {schedule: {cron: "@daily"}, children: [{name: a, dependsOn: [b], job: {image: app}}, {name: b, dependsOn: [a], job: {image: app}}]}`))
 	e.WaitPhase("backup", "Degraded")
+	e.WaitPhase("nightly", "Unknown")
 	b.Settle()
 
 	var inputs []map[string]string
@@ -135,7 +167,8 @@ func TestAlertsAndDashboardFitTheRealMetrics(t *testing.T) {
 
 	var checks []map[string]any
 	for _, query := range append(dashboardQueries(t),
-		`count(ALERTS{alertstate="firing"}) == 2`,
+		`count(ALERTS{alertstate="firing"}) == 3`,
+		`ALERTS{alertstate="firing", alertname="BroodParentIsBroken", name="nightly"}`,
 		`ALERTS{alertstate="firing", alertname="BroodParentIsBroken", name="backup"}`,
 		`ALERTS{alertstate="firing", alertname="BroodParentIsOverdue", name="backup"}`,
 	) {

@@ -88,8 +88,22 @@ tests:
     eval_time: 10m
     exp_alerts:
     - exp_labels: {severity: warning, job: brood, group: brood.dev, kind: Parent, namespace: web, name: shop}
-      exp_annotations: {summary: Parent shop is Degraded or Failed. Run kubectl brood why Parent/shop -n web.}
+      exp_annotations: {summary: 'Parent shop is Degraded, Failed or Unknown. Run kubectl brood why Parent/shop -n web.'}
   - {alertname: BroodParentIsBroken, eval_time: 11m}
+
+- name: a broken spec stops a nightly pipeline, which is then not due at all
+  interval: 1m
+  input_series:
+  - {series: 'brood_parent_due_timestamp_seconds{job="brood",group="brood.dev",kind="Parent",namespace="ops",name="nightly"}', values: 3600+0x4 stale}
+  - {series: 'brood_parent_phase{job="brood",group="brood.dev",kind="Parent",namespace="ops",name="nightly",phase="Ready"}', values: 1+0x4 stale}
+  - {series: 'brood_parent_phase{job="brood",group="brood.dev",kind="Parent",namespace="ops",name="nightly",phase="Unknown"}', values: _x5 1+0x10}
+  alert_rule_test:
+  - {alertname: BroodParentIsBroken, eval_time: 14m}
+  - alertname: BroodParentIsBroken
+    eval_time: 15m
+    exp_alerts:
+    - exp_labels: {severity: warning, job: brood, group: brood.dev, kind: Parent, namespace: ops, name: nightly}
+      exp_annotations: {summary: 'Parent nightly is Degraded, Failed or Unknown. Run kubectl brood why Parent/nightly -n ops.'}
 
 - name: a backup is overdue until it succeeds
   interval: 1m
@@ -101,5 +115,5 @@ tests:
     eval_time: 191m
     exp_alerts:
     - exp_labels: {severity: warning, job: brood, group: brood.dev, kind: Parent, namespace: ops, name: backup}
-      exp_annotations: {summary: Parent backup has work that was due over 3 hours ago and has not succeeded. Run kubectl brood why Parent/backup -n ops.}
+      exp_annotations: {summary: 'Parent backup has work that was due over 3 hours ago and has not succeeded, or an item that has never succeeded. Run kubectl brood why Parent/backup -n ops.'}
   - {alertname: BroodParentIsOverdue, eval_time: 200m}
