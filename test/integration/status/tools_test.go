@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	lua "github.com/yuin/gopher-lua"
+	corev1 "k8s.io/api/core/v1"
 
 	"brood.dev/brood/test/harness"
 	"brood.dev/brood/test/node"
@@ -23,19 +24,12 @@ func TestParentsAreSelectedByPhase(t *testing.T) {
 	}
 }
 
+const unseen = "Brood has not seen this spec yet"
+
 func TestArgoCDIsToldHowAParentIsDoing(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t)
-	e.Create(harness.NewObject("v1", "ConfigMap", "argocd-cm"))
-	script := e.Kubectl("patch", "configmap", "argocd-cm", "--patch-file", "deploy/argocd/health.yaml",
-		"-o", `jsonpath={.data.resource\.customizations\.health\.brood\.dev_Parent}`)
-	expect := func(parent harness.Object, want, wantMessage string) {
-		t.Helper()
-		if got, message := assess(t, script, parent); got != want || message != wantMessage {
-			t.Errorf("got %s: %q, want %s: %q, for %s", got, message, want, wantMessage, parent.Field("status"))
-		}
-	}
-	const unseen = "Brood has yet to see this spec"
+	expect := argoCD(t, e)
 	expect(e.Create(harness.Parent("shop")), "Progressing", unseen)
 
 	b := e.StartBrood("--child-kinds=Pod")
@@ -52,6 +46,49 @@ func TestArgoCDIsToldHowAParentIsDoing(t *testing.T) {
 	}
 	e.PatchStatus("parent/shop", "status: {phase: Ready}")
 	expect(e.Patch("parent/shop", "spec: {minChildren: 2}"), "Progressing", unseen)
+}
+
+func TestArgoCDIsToldWhetherConfigurationWorks(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t)
+	expect := argoCD(t, e)
+	kind := e.InstallKind("Widget")
+	parentKind := e.Create(e.ParentKind(kind, "example.com/parent").With("spec: {childKinds: [Pod], when: 'parent.'}"))
+	rule := e.Create(harness.NewObject("brood.dev/v1alpha1", "HealthRule", e.Namespace).With("spec: {kind: Widget.%s, rules: [{when: 'object.', state: Ready}]}", kind.Group))
+	expect(parentKind, "Progressing", unseen)
+	expect(rule, "Progressing", unseen)
+	expectOnce := func(ref, ready, want string) {
+		t.Helper()
+		e.Kubectl("wait", "--for=condition=Ready="+ready, ref)
+		expect(e.Get(ref), want, e.Kubectl("get", ref, "-o", "jsonpath={.status.conditions[0].message}"))
+	}
+
+	b := e.StartBrood("--child-kinds=Pod")
+	expectOnce(parentKind.Ref(), "False", "Degraded")
+	expectOnce(rule.Ref(), "False", "Degraded")
+
+	b.Kill()
+	expect(e.Patch(parentKind.Ref(), "spec: {when: null}"), "Progressing", unseen)
+	expect(e.Patch(rule.Ref(), "spec: {rules: [{state: Ready}]}"), "Progressing", unseen)
+	b.Start()
+	expectOnce(parentKind.Ref(), "True", "Healthy")
+	expectOnce(rule.Ref(), "True", "Healthy")
+}
+
+// argoCD installs the health checks, and returns a function that compares an object's health with the wanted one.
+func argoCD(t *testing.T, e *harness.Env) func(object harness.Object, want, wantMessage string) {
+	t.Helper()
+	e.Create(harness.NewObject("v1", "ConfigMap", "argocd-cm"))
+	e.Kubectl("patch", "configmap", "argocd-cm", "--patch-file", "deploy/argocd/health.yaml")
+	var settings corev1.ConfigMap
+	e.Get("configmap/argocd-cm").Into(&settings)
+	return func(object harness.Object, want, wantMessage string) {
+		t.Helper()
+		script := settings.Data["resource.customizations.health.brood.dev_"+object.GetKind()]
+		if got, message := assess(t, script, object); got != want || message != wantMessage {
+			t.Errorf("got %s: %q, want %s: %q, for %s with %s", got, message, want, wantMessage, object.Ref(), object.Field("status"))
+		}
+	}
 }
 
 // assess runs a health check as Argo CD documents it: the object is the global
