@@ -10,6 +10,7 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,6 +22,7 @@ import (
 	"brood.dev/brood/test/controlplane"
 	"brood.dev/brood/test/harness"
 	"brood.dev/brood/test/internal/crds"
+	"brood.dev/brood/test/internal/process"
 )
 
 var add = flag.Bool("add", false, "add new names to testdata")
@@ -53,8 +55,13 @@ func pin(t *testing.T, file string, offered []string) {
 func TestCRDFieldsAreKept(t *testing.T) {
 	kinds, err := crds.Read()
 	must(t, err)
+	e := harness.New(t)
 	var names []string
 	for _, kind := range kinds {
+		plural, _, _ := strings.Cut(kind.Resource, ".")
+		for path := range strings.FieldsSeq(e.Kubectl("get", "crd", plural+".brood.dev", "-o", "jsonpath={.spec.versions[0].selectableFields[*].jsonPath}")) {
+			names = append(names, kind.Name+" is selectable by "+path)
+		}
 		names = append(names, kind.Name+" is "+kind.Scope, kind.Name+" is served as "+kind.Resource)
 		for _, alias := range kind.Aliases {
 			names = append(names, kind.Name+" answers to "+alias)
@@ -111,19 +118,49 @@ func section(help, heading string) string {
 	return body
 }
 
-func TestMetricsAreKept(t *testing.T) {
-	pin(t, "metrics.txt", scan(t, `"(brood_\w+)"`, "reconcile/internal/metrics/*.go"))
+var (
+	seriesLine = regexp.MustCompile(`(?m)^(brood_\w+)\{(.*)\}`)
+	labelName  = regexp.MustCompile(`(\w+)="`)
+)
+
+func TestMetricsAndTheirLabelsAreKept(t *testing.T) {
+	e := harness.New(t)
+	b := e.StartBrood("--child-kinds=Job.batch", "--parent-metrics")
+	// A round that has ended and a rotation give a parent every series.
+	const seeded = `job: {image: app}, seed: {runs: [{lastSuccess: "2026-01-01T00:00:00Z"}]}`
+	e.Create(harness.Parent("p").With("spec: {children: [{name: once, %s}, {name: again, repeat: {every: 5000 weeks}, %s}]}", seeded, seeded))
+	e.WaitPhase("p", "Ready")
+	b.Settle()
+	page, err := process.Fetch(t.Context(), http.MethodGet, b.MetricsURL+"/metrics", nil)
+	must(t, err)
+
+	names := scan(t, `"(brood_\w+)"`, "reconcile/internal/metrics/*.go")
+	for _, series := range seriesLine.FindAllStringSubmatch(string(page), -1) {
+		for _, label := range labelName.FindAllStringSubmatch(series[2], -1) {
+			names = append(names, series[1]+" label "+label[1])
+		}
+	}
+	pin(t, "metrics.txt", names)
 }
+
+// literalReasons, and the condition type Updated, have no constant that is named
+// as a reason's. They are sought in every package, so their code may move.
+const literalReasons = "FieldsTooLarge|HealthRuleFailed|NoStatusExpected|NotSatisfied|OnLatestRevision|OverrideFailed|" +
+	"RolloutProgressing|RolloutWaiting|Satisfied|StatusNotRecognized|Updated|Vanished"
 
 // Reasons of conditions, Events and refused children, which alerts and scripts match.
 func TestReasonsAreKept(t *testing.T) {
-	pin(t, "reasons.txt", scan(t, `(?m)\b[Rr]eason[A-Z]\w* += "(\w+)"$`, "reconcile/internal/*/*.go"))
+	names := scan(t, `(?m)\b[Rr]eason[A-Z]\w* += "(\w+)"$`, "reconcile/internal/*/*.go")
+	for _, glob := range []string{"index/*.go", "index/*/*.go", "reconcile/*.go", "reconcile/*/*.go", "reconcile/*/*/*.go"} {
+		names = append(names, scan(t, `"(`+literalReasons+`)"`, glob)...)
+	}
+	pin(t, "reasons.txt", names)
 }
 
 func TestKeysOfJSONOutputAreKept(t *testing.T) {
 	var names []string
 	for what, glob := range map[string]string{
-		"tree and why": "reconcile/inspect/node.go", "why's trouble": "reconcile/inspect/trouble.go",
+		"tree and why": "reconcile/inspect/node.go", "why's trouble": "reconcile/inspect/trouble.go", "override": "reconcile/inspect/override.go",
 		"why's causes": "cmd/kubectl-brood/internal/show/*.go", "why": "cmd/kubectl-brood/why.go",
 		"health": "cmd/kubectl-brood/health.go", "wait": "cmd/kubectl-brood/wait.go", "retry": "cmd/kubectl-brood/retry.go",
 		"rerun, cancel and approve": "cmd/kubectl-brood/rounds.go", "suspend": "cmd/kubectl-brood/suspend.go", "replay": "reconcile/inspect/replay.go",
