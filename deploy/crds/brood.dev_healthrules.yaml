@@ -116,7 +116,7 @@ spec:
           status:
             default:
               observedGeneration: 0
-            description: Status says whether the HealthRule is in force.
+            description: Status says whether the HealthRule is active.
             properties:
               conditions:
                 description: Conditions holds Ready, whose message says what is wrong.

@@ -90,8 +90,8 @@ spec:
                 x-kubernetes-list-type: set
               children:
                 description: |-
-                  Children are created in the parent's namespace, each when what it depends
-                  on is Ready or Succeeded. Children and groups share one set of names.
+                  Children are created in the parent's namespace, each once its dependencies
+                  are met. Children and groups share one set of names.
                 items:
                   description: Child declares one object, or one for each item of
                     forEach.
@@ -103,7 +103,7 @@ spec:
                     dependsOn:
                       description: |-
                         DependsOn lists the children and groups that must be Ready or Succeeded
-                        first. A PersistentVolumeClaim need only exist.
+                        first, unless runOn says otherwise. A PersistentVolumeClaim need only exist.
                       items:
                         description: StepName is the name of a declared child or group.
                         maxLength: 63
@@ -389,8 +389,8 @@ spec:
                       or repeat'
                     rule: '!has(self.repeat) || !has(self.runOn) || self.runOn ==
                       ''Success'''
-                  - message: 'a step that repeats takes up changes at its next run:
-                      remove rerun'
+                  - message: 'a step that repeats gets changes at its next run: remove
+                      rerun'
                     rule: '!has(self.repeat) || !has(self.rerun)'
                 maxItems: 256
                 type: array
@@ -399,7 +399,7 @@ spec:
                 x-kubernetes-list-type: map
               conditions:
                 description: |-
-                  Conditions lists the conditions to keep in status.conditions, beside
+                  Conditions lists the conditions to keep in status.conditions, besides
                   those of other writers.
                 items:
                   enum:
@@ -734,7 +734,7 @@ spec:
                             - namespace
                             type: object
                           scheme:
-                            description: Scheme stands before the token. The default
+                            description: Scheme comes before the token. The default
                               is Bearer.
                             type: string
                           token:
@@ -951,7 +951,7 @@ spec:
                             - namespace
                             type: object
                           scheme:
-                            description: Scheme stands before the token. The default
+                            description: Scheme comes before the token. The default
                               is Bearer.
                             type: string
                           token:
@@ -1193,7 +1193,7 @@ spec:
                             - namespace
                             type: object
                           scheme:
-                            description: Scheme stands before the token. The default
+                            description: Scheme comes before the token. The default
                               is Bearer.
                             type: string
                           token:
@@ -1529,7 +1529,7 @@ spec:
               owned:
                 description: |-
                   Owned makes children of the objects of childKinds that have an owner
-                  reference to the parent, beside those with the label.
+                  reference to the parent, besides those with the label.
                 type: boolean
               parent:
                 description: Parent is the kind whose objects become parents. It is
@@ -1638,7 +1638,7 @@ spec:
                 x-kubernetes-map-type: atomic
               selector:
                 description: |-
-                  Selector makes children of the objects of childKinds that it matches, beside
+                  Selector makes children of the objects of childKinds that it matches, besides
                   those with the label. It is a LabelSelector whose values may hold ${= CEL }
                   over `parent`, or one expression that gives a LabelSelector or a map of labels.
                   Only a literal {} selects everything. With owned, a child must meet both.

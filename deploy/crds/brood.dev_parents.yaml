@@ -80,8 +80,8 @@ spec:
                 x-kubernetes-list-type: set
               children:
                 description: |-
-                  Children are created in the parent's namespace, each when what it depends
-                  on is Ready or Succeeded. Children and groups share one set of names.
+                  Children are created in the parent's namespace, each once its dependencies
+                  are met. Children and groups share one set of names.
                 items:
                   description: Child declares one object, or one for each item of
                     forEach.
@@ -93,7 +93,7 @@ spec:
                     dependsOn:
                       description: |-
                         DependsOn lists the children and groups that must be Ready or Succeeded
-                        first. A PersistentVolumeClaim need only exist.
+                        first, unless runOn says otherwise. A PersistentVolumeClaim need only exist.
                       items:
                         description: StepName is the name of a declared child or group.
                         maxLength: 63
@@ -379,8 +379,8 @@ spec:
                       or repeat'
                     rule: '!has(self.repeat) || !has(self.runOn) || self.runOn ==
                       ''Success'''
-                  - message: 'a step that repeats takes up changes at its next run:
-                      remove rerun'
+                  - message: 'a step that repeats gets changes at its next run: remove
+                      rerun'
                     rule: '!has(self.repeat) || !has(self.rerun)'
                 maxItems: 256
                 type: array
@@ -767,7 +767,7 @@ spec:
               selector:
                 description: |-
                   Selector makes children of the objects in this namespace that it matches,
-                  beside those with the label. It covers the kinds that the ClusterRole view
+                  besides those with the label. It covers the kinds that the ClusterRole view
                   can list. Brood never changes an object because it is selected.
                 properties:
                   matchExpressions:

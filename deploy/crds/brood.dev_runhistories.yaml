@@ -73,7 +73,7 @@ spec:
           metadata:
             type: object
           parent:
-            description: Parent outlasts the owner reference, so that a successor
+            description: Parent outlives the owner reference, so that a successor
               can adopt the history.
             properties:
               apiGroup:
@@ -102,7 +102,7 @@ spec:
             - name
             type: object
           requests:
-            description: Requests are cleared as Brood takes them up.
+            description: Requests are cleared as Brood acts on them.
             properties:
               cancel:
                 description: Cancel is how often the round under way has been asked
@@ -457,7 +457,7 @@ spec:
             type: array
             x-kubernetes-list-type: atomic
           schedule:
-            description: Schedule is the schedule in force.
+            description: Schedule is the active schedule.
             properties:
               cron:
                 description: Cron is the cron line, with its time zone.

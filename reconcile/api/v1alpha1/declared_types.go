@@ -46,8 +46,8 @@ type Declaration struct {
 	// +kubebuilder:validation:MaxItems=256
 	Groups []Group `json:"groups,omitempty"`
 
-	// Children are created in the parent's namespace, each when what it depends
-	// on is Ready or Succeeded. Children and groups share one set of names.
+	// Children are created in the parent's namespace, each once its dependencies
+	// are met. Children and groups share one set of names.
 	// +optional
 	// +listType=map
 	// +listMapKey=name
@@ -81,7 +81,7 @@ type Group struct {
 // +kubebuilder:validation:XValidation:rule="has(self.job) != has(self.template)",message="give either job or template"
 // +kubebuilder:validation:XValidation:rule="!has(self.updatePolicy) || !(has(self.job) || has(self.repeat) || has(self.runOnce) && self.runOnce) || self.updatePolicy == 'Never'",message="a run-once child is never updated: remove updatePolicy"
 // +kubebuilder:validation:XValidation:rule="!has(self.repeat) || !has(self.runOn) || self.runOn == 'Success'",message="runOn is for steps that do not repeat: remove runOn or repeat"
-// +kubebuilder:validation:XValidation:rule="!has(self.repeat) || !has(self.rerun)",message="a step that repeats takes up changes at its next run: remove rerun"
+// +kubebuilder:validation:XValidation:rule="!has(self.repeat) || !has(self.rerun)",message="a step that repeats gets changes at its next run: remove rerun"
 type Child struct {
 	// Name identifies the child. Under another name it would run again.
 	Name StepName `json:"name"`
@@ -91,7 +91,7 @@ type Child struct {
 	Group StepName `json:"group,omitempty"`
 
 	// DependsOn lists the children and groups that must be Ready or Succeeded
-	// first. A PersistentVolumeClaim need only exist.
+	// first, unless runOn says otherwise. A PersistentVolumeClaim need only exist.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=512

@@ -20,7 +20,7 @@ type HealthRule struct {
 	// Spec names the kind and gives its rules.
 	Spec HealthRuleSpec `json:"spec"`
 
-	// Status says whether the HealthRule is in force.
+	// Status says whether the HealthRule is active.
 	// +optional
 	// +kubebuilder:default={observedGeneration: 0}
 	Status HealthRuleStatus `json:"status,omitzero"`
@@ -62,7 +62,7 @@ type Rule struct {
 	Message string `json:"message,omitempty"`
 }
 
-// HealthRuleStatus says whether a HealthRule is in force.
+// HealthRuleStatus says whether a HealthRule is active.
 type HealthRuleStatus struct {
 	// ObservedGeneration is the generation of the spec that this status describes.
 	// +optional

@@ -150,7 +150,7 @@ type HookEndpoint struct {
 
 // HookAuthorization is a token, or a user name and a password.
 type HookAuthorization struct {
-	// Scheme stands before the token. The default is Bearer.
+	// Scheme comes before the token. The default is Bearer.
 	// +optional
 	Scheme string `json:"scheme,omitempty"`
 

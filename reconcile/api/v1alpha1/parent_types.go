@@ -35,7 +35,7 @@ type Parent struct {
 // ParentSpec says which children count, and which Brood creates.
 type ParentSpec struct {
 	// Selector makes children of the objects in this namespace that it matches,
-	// beside those with the label. It covers the kinds that the ClusterRole view
+	// besides those with the label. It covers the kinds that the ClusterRole view
 	// can list. Brood never changes an object because it is selected.
 	// +optional
 	Selector *LabelSelector `json:"selector,omitempty"`

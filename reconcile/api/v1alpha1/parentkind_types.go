@@ -58,7 +58,7 @@ type ParentKindSpec struct {
 	// +kubebuilder:validation:items:MaxLength=317
 	ChildKinds []string `json:"childKinds,omitempty"`
 
-	// Selector makes children of the objects of childKinds that it matches, beside
+	// Selector makes children of the objects of childKinds that it matches, besides
 	// those with the label. It is a LabelSelector whose values may hold ${= CEL }
 	// over `parent`, or one expression that gives a LabelSelector or a map of labels.
 	// Only a literal {} selects everything. With owned, a child must meet both.
@@ -68,7 +68,7 @@ type ParentKindSpec struct {
 	Selector *runtime.RawExtension `json:"selector,omitempty"`
 
 	// Owned makes children of the objects of childKinds that have an owner
-	// reference to the parent, beside those with the label.
+	// reference to the parent, besides those with the label.
 	// +optional
 	Owned bool `json:"owned,omitempty"`
 
@@ -105,7 +105,7 @@ type ParentKindSpec struct {
 	// +kubebuilder:pruning:PreserveUnknownFields
 	StatusTemplate *runtime.RawExtension `json:"statusTemplate,omitempty"`
 
-	// Conditions lists the conditions to keep in status.conditions, beside
+	// Conditions lists the conditions to keep in status.conditions, besides
 	// those of other writers.
 	// +optional
 	// +listType=set

@@ -28,7 +28,7 @@ type RunHistory struct {
 	// FormatVersion is the version of this object's format.
 	FormatVersion int32 `json:"formatVersion"`
 
-	// Parent outlasts the owner reference, so that a successor can adopt the history.
+	// Parent outlives the owner reference, so that a successor can adopt the history.
 	// +optional
 	Parent *HistoryParent `json:"parent,omitempty"`
 
@@ -78,7 +78,7 @@ type Ledger struct {
 	// LastFailedRound is the number of the latest round that failed, whose objects stay.
 	// +optional
 	LastFailedRound int32 `json:"lastFailedRound,omitempty"`
-	// Schedule is the schedule in force.
+	// Schedule is the active schedule.
 	// +optional
 	Schedule ScheduleRecord `json:"schedule,omitzero"`
 
@@ -87,7 +87,7 @@ type Ledger struct {
 	// +optional
 	// +listType=atomic
 	Approved []string `json:"approved,omitempty"`
-	// Requests are cleared as Brood takes them up.
+	// Requests are cleared as Brood acts on them.
 	// +optional
 	Requests RoundRequests `json:"requests,omitzero"`
 }

@@ -31,7 +31,7 @@ func describeParent(name, help string, more ...string) *prometheus.Desc {
 	return prometheus.NewDesc(name, help, append([]string{"group", "kind", "namespace", "name"}, more...), nil)
 }
 
-// collect makes the series afresh at each scrape, so none outlives its parent or its phase.
+// collect makes the series anew at each scrape, so none outlives its parent or its phase.
 func (p Parent) collect(series chan<- prometheus.Metric) {
 	gauge := func(d *prometheus.Desc, value float64, more ...string) {
 		labels := append([]string{p.Kind.Group, p.Kind.Kind, p.Name.Namespace, p.Name.Name}, more...)
