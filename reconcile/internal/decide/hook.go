@@ -32,8 +32,9 @@ type hookMemory struct {
 	resync time.Time
 	// busy is the hook's last failure, if that named a time before which not to call.
 	busy      *hook.Error
-	settled   map[hook.ID]bool
 	relations relations
+	// Children is kept through replies that are not followed.
+	Children hook.Memory
 }
 
 // hookFamily is what a hook is shown, and what its reply is held against.
@@ -67,7 +68,9 @@ func (h hookAuthor) decide(ctx context.Context, in Input, d *Decision) {
 		d.hookFailed(in, fmt.Errorf("the hook gave a bad reply: %w", err))
 		return
 	}
-	in.Memory.settled, d.Status = outcome.Settled, reply.StatusOf(parent)
+	if d.Status = reply.StatusOf(parent); outcome.Memory != nil {
+		in.Memory.Children = outcome.Memory
+	}
 	if outcome.Rollout != nil && parent.Kind.Rolls() && reply.Status != nil {
 		outcome.Rollout.SetCondition(d.Status)
 	}
@@ -79,7 +82,7 @@ func (h hookAuthor) decide(ctx context.Context, in Input, d *Decision) {
 // family is false if the hook cannot be called yet.
 func (h hookAuthor) family(ctx context.Context, in Input, d *Decision) (hookFamily, bool) {
 	f := hookFamily{
-		Input:    hook.Input{Parent: in.Parent, Rows: in.Rows, Served: in.World.Catalog.Version, Settled: in.Memory.settled},
+		Input:    hook.Input{Parent: in.Parent, Rows: in.Rows, Served: in.World.Catalog.Version, Memory: in.Memory.Children},
 		children: hook.Objects{Kinds: in.Parent.Kind.HookKinds},
 	}
 	if in.Parent.Kind.Compatible() {

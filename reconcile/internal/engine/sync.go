@@ -34,6 +34,7 @@ func (c *controller) sync(ctx context.Context, item workItem, state *parentState
 		c.recordEvents(parent.Object, decision.Events...)
 		var news []plan.Event
 		progress, news = c.executor.Apply(ctx, view, decision, &state.expected)
+		state.memory.Children.NoteApplies(state.expected.Findings)
 		c.recordEvents(parent.Object, news...)
 	}
 	released, releaseErr := c.executor.ReleaseAbandoned(ctx, view.World, decision.Abandoned)

@@ -28,7 +28,7 @@ func Claim(parent *parentkind.Parent, selector labels.Selector, rows []*index.Ch
 		if ours && matches {
 			children = append(children, row)
 		}
-		switch c := (&child{ID: idOf(row), row: row}); {
+		switch c := (&child{id: idOf(row), row: row}); {
 		case parent.Deleting || row.Deleting:
 		case matches && (!ours || !marked(row)):
 			actions = append(actions, *c.action(plan.Adopt, nil))

@@ -52,11 +52,14 @@ func (r ownRules) compare(c *child) error {
 	case c.row == nil:
 	case c.row.Declared.Applied != object.GetLabels()[v1alpha1.LabelApplied]:
 		c.state = outdated
-	case c.policy.UpdatePolicy == v1alpha1.UpdateApply && c.kind != secrets && !contains(c.observed.Object, object.Object):
-		// It looks as if someone has changed it, but the server may only have respelt a value.
-		c.write.Optional, c.write.Repair = true, true
-	default:
+	case c.policy.UpdatePolicy != v1alpha1.UpdateApply || c.fields == c.row.Declared.Fields:
 		c.write = nil
+	case c.fields == "" && (c.kind == secrets || contains(c.observed.Object, object.Object)):
+		// A new process knows of no apply. So that it need not apply every child, it accepts one that looks right.
+		c.write, c.fields = nil, c.row.Declared.Fields
+	default:
+		// Whoever changes a field takes it from Brood. But the row may also be older than the last apply.
+		c.write.Optional, c.write.Repair = true, true
 	}
 	return nil
 }

@@ -33,27 +33,49 @@ type Input struct {
 	Selector labels.Selector
 	// Served finds a kind at one version.
 	Served func(schema.GroupVersionKind) (watch.Resource, bool)
-	// Settled is that of the last Outcome.
-	Settled map[ID]bool
+	// Memory is that of the last Outcome.
+	Memory Memory
 }
 
 // Outcome is what a reply asks for.
 type Outcome struct {
 	Actions []plan.Action
-	// Rollout is nil if the reply was not followed.
+	// Rollout and Memory are nil if the reply was not followed.
 	Rollout *Rollout
-	// Settled holds the children that Brood has no reason to delete. Making one
-	// of them again undoes someone else's deletion.
-	Settled map[ID]bool
+	Memory  Memory
 }
 
-// ID names a child.
-type ID struct {
+// Memory holds what earlier syncs have shown of each child that a reply lists.
+type Memory map[declare.Key]remembered
+
+type remembered struct {
+	// settled is true if Brood has no reason to delete the child. Making it
+	// again then undoes someone else's deletion.
+	settled bool
+	// fields is [index.Declared.Fields] of the child as it should be, or empty if that is not known.
+	fields string
+}
+
+// NoteApplies takes in the answers to the actions of the Outcome that has this Memory.
+func (m Memory) NoteApplies(findings map[declare.Key]plan.Finding) {
+	for key, finding := range findings {
+		if past, listed := m[key]; listed && finding.Fields != "" {
+			m[key] = remembered{past.settled, finding.Fields}
+		}
+	}
+}
+
+// id names a child.
+type id struct {
 	kind            schema.GroupKind
 	namespace, name string
 }
 
-func idOf(row *index.Child) ID { return ID{row.Resource.GroupKind(), row.Namespace, row.Name} }
+func idOf(row *index.Child) id { return id{row.Resource.GroupKind(), row.Namespace, row.Name} }
+
+func (i id) key() declare.Key {
+	return declare.Key{Child: childKey, Item: i.kind.Kind + "/" + i.name + " " + i.namespace + " " + i.kind.Group}
+}
 
 // rules are what differs between Brood's hooks and Metacontroller's.
 type rules interface {
@@ -65,7 +87,8 @@ type rules interface {
 
 // child is one entry of a reply.
 type child struct {
-	ID
+	id
+	remembered
 	desired *unstructured.Unstructured
 	policy  v1alpha1.KindUpdatePolicy
 	// row and observed are nil if it is missing.
@@ -98,16 +121,17 @@ func Plan(in Input, desired []map[string]any) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	out := Outcome{Rollout: &Rollout{}, Settled: make(map[ID]bool, len(children))}
+	out := Outcome{Rollout: &Rollout{}, Memory: make(Memory, len(children))}
 	for _, c := range children {
-		if action := c.next(in.Settled[c.ID]); out.Rollout.admits(c) && action != nil {
+		if action := c.next(); out.Rollout.admits(c) && action != nil {
 			out.Actions = append(out.Actions, *action)
 		}
-		out.Settled[c.ID] = c.state == current || in.Settled[c.ID] && (c.state == missing || c.state == deleting)
+		c.settled = c.state == current || c.settled && (c.state == missing || c.state == deleting)
+		out.Memory[c.key()] = c.remembered
 	}
 	for _, row := range in.Rows {
-		if _, listed := out.Settled[idOf(row)]; !listed && !row.Deleting && r.manages(row) {
-			out.Actions = append(out.Actions, *(&child{ID: idOf(row), row: row}).action(plan.Delete, nil))
+		if _, listed := out.Memory[idOf(row).key()]; !listed && !row.Deleting && r.manages(row) {
+			out.Actions = append(out.Actions, *(&child{id: idOf(row), row: row}).action(plan.Delete, nil))
 		}
 	}
 	slices.SortStableFunc(out.Actions, func(a, b plan.Action) int { return cmp.Compare(urgency(a), urgency(b)) })
@@ -115,21 +139,21 @@ func Plan(in Input, desired []map[string]any) (Outcome, error) {
 }
 
 func (in Input) compareAll(r rules, desired []map[string]any) (children []*child, _ error) {
-	rows := make(map[ID]*index.Child, len(in.Rows))
+	rows := make(map[id]*index.Child, len(in.Rows))
 	for _, row := range in.Rows {
 		rows[idOf(row)] = row
 	}
 	type place struct{ inReply, inChildren int }
-	listed := make(map[ID]place, len(desired))
+	listed := make(map[id]place, len(desired))
 	for i, content := range desired {
 		if content == nil {
 			continue
 		}
 		c := in.newChild(r, content, rows)
-		first, repeated := listed[c.ID]
+		first, repeated := listed[c.id]
 		switch {
 		case !repeated:
-			listed[c.ID], children = place{i, len(children)}, append(children, c)
+			listed[c.id], children = place{i, len(children)}, append(children, c)
 		case in.Selector != nil:
 			children[first.inChildren] = c // for Metacontroller, the last counts
 		default:
@@ -145,13 +169,13 @@ func (in Input) compareAll(r rules, desired []map[string]any) (children []*child
 	return children, nil
 }
 
-func (in Input) newChild(r rules, content map[string]any, rows map[ID]*index.Child) *child {
+func (in Input) newChild(r rules, content map[string]any, rows map[id]*index.Child) *child {
 	desired := &unstructured.Unstructured{Object: content}
-	c := &child{desired: desired, ID: ID{desired.GroupVersionKind().GroupKind(), cmp.Or(desired.GetNamespace(), in.Parent.Namespace), desired.GetName()}}
+	c := &child{desired: desired, id: id{desired.GroupVersionKind().GroupKind(), cmp.Or(desired.GetNamespace(), in.Parent.Namespace), desired.GetName()}}
 	if resource, served := in.Served(desired.GroupVersionKind()); served && !resource.Namespaced && in.Parent.Namespace == "" {
 		c.namespace = ""
 	}
-	c.policy, c.row = in.Parent.Kind.HookPolicies[c.kind], rows[c.ID]
+	c.policy, c.row, c.remembered = in.Parent.Kind.HookPolicies[c.kind], rows[c.id], in.Memory[c.key()]
 	switch {
 	case c.row == nil:
 		c.state = missing
@@ -166,11 +190,11 @@ func (in Input) newChild(r rules, content map[string]any, rows map[ID]*index.Chi
 }
 
 // next returns what the child's policy allows, or nil.
-func (c *child) next(settled bool) *plan.Action {
+func (c *child) next() *plan.Action {
 	var action *plan.Action
 	switch policy := c.policy.UpdatePolicy; {
 	case c.state == missing:
-		action, c.write.Repair = c.write, settled
+		action, c.write.Repair = c.write, c.settled
 	case policy != v1alpha1.UpdateApply && policy != v1alpha1.UpdateRecreate:
 	case c.state == current || policy == v1alpha1.UpdateApply:
 		action = c.write
@@ -184,10 +208,7 @@ func (c *child) next(settled bool) *plan.Action {
 }
 
 func (c *child) action(verb plan.Verb, desired *unstructured.Unstructured) *plan.Action {
-	return &plan.Action{
-		Verb: verb, Ref: plan.Ref{Kind: c.kind, Name: c.name}, Object: c.row, Desired: desired,
-		Key: declare.Key{Child: childKey, Item: c.kind.Kind + "/" + c.name + " " + c.namespace + " " + c.kind.Group},
-	}
+	return &plan.Action{Verb: verb, Ref: plan.Ref{Kind: c.kind, Name: c.name}, Key: c.key(), Object: c.row, Desired: desired}
 }
 
 // Subject returns, as Kind/name, the child of a hook's that a backoff is about, if any.

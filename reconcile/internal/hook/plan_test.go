@@ -15,7 +15,9 @@ import (
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/declare"
 	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/reconcile/internal/plan"
 	"brood.dev/brood/watch"
 )
 
@@ -119,6 +121,30 @@ func TestPlan(t *testing.T) {
 				t.Errorf("%v (-want +got):\n%s", err, diff)
 			}
 		})
+	}
+}
+
+func TestDriftIsAChangeInTheFieldsThatBroodOwns(t *testing.T) {
+	f, desired := newFamily(t, v1alpha1.UpdateApply), configMap("a", `args: [x]`)
+	for _, step := range []struct {
+		what, args, fields string
+		// answer is what the server then says of the fields, if the repair reaches it.
+		want, answer string
+	}{
+		{"first seen, and changed", `[y]`, "less", "repair: update a", ""},
+		{"first seen as wanted", `[x]`, "all", "", ""},
+		{"a longer list", `[x, y]`, "less", "repair: update a", ""},
+		{"the repair has failed", `[x, y]`, "less", "repair: update a", "new"},
+		{"respelt by the server", `[X]`, "new", "", ""},
+	} {
+		row := created(t, f, desired, func(o object) { o.Object["args"] = parse[any](t, step.args) })
+		row.Declared.Fields, f.Rows = step.fields, []*index.Child{row}
+		out, err := Plan(f, parse[[]map[string]any](t, "["+desired+"]"))
+		if err != nil || summary(out) != step.want {
+			t.Fatalf("%s: got %q and %v, want %q", step.what, summary(out), err, step.want)
+		}
+		f.Memory = out.Memory
+		f.Memory.NoteApplies(map[declare.Key]plan.Finding{idOf(row).key(): {Fields: step.answer}})
 	}
 }
 

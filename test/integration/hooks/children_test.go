@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -49,7 +50,33 @@ func TestApplyUpdatesInPlaceAndRepairs(t *testing.T) {
 	expect(t, f.WaitField("configmap/a", "data", `{"theirs":"kept","v":"two"}`), "metadata.uid", string(uid))
 	f.Patch("configmap/a", `data: {v: drifted}`)
 	f.WaitField("configmap/a", "data.v", "two")
+
+	f.brood.Kill()
+	f.Patch("configmap/a", `data: {v: drifted}`)
+	f.brood.Start()
+	f.WaitField("configmap/a", "data.v", "two")
 	f.brood.ExpectNoWrites(f.brood.Restart)
+}
+
+func TestApplyRepairsAListThatHasGrownAndASecret(t *testing.T) {
+	f := start(t, `{childKinds: [PodTemplate, Secret], hook: {updatePolicies: [{kind: PodTemplate, updatePolicy: Apply}, {kind: Secret, updatePolicy: Apply}]}}`,
+		says(`children: [{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {k: b25l}},
+  {apiVersion: v1, kind: PodTemplate, metadata: {name: p}, template: {spec: {containers: [{name: c, image: i, args: [serve]}]}}}]`))
+	containers := f.waitExists("podtemplate/p").Field("template.spec.containers")
+	f.waitExists("secret/s")
+	// The first round is held against Brood's own apply, and the second against what a new process has found.
+	for range 2 {
+		f.Patch("podtemplate/p", `template: {spec: {containers: [{name: c, image: i, args: [serve, --debug]}]}}`)
+		f.Patch("secret/s", `data: {k: dHdv}`)
+		f.WaitField("podtemplate/p", "template.spec.containers", containers)
+		f.WaitField("secret/s", "data.k", "b25l")
+		f.brood.ExpectNoWrites(func() {
+			f.brood.Restart()
+			restarted := time.Now()
+			f.Patch(f.w, `metadata: {annotations: {at: "%d"}}`, restarted.UnixNano())
+			f.waitCall("after the restart", func(c call) bool { return c.time.After(restarted) })
+		})
+	}
 }
 
 func TestRecreateReplacesAChildOnceForEachChange(t *testing.T) {
@@ -82,6 +109,9 @@ func TestChildrenThatAreSentBackStayAsTheyAre(t *testing.T) {
 		})
 		f.Patch(f.w, `metadata: {annotations: {echo: "on"}}`)
 		f.waitCall("to echo", func(c call) bool { return c.parent().GetAnnotations()["echo"] == "on" })
+		// A repair of this would erase the data, which the hook has not sent.
+		edited := f.Patch("secret/s", `metadata: {labels: {brood.dev/applied: edited}}`)
+		f.waitCall("with the edited Secret", func(c call) bool { return strings.Contains(string(c.body), `"`+edited.GetResourceVersion()+`"`) })
 	})
 	f.WaitVerdict(f.kind, "Accepted")
 }

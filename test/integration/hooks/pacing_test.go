@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"brood.dev/brood/test/harness"
-	"brood.dev/brood/test/proxy"
 )
 
 // fight does its harm each time that Brood has undone it, five times over.
@@ -47,22 +46,15 @@ func TestFightsOverAHooksChildAreSlowedAndReported(t *testing.T) {
 	}
 }
 
-func TestAChildsOwnStatusIsNoFight(t *testing.T) {
+func TestRespeltValueAndAChildsOwnStatusAreNoDrift(t *testing.T) {
 	// The server respells the limit, so the Pod never looks quite as the hook wants it.
 	f := start(t, `{childKinds: [Pod], hook: {updatePolicies: [{kind: Pod, updatePolicy: Apply}]}}`,
 		says(`children: [{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: c, image: i, resources: {requests: {cpu: 1e-1}, limits: {cpu: "2e-1"}}}]}}]`))
 	f.waitExists("pod/p")
-	applies := func() int { return len(f.brood.Proxy.Requests(proxy.And(proxy.Verb("patch"), proxy.Resource("pods")))) }
-	for i := range 6 {
-		before := applies()
-		f.PatchStatus("pod/p", `status: {message: "%d"}`, i)
-		f.Until("the Pod is applied again", func() bool { return applies() > before })
-	}
-	f.brood.Settle()
-	f.WaitVerdict(f.kind, "Accepted")
-	if events := f.Kubectl("get", "events"); strings.Contains(events, "Contested") {
-		t.Errorf("a fight is reported:\n%s", events)
-	}
+	f.brood.ExpectNoWrites(func() {
+		f.PatchStatus("pod/p", `status: {message: changed}`)
+		f.waitCall("with the Pod's status", func(c call) bool { return strings.Contains(string(c.body), `"message":"changed"`) })
+	})
 }
 
 func TestResyncPeriodBringsCallsAndIgnoredStatusesNone(t *testing.T) {
