@@ -61,7 +61,7 @@ func (r request) send(ctx context.Context) result {
 	// The garbage collector orphans the children before it says so on the parent,
 	// but their watch may be the slower one.
 	if r.view.Parent.Deleting && r.Object != nil {
-		if live, err := r.read(ctx); live == nil || !r.matches(live) && !r.controls(live) {
+		if live, err := r.read(ctx); live == nil || !r.matches(live) && (live.UID != r.Object.UID || !live.row.ControlledBy(r.view.Parent.UID)) {
 			return result{err: err}
 		}
 	}
@@ -118,12 +118,11 @@ func (r request) read(ctx context.Context) (*liveObject, error) {
 // inspect reads the action's object live. If it is Brood's own, it gets back any
 // label that it has lost, and with that returns to the index.
 func (r request) inspect(ctx context.Context) result {
-	parent := r.view.Parent
 	live, err := r.read(ctx)
 	switch {
 	case err != nil:
 		return result{err: err}
-	case live != nil && (r.controls(live) || r.Desired != nil && !parent.Kind.Compatible() && family.Includes(parent, live)):
+	case live != nil && r.WhyTaken != nil && r.WhyTaken(live) == "":
 		return result{}
 	case live != nil && !r.matches(live) && r.adoptable(live):
 		return r.setOwner(ctx, plan.Adopt, live, r.identity())

@@ -86,33 +86,20 @@ func (r request) setOwner(ctx context.Context, verb plan.Verb, live *liveObject,
 
 // whyTaken never advises deleting what Brood has made, which may hold a user's data.
 func (r request) whyTaken(other *liveObject) string {
-	const foreign = "an object that Brood did not create for this "
-	controller, controlled := other.row.Controller()
-	switch compatible := r.view.Parent.Kind.Compatible(); {
-	case compatible && controlled:
-		return fmt.Sprintf("it belongs to %s/%s: have the hook choose another name", controller.Kind, controller.Name)
-	case compatible:
-		selector, _ := r.view.Parent.ClaimSelector() // without one there is no action
-		return fmt.Sprintf("an object with no controller has the name: to have it adopted, give it labels that match %s", selector)
-	case r.Desired != nil:
-		return foreign + "parent has the name: delete it, or give it the parent's label; if Metacontroller made it, set spec.hook.compatibility"
+	const foreign = "an object that Brood did not create for this child has the name: "
+	switch controller, controlled := other.row.Controller(); {
+	case r.WhyTaken != nil:
+		return r.WhyTaken(other)
 	case other.row.Declared.Instance == "":
-		return foreign + "child has the name: delete or rename it, or change metadata.name"
+		return foreign + "delete or rename it, or change metadata.name"
 	case controlled && controller.UID == r.view.Parent.UID:
-		return foreign + "child has the name: change metadata.name"
+		return foreign + "change metadata.name"
 	case controlled:
 		return fmt.Sprintf("it belongs to another parent, %s/%s: change metadata.name, or orphan it and set spec.adopt: true", controller.Kind, controller.Name)
 	case r.input().Adopt:
 		return "it was made for another parent or child, so spec.adopt does not cover it: change metadata.name"
 	}
 	return "an earlier parent has left it: set spec.adopt: true to take it over, or change metadata.name"
-}
-
-// controls reports whether an object is the parent's by Metacontroller's rules,
-// under which it does not matter who created it.
-func (r request) controls(live *liveObject) bool {
-	controller, _ := live.row.Controller()
-	return r.view.Parent.Kind.Compatible() && controller.UID == r.view.Parent.UID
 }
 
 // announcements returns an Event for the objects that were adopted, and one for those let go.

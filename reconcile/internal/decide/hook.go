@@ -47,8 +47,7 @@ func (h hookAuthor) decide(ctx context.Context, in Input, d *Decision) {
 	parent, spec := in.Parent, in.Parent.Kind.Hook()
 	finalizing := spec.Finalize != nil && (parent.Deleting || parent.Leaving)
 	// After finalizing, the sync hook might set up again what was just wound down.
-	// Metacontroller goes on calling the finalize hook, for the status.
-	if !d.seesAll(in.View) || finalizing && !parent.HeldByHook() && !parent.Kind.Compatible() {
+	if !d.seesAll(in.View) || finalizing && !parent.HeldByHook() && !hook.RulesOf(parent.Kind).KeepsFinalizing {
 		return
 	}
 	// Hooks keep their state in the status, and expect a call when it changes.
@@ -85,7 +84,7 @@ func (h hookAuthor) family(ctx context.Context, in Input, d *Decision) (hookFami
 		Input:    hook.Input{Parent: in.Parent, Rows: in.Rows, Served: in.World.Catalog.Version, Memory: in.Memory.Children},
 		children: hook.Objects{Kinds: in.Parent.Kind.HookKinds},
 	}
-	if in.Parent.Kind.Compatible() {
+	if hook.RulesOf(in.Parent.Kind).Claims {
 		complete := d.claim(in, &f) && h.relate(ctx, in, d, &f)
 		return f, complete
 	}
@@ -124,9 +123,8 @@ func (h hookAuthor) call(ctx context.Context, request hook.Request, in Input, d 
 
 func (d *Decision) hookFailed(in Input, err error) {
 	d.Err = problem.Wrap(problem.ReasonHookFailed, err)
-	if in.Parent.Kind.Compatible() {
-		// Alerts that were written for Metacontroller look for its reason.
-		d.Warnings = append(d.Warnings, plan.Event{Warning: true, Reason: problem.ReasonSyncError, Message: problem.Of(d.Err).Clipped().Message})
+	if reason := hook.RulesOf(in.Parent.Kind).FailureReason; reason != "" {
+		d.Warnings = append(d.Warnings, plan.Event{Warning: true, Reason: reason, Message: problem.Of(d.Err).Clipped().Message})
 	}
 }
 
@@ -134,15 +132,13 @@ func (d *Decision) hookFailed(in Input, err error) {
 // collector. The exception is a finalize hook that winds them down, unless the
 // collector was told to delete or orphan them first.
 func (f hookFamily) follow(reply *hook.Reply, finalizing, finalized bool) (hook.Outcome, error) {
-	parent, compatible := f.Parent, f.Parent.Kind.Compatible()
+	parent, last := f.Parent, finalized && f.Parent.Deleting
 	collected := parent.HasFinalizer(metav1.FinalizerDeleteDependents) || parent.HasFinalizer(metav1.FinalizerOrphanDependents)
-	// To Metacontroller no list is an empty one, and its last word on a deleted parent moves nothing.
-	ignored := !compatible && !reply.HasChildren || compatible && finalized && parent.Deleting
-	if ignored || parent.Deleting && (!finalizing || !parent.HeldByHook() || collected) {
+	if hook.RulesOf(parent.Kind).Ignores(reply, last) || parent.Deleting && (!finalizing || !parent.HeldByHook() || collected) {
 		return hook.Outcome{}, nil
 	}
 	outcome, err := hook.Plan(f.Input, reply.Children)
-	if finalized && parent.Deleting {
+	if last {
 		outcome.Actions = slices.DeleteFunc(outcome.Actions, func(a plan.Action) bool { return a.Verb != plan.Delete })
 	}
 	return outcome, err

@@ -28,24 +28,31 @@ import (
 // Metacontroller's annotation lets children change hands both ways unharmed.
 const lastApplied = "metacontroller.k8s.io/last-applied-configuration"
 
-// metacontrollerRules manage whatever the parent controls, by a three-way merge.
-type metacontrollerRules struct {
-	Input
+func (in Input) controls(row *index.Child) bool { return row.ControlledBy(in.Parent.UID) }
+
+// whyUnclaimed never advises deleting the object, which may hold a user's data.
+func (in Input) whyUnclaimed(holder metav1.Object) string {
+	switch controller := metav1.GetControllerOf(holder); {
+	case controller == nil:
+		return fmt.Sprintf("an object with no controller has the name: to have it adopted, give it labels that match %s", in.Selector)
+	case controller.UID != in.Parent.UID:
+		return fmt.Sprintf("it belongs to %s/%s: have the hook choose another name", controller.Kind, controller.Name)
+	}
+	return ""
 }
 
-func (r metacontrollerRules) manages(row *index.Child) bool { return row.ControlledBy(r.Parent.UID) }
-
-func (r metacontrollerRules) compare(c *child) error {
+func (in Input) compareMerged(c *child) error {
 	// What was sent back without the data that the hook never saw must not erase them.
-	if c.row != nil && hidesData(r.Parent.Kind, c.row) && c.desired.GetUID() == c.row.UID && lacksData(c.desired) {
+	if c.row != nil && hidesData(in.Parent.Kind, c.row) && c.desired.GetUID() == c.row.UID && lacksData(c.desired) {
 		return nil
 	}
-	wanted, err := r.wanted(c)
+	wanted, err := in.wanted(c)
 	if err != nil {
 		return err
 	}
 	if c.row == nil {
-		c.write = c.action(plan.Put, r.stamp(wanted, wanted))
+		c.write = c.action(plan.Put, in.stamp(wanted, wanted))
+		c.write.WhyTaken = in.whyUnclaimed
 		return nil
 	}
 	var last map[string]any
@@ -55,10 +62,10 @@ func (r metacontrollerRules) compare(c *child) error {
 	}
 	changedMind := !bytes.Equal(encode(last), encode(wanted))
 	stored := asStored(c, wanted)
-	merged := r.stamp(mergeFields(c.observed.Object, asStored(c, last), stored), wanted)
+	merged := in.stamp(mergeFields(c.observed.Object, asStored(c, last), stored), wanted)
 
 	// With the same record on both, only what the child is made of can differ.
-	asItIs := r.stamp(c.observed.Object, wanted)
+	asItIs := in.stamp(c.observed.Object, wanted)
 	switch {
 	case reflect.DeepEqual(merged, asItIs):
 	case recorded && changedMind:
@@ -82,11 +89,11 @@ func (r metacontrollerRules) compare(c *child) error {
 }
 
 // wanted checks a desired child, and returns it as it is recorded.
-func (r metacontrollerRules) wanted(c *child) (map[string]any, error) {
+func (in Input) wanted(c *child) (map[string]any, error) {
 	if c.desired.GetAPIVersion() == "" || c.kind.Kind == "" {
 		return nil, errors.New("give apiVersion and kind, such as v1 and ConfigMap")
 	}
-	if err := r.checkPlace(c); err != nil {
+	if err := in.checkPlace(c); err != nil {
 		return nil, err
 	}
 	object := &unstructured.Unstructured{Object: settable(c.desired.Object)}
@@ -98,8 +105,8 @@ func (r metacontrollerRules) wanted(c *child) (map[string]any, error) {
 		return nil, errors.New("metadata is malformed: give labels, annotations and finalizers as strings")
 	}
 	set := labels.Set(metadata.Metadata.Labels)
-	if r.Parent.Kind.Hook().GenerateSelector && !set.Has(parentkind.LabelControllerUID) {
-		set = labels.Merge(set, labels.Set{parentkind.LabelControllerUID: string(r.Parent.UID)})
+	if in.Parent.Kind.Hook().GenerateSelector && !set.Has(parentkind.LabelControllerUID) {
+		set = labels.Merge(set, labels.Set{parentkind.LabelControllerUID: string(in.Parent.UID)})
 		object.SetLabels(set)
 	}
 	switch {
@@ -109,16 +116,16 @@ func (r metacontrollerRules) wanted(c *child) (map[string]any, error) {
 		return nil, fmt.Errorf("metadata.name %.64q is not a valid name", c.name)
 	case slices.ContainsFunc(object.GetFinalizers(), declare.Reserved):
 		return nil, errors.New("metadata.finalizers has one of Brood's own; remove it")
-	case !r.Selector.Matches(set):
-		return nil, fmt.Errorf("%s/%.64s would be orphaned at once, as its labels do not match the parent's selector %s", c.kind.Kind, c.name, r.Selector)
+	case !in.Selector.Matches(set):
+		return nil, fmt.Errorf("%s/%.64s would be orphaned at once, as its labels do not match the parent's selector %s", c.kind.Kind, c.name, in.Selector)
 	}
 	return object.Object, nil
 }
 
 // checkPlace refuses a child that the parent would never see again.
-func (r metacontrollerRules) checkPlace(c *child) error {
-	resource, err := r.resourceOf(c.desired)
-	switch parent := r.Parent; {
+func (in Input) checkPlace(c *child) error {
+	resource, err := in.resourceOf(c.desired)
+	switch parent := in.Parent; {
 	case err != nil:
 		return err
 	case resource.Group == v1alpha1.GroupVersion.Group:
@@ -181,10 +188,10 @@ func asStored(c *child, object map[string]any) map[string]any {
 }
 
 // stamp returns a copy of an object as the parent's child, with a record of what is wanted.
-func (r metacontrollerRules) stamp(object, wanted map[string]any) *unstructured.Unstructured {
+func (in Input) stamp(object, wanted map[string]any) *unstructured.Unstructured {
 	stamped := (&unstructured.Unstructured{Object: object}).DeepCopy()
 	stamped.SetAnnotations(labels.Merge(stamped.GetAnnotations(), labels.Set{lastApplied: string(encode(wanted))}))
 	stamped.SetLabels(labels.Merge(stamped.GetLabels(), declare.HookMark()))
-	stamped.SetOwnerReferences(r.Parent.Adopting(stamped.GetOwnerReferences()))
+	stamped.SetOwnerReferences(in.Parent.Adopting(stamped.GetOwnerReferences()))
 	return stamped
 }

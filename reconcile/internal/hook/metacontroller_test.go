@@ -184,6 +184,23 @@ func TestChildThatTheParentWouldLoseIsRefused(t *testing.T) {
 	}
 }
 
+func TestTakenNameUnderMetacontrollersRulesAdvisesNoDeletion(t *testing.T) {
+	out, err := Plan(compatibleFamily(t, v1alpha1.KindUpdatePolicy{}), parse[[]map[string]any](t, "["+configMap("a", "")+"]"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for want, owners := range map[string][]metav1.OwnerReference{
+		"labels that match controller-uid=parent": nil,
+		"belongs to StatefulSet/db":               {{Kind: "StatefulSet", Name: "db", UID: "db", Controller: new(true)}},
+		"":                                        {{UID: "parent", Controller: new(true)}},
+	} {
+		got := out.Actions[0].WhyTaken(&metav1.ObjectMeta{OwnerReferences: owners})
+		if !strings.Contains(got, want) || (got == "") != (want == "") || strings.Contains(got, "delete") {
+			t.Errorf("got %q, want %q and no advice to delete", got, want)
+		}
+	}
+}
+
 func TestSecretsDataIsShownOnlyIfAskedFor(t *testing.T) {
 	kind := compatibleFamily(t, v1alpha1.KindUpdatePolicy{}).Parent.Kind
 	row := &index.Child{

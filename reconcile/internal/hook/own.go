@@ -7,20 +7,16 @@ import (
 	"slices"
 
 	apiresource "k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/declare"
+	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/plan"
 )
-
-// ownRules are those of a hook with no compatibility: it manages what Brood has
-// created for it, by server-side apply.
-type ownRules struct {
-	Input
-}
 
 // Created reports whether Brood created an object for a parent's hook. A
 // controller reference alone does not show that: the controller that Brood
@@ -29,19 +25,27 @@ func Created(row *index.Child, parent types.UID) bool {
 	return row.ControlledBy(parent) && row.Declared != nil && row.Declared.Authored && row.Declared.Instance == ""
 }
 
-func (r ownRules) manages(row *index.Child) bool {
-	return row.Namespace == r.Parent.Namespace && Created(row, r.Parent.UID)
+func (in Input) created(row *index.Child) bool {
+	return row.Namespace == in.Parent.Namespace && Created(row, in.Parent.UID)
 }
 
-func (r ownRules) compare(c *child) error {
+func (in Input) whyUnlabelled(holder metav1.Object) string {
+	if family.Includes(in.Parent, holder) {
+		return ""
+	}
+	return "an object that Brood did not create for this parent has the name: delete it, or give it the parent's label; " +
+		"if Metacontroller made it, set spec.hook.compatibility"
+}
+
+func (in Input) compareApplied(c *child) error {
 	if c.row != nil && isEcho(c) {
 		return nil
 	}
-	object, err := declare.FromHook(&unstructured.Unstructured{Object: r.Parent.Content}, r.Parent.Kind.Label, c.desired)
+	object, err := declare.FromHook(&unstructured.Unstructured{Object: in.Parent.Content}, in.Parent.Kind.Label, c.desired)
 	if err != nil {
 		return err
 	}
-	resource, err := r.resourceOf(object)
+	resource, err := in.resourceOf(object)
 	if err != nil {
 		return err
 	} else if !resource.Namespaced {
@@ -50,6 +54,7 @@ func (r ownRules) compare(c *child) error {
 	c.write = c.action(plan.Apply, object)
 	switch {
 	case c.row == nil:
+		c.write.WhyTaken = in.whyUnlabelled
 	case c.row.Declared.Applied != object.GetLabels()[v1alpha1.LabelApplied]:
 		c.state = outdated
 	case c.policy.UpdatePolicy != v1alpha1.UpdateApply || c.fields == c.row.Declared.Fields:

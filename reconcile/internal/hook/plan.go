@@ -29,7 +29,7 @@ const (
 type Input struct {
 	Parent *parentkind.Parent
 	Rows   []*index.Child
-	// Selector is set under Metacontroller's rules. Every child must match it.
+	// Selector is set if the rules claim children. Every child must match it.
 	Selector labels.Selector
 	// Served finds a kind at one version.
 	Served func(schema.GroupVersionKind) (watch.Resource, bool)
@@ -77,14 +77,6 @@ func (i id) key() declare.Key {
 	return declare.Key{Child: childKey, Item: i.kind.Kind + "/" + i.name + " " + i.namespace + " " + i.kind.Group}
 }
 
-// rules are what differs between Brood's hooks and Metacontroller's.
-type rules interface {
-	// manages reports whether an object may be changed and deleted.
-	manages(*index.Child) bool
-	// compare checks a child that is missing or current, and sets its write and its state.
-	compare(*child) error
-}
-
 // child is one entry of a reply.
 type child struct {
 	id
@@ -113,10 +105,7 @@ const (
 // Plan returns the actions that lead from a family to the desired children. If
 // any of those is refused, there are none.
 func Plan(in Input, desired []map[string]any) (Outcome, error) {
-	var r rules = ownRules{in}
-	if in.Selector != nil {
-		r = metacontrollerRules{in}
-	}
+	r := RulesOf(in.Parent.Kind)
 	children, err := in.compareAll(r, desired)
 	if err != nil {
 		return Outcome{}, err
@@ -130,7 +119,7 @@ func Plan(in Input, desired []map[string]any) (Outcome, error) {
 		out.Memory[c.key()] = c.remembered
 	}
 	for _, row := range in.Rows {
-		if _, listed := out.Memory[idOf(row).key()]; !listed && !row.Deleting && r.manages(row) {
+		if _, listed := out.Memory[idOf(row).key()]; !listed && !row.Deleting && r.manages(in, row) {
 			out.Actions = append(out.Actions, *(&child{id: idOf(row), row: row}).action(plan.Delete, nil))
 		}
 	}
@@ -138,7 +127,7 @@ func Plan(in Input, desired []map[string]any) (Outcome, error) {
 	return out, nil
 }
 
-func (in Input) compareAll(r rules, desired []map[string]any) (children []*child, _ error) {
+func (in Input) compareAll(r *Rules, desired []map[string]any) (children []*child, _ error) {
 	rows := make(map[id]*index.Child, len(in.Rows))
 	for _, row := range in.Rows {
 		rows[idOf(row)] = row
@@ -154,22 +143,22 @@ func (in Input) compareAll(r rules, desired []map[string]any) (children []*child
 		switch {
 		case !repeated:
 			listed[c.id], children = place{i, len(children)}, append(children, c)
-		case in.Selector != nil:
-			children[first.inChildren] = c // for Metacontroller, the last counts
+		case r.allowsRepeats:
+			children[first.inChildren] = c
 		default:
 			return nil, fmt.Errorf("children[%d] and children[%d] are both %s/%.64s: list it once", first.inReply, i, c.kind.Kind, c.name)
 		}
 		if c.state != missing && c.state != current {
 			continue
 		}
-		if err := r.compare(c); err != nil {
+		if err := r.compare(in, c); err != nil {
 			return nil, fmt.Errorf("children[%d]: %w", i, err)
 		}
 	}
 	return children, nil
 }
 
-func (in Input) newChild(r rules, content map[string]any, rows map[id]*index.Child) *child {
+func (in Input) newChild(r *Rules, content map[string]any, rows map[id]*index.Child) *child {
 	desired := &unstructured.Unstructured{Object: content}
 	c := &child{desired: desired, id: id{desired.GroupVersionKind().GroupKind(), cmp.Or(desired.GetNamespace(), in.Parent.Namespace), desired.GetName()}}
 	if resource, served := in.Served(desired.GroupVersionKind()); served && !resource.Namespaced && in.Parent.Namespace == "" {
@@ -179,7 +168,7 @@ func (in Input) newChild(r rules, content map[string]any, rows map[id]*index.Chi
 	switch {
 	case c.row == nil:
 		c.state = missing
-	case !r.manages(c.row):
+	case !r.manages(in, c.row):
 		c.state = unmanaged
 	case c.row.Deleting:
 		c.state = deleting

@@ -39,7 +39,7 @@ func parse[T any](t *testing.T, text string) (value T) {
 
 func newFamily(t *testing.T, policy v1alpha1.UpdatePolicy) Input {
 	content := parse[map[string]any](t, `{apiVersion: example.com/v1, kind: Widget, metadata: {name: w, namespace: ns, uid: parent}}`)
-	kind := &parentkind.Kind{Binding: parentkind.Binding{
+	kind := &parentkind.Kind{Program: &parentkind.Program{}, Binding: parentkind.Binding{
 		Label: label, Watched: parentkind.KindSet{configMaps.GroupKind(): true, {Kind: "Node"}: true},
 		HookPolicies: map[schema.GroupKind]v1alpha1.KindUpdatePolicy{configMaps.GroupKind(): {UpdatePolicy: policy}},
 	}}

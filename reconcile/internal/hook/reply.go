@@ -88,7 +88,7 @@ func ResyncPeriod(spec *v1alpha1.Hook) time.Duration {
 // leaves the fields that are there, but by Metacontroller's rules clears them.
 func (r *Reply) StatusOf(parent *parentkind.Parent) map[string]any {
 	given := r.Status
-	if given == nil && !parent.Kind.Compatible() {
+	if given == nil && !RulesOf(parent.Kind).clearsStatus {
 		given, _ = parent.Observed()
 	}
 	status := make(map[string]any, len(given)+1)

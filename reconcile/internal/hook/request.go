@@ -72,15 +72,7 @@ func NewRequest(parent *parentkind.Parent, children, related Objects, finalizing
 
 // NewCustomizeRequest returns the request for the customize hook.
 func NewCustomizeRequest(parent *parentkind.Parent) Request {
-	request := Request{hook: customizeHook, Parent: shown(parent)}
-	if parent.Kind.Compatible() {
-		request.Controller = compositeController(parent.Kind)
-		return request
-	}
-	controller := *parent.Kind.Source
-	controller.Status = v1alpha1.ParentKindStatus{} // it is as old as the spec
-	request.Controller = &controller
-	return request
+	return Request{hook: customizeHook, Controller: RulesOf(parent.Kind).controller(parent.Kind), Parent: shown(parent)}
 }
 
 // byKind has each kind that was searched, with or without objects.
@@ -109,12 +101,12 @@ func (o Objects) byKind(parent *parentkind.Parent, qualified bool) objectMap {
 // shownRow keeps from a hook the data of a Secret that it may not see, and from
 // Metacontroller's hooks the label that they would never have met.
 func shownRow(kind *parentkind.Kind, row *index.Child) json.RawMessage {
-	hidden := hidesData(kind, row)
-	if !hidden && (!kind.Compatible() || !marked(row)) {
+	hidden, unmarked := hidesData(kind, row), RulesOf(kind).hidesMark && marked(row)
+	if !hidden && !unmarked {
 		return row.JSON
 	}
 	object := decode(row)
-	if kind.Compatible() {
+	if unmarked {
 		unstructured.RemoveNestedField(object.Object, "metadata", "labels", v1alpha1.LabelChild)
 	}
 	if hidden {
@@ -164,9 +156,15 @@ func shown(parent *parentkind.Parent) map[string]any {
 	return content.Object
 }
 
+func parentKind(kind *parentkind.Kind) any {
+	source := *kind.Source
+	source.Status = v1alpha1.ParentKindStatus{} // it is as old as the spec
+	return &source
+}
+
 // compositeController returns what a hook may want to read of the
 // CompositeController that a ParentKind stands for.
-func compositeController(kind *parentkind.Kind) map[string]any {
+func compositeController(kind *parentkind.Kind) any {
 	rule := func(r watch.Resource) map[string]any {
 		return map[string]any{"apiVersion": r.APIVersion(), "resource": r.Plural}
 	}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -30,9 +31,11 @@ type Action struct {
 	Key  declare.Key
 	// Instance is nil for what is not, or no longer, declared.
 	Instance *declare.Instance
-	// Desired is the object to send, where no Instance gives it. An object that
-	// has its name and the parent's label is then no conflict, and is left alone.
+	// Desired is the object to send, where no Instance gives it.
 	Desired *unstructured.Unstructured
+	// WhyTaken, if set, says what to do about an object that has Desired's name.
+	// It returns nothing for one that may have it, which is then left alone.
+	WhyTaken func(holder metav1.Object) string
 	// Try and UID are those of the current try; the UID only once it has been seen.
 	Try int32
 	UID types.UID
