@@ -33,10 +33,7 @@ func FromHook(parent *unstructured.Unstructured, label string, desired *unstruct
 		return nil, err
 	}
 	foreign := func(owner metav1.OwnerReference) bool { return owner.UID != parent.GetUID() }
-	switch {
-	case object.GetName() == "":
-		return nil, errors.New("metadata.name is missing; a generated name could not be found again")
-	case desired.GetUID() == "" && slices.ContainsFunc(desired.GetOwnerReferences(), foreign):
+	if desired.GetUID() == "" && slices.ContainsFunc(desired.GetOwnerReferences(), foreign) {
 		return nil, errors.New("metadata.ownerReferences names another object than the parent; remove it")
 	}
 	object.SetNamespace(parent.GetNamespace())

@@ -126,14 +126,29 @@ func (x *Expansion) check(object *unstructured.Unstructured) error {
 	return nil
 }
 
-func (x *Expansion) checkObject(object *unstructured.Unstructured) error {
+// CheckChild checks what holds for every child, whether a template or a hook gives it.
+// The namespace is the parent's. An object may lack a name, and be malformed in other ways.
+func CheckChild(object *unstructured.Unstructured, namespace string) error {
 	version, err := schema.ParseGroupVersion(object.GetAPIVersion())
-	switch {
+	switch name := object.GetName(); {
 	case err != nil || version.Version == "" || object.GetKind() == "":
 		return errors.New("give apiVersion and kind, such as v1 and ConfigMap")
 	case version.Group == v1alpha1.GroupVersion.Group:
-		return fmt.Errorf("a template cannot create a %s, or any other kind of %s", object.GetKind(), version.Group)
-	case x.parent.GetNamespace() == "":
+		return fmt.Errorf("a template or hook cannot create a %s, or any other kind of %s", object.GetKind(), version.Group)
+	case namespace != "" && cmp.Or(object.GetNamespace(), namespace) != namespace:
+		return fmt.Errorf("metadata.namespace is %.64q, but children are made in the parent's namespace only; remove it", object.GetNamespace())
+	case len(name) > content.DNS1123SubdomainMaxLength || len(content.IsPathSegmentName(name)) > 0:
+		return fmt.Errorf("metadata.name %.64q is not a valid name", name)
+	case slices.ContainsFunc(object.GetFinalizers(), Reserved):
+		return errors.New("metadata.finalizers has one of Brood's own; remove it")
+	}
+	return nil
+}
+
+func (x *Expansion) checkObject(object *unstructured.Unstructured) error {
+	if err := CheckChild(object, x.parent.GetNamespace()); err != nil {
+		return err
+	} else if x.parent.GetNamespace() == "" {
 		return errors.New("a parent without a namespace cannot declare children")
 	}
 	metadata, err := metadataOf("metadata", object)
@@ -143,7 +158,7 @@ func (x *Expansion) checkObject(object *unstructured.Unstructured) error {
 	unstructured.RemoveNestedField(object.Object, "metadata", "creationTimestamp")
 	// It is Brood's to set, and comes along when a template copies another object's annotations.
 	unstructured.RemoveNestedField(object.Object, "metadata", "annotations", v1alpha1.AnnotationFields)
-	return x.checkMetadata(metadata)
+	return x.checkLabels(slices.Sorted(maps.Keys(metadata.Labels)))
 }
 
 // metadataOf decodes an object's metadata, which an error calls field.
@@ -165,18 +180,6 @@ type metadataOfChild struct {
 	Labels      map[string]string `json:"labels"`
 	Annotations map[string]string `json:"annotations"`
 	Finalizers  []string          `json:"finalizers"`
-}
-
-func (x *Expansion) checkMetadata(m metadataOfChild) error {
-	switch {
-	case m.Namespace != "" && m.Namespace != x.parent.GetNamespace():
-		return fmt.Errorf("metadata.namespace is %.64q, but children are made in the parent's namespace only; remove it", m.Namespace)
-	case len(m.Name) > content.DNS1123SubdomainMaxLength || len(content.IsPathSegmentName(m.Name)) > 0:
-		return fmt.Errorf("metadata.name %.64q is not a valid name", m.Name)
-	case slices.ContainsFunc(m.Finalizers, Reserved):
-		return errors.New("metadata.finalizers has one of Brood's own; remove it")
-	}
-	return x.checkLabels(slices.Sorted(maps.Keys(m.Labels)))
 }
 
 func (x *Expansion) checkLabels(keys []string) error {

@@ -2,6 +2,7 @@ package hook
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -10,7 +11,6 @@ import (
 	"reflect"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/api/validate/content"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
@@ -90,10 +90,7 @@ func (in Input) compareMerged(c *child) error {
 
 // wanted checks a desired child, and returns it as it is recorded.
 func (in Input) wanted(c *child) (map[string]any, error) {
-	if c.desired.GetAPIVersion() == "" || c.kind.Kind == "" {
-		return nil, errors.New("give apiVersion and kind, such as v1 and ConfigMap")
-	}
-	if err := in.checkPlace(c); err != nil {
+	if err := cmp.Or(declare.CheckChild(c.desired, in.Parent.Namespace), in.checkPlace(c)); err != nil {
 		return nil, err
 	}
 	object := &unstructured.Unstructured{Object: settable(c.desired.Object)}
@@ -109,14 +106,7 @@ func (in Input) wanted(c *child) (map[string]any, error) {
 		set = labels.Merge(set, labels.Set{parentkind.LabelControllerUID: string(in.Parent.UID)})
 		object.SetLabels(set)
 	}
-	switch {
-	case c.name == "":
-		return nil, errors.New("metadata.name is missing; a generated name could not be found again")
-	case len(content.IsPathSegmentName(c.name)) > 0:
-		return nil, fmt.Errorf("metadata.name %.64q is not a valid name", c.name)
-	case slices.ContainsFunc(object.GetFinalizers(), declare.Reserved):
-		return nil, errors.New("metadata.finalizers has one of Brood's own; remove it")
-	case !in.Selector.Matches(set):
+	if !in.Selector.Matches(set) {
 		return nil, fmt.Errorf("%s/%.64s would be orphaned at once, as its labels do not match the parent's selector %s", c.kind.Kind, c.name, in.Selector)
 	}
 	return object.Object, nil
@@ -128,14 +118,10 @@ func (in Input) checkPlace(c *child) error {
 	switch parent := in.Parent; {
 	case err != nil:
 		return err
-	case resource.Group == v1alpha1.GroupVersion.Group:
-		return fmt.Errorf("a hook cannot create a %s, or any other kind of %s", resource.Kind, resource.Group)
 	case !slices.Contains(parent.Kind.HookKinds, resource):
 		return fmt.Errorf("%s is not watched at %s: set that in spec.hook.childVersions", c.kind, resource.Version)
 	case parent.Namespace != "" && !resource.Namespaced:
 		return fmt.Errorf("%s is cluster-scoped, and so cannot be the child of a namespaced parent", c.kind)
-	case parent.Namespace != "" && c.namespace != parent.Namespace:
-		return fmt.Errorf("metadata.namespace is %.64q, but children are made in the parent's namespace only; remove it", c.namespace)
 	case resource.Namespaced && c.namespace == "":
 		return errors.New("metadata.namespace is missing, and a cluster-scoped parent has none to give")
 	case !parent.Reaches(c.namespace):

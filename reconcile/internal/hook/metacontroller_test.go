@@ -173,6 +173,7 @@ func TestChildThatTheParentWouldLoseIsRefused(t *testing.T) {
 		metadata(`name: x, labels: {a: 7}`):   "as strings",
 		metadata(`name: x, namespace: other`): "parent's namespace only",
 		metadata(`name: x, labels: {controller-uid: other}`): "do not match the parent's selector",
+		metadata(`name: ` + strings.Repeat("x", 254)):        "not a valid name",
 		metadata(`name: x, finalizers: [brood.dev/hook]`):    "Brood's own",
 		`{apiVersion: v1, kind: Pod, metadata: {name: x}}`:   "childKinds",
 		`{apiVersion: v1, kind: Node, metadata: {name: x}}`:  "cluster-scoped",

@@ -153,6 +153,8 @@ func (in Input) compareAll(r *Rules, desired []map[string]any) (children []*chil
 		}
 		if err := r.compare(in, c); err != nil {
 			return nil, fmt.Errorf("children[%d]: %w", i, err)
+		} else if c.name == "" {
+			return nil, fmt.Errorf("children[%d]: metadata.name is missing; a generated name could not be found again", i)
 		}
 	}
 	return children, nil
