@@ -14,6 +14,7 @@ import (
 
 	"brood.dev/brood/test/harness"
 	"brood.dev/brood/test/node"
+	"brood.dev/brood/test/proxy"
 )
 
 const lastApplied = "metacontroller.k8s.io/last-applied-configuration"
@@ -127,7 +128,13 @@ func TestMetacontrollersFinalizerIsTakenOverFromADeletedOrDeselectedParent(t *te
 	f.waitCall("for the deleted parent", func(c call) bool { return c.Finalizing && c.parent().GetName() == "deleted" })
 	expect(t, f.WaitField(f.widgets.Ref("other"), "metadata.finalizers", ""), "status.by", "/finalize")
 	f.WaitField(f.w, "status.by", "/sync")
+
+	// Without its finalizer the parent would not be Brood's, and its last status would be lost.
+	failing := f.brood.Proxy.Fail(proxy.And(proxy.StatusWrites, proxy.Name("w")), http.StatusServiceUnavailable)
 	f.Patch(f.w, `metadata: {labels: {tier: b}}`)
+	f.Until("the status is tried again", func() bool { return failing.Hits() > 1 })
+	expect(t, f.Get(f.w), "metadata.finalizers", `["`+finalizer+`"]`)
+	failing.Lift()
 	expect(t, f.WaitField(f.w, "metadata.finalizers", ""), "status.by", "/finalize")
 	f.brood.ExpectNoWrites(f.brood.Restart)
 }
