@@ -102,7 +102,7 @@ func (r request) whyTaken(other *liveObject) string {
 	return "an earlier parent has left it: set spec.adopt: true to take it over, or change metadata.name"
 }
 
-// announcements returns an Event for the objects that were adopted, and one for those let go.
+// announcements returns an Event for the objects that were adopted, and one for those released.
 func announcements(actions []plan.Action, results []result) (events []plan.Event) {
 	const mostNamed = 5
 	for _, news := range []struct {
@@ -110,7 +110,7 @@ func announcements(actions []plan.Action, results []result) (events []plan.Event
 		reason, format string
 	}{
 		{plan.Adopt, problem.ReasonAdopted, "took over %s"},
-		{plan.Orphan, problem.ReasonOrphaned, "let go of %s, which the selector no longer matches"},
+		{plan.Orphan, problem.ReasonOrphaned, "released %s, which the selector no longer matches"},
 	} {
 		var names []string
 		for i, r := range results {

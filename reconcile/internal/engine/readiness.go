@@ -33,7 +33,7 @@ func (r *reporter) judge(now *current, entry config.Entry) readiness {
 	case entry.Problem != nil:
 		return readiness{problem: entry.Problem}
 	case entry.Kind == config.HealthRules:
-		return readiness{message: "its rules are in force", visited: true}
+		return readiness{message: "its rules are active", visited: true}
 	}
 	at := slices.IndexFunc(now.controllers, func(c *controller) bool {
 		source := c.kind.Load().Source

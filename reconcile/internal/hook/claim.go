@@ -15,7 +15,7 @@ import (
 func marked(row *index.Child) bool { return row.Labels.Get(v1alpha1.LabelChild) == declare.HookChild }
 
 // Claim sorts out the objects that a parent controls or that its selector matches.
-// It returns its children, and the actions that adopt orphans and let go of
+// It returns its children, and the actions that adopt orphans and release
 // what no longer matches. An orphan is no child until its adoption shows.
 func Claim(parent *parentkind.Parent, selector labels.Selector, rows []*index.Child) (children []*index.Child, actions []plan.Action) {
 	for _, row := range rows {

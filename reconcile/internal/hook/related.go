@@ -55,7 +55,7 @@ func (rule *RelatedRule) relation(parent *parentkind.Parent, catalog *watch.Cata
 	case len(rule.Names) > 0 && (rule.LabelSelector != nil || rule.NamespaceSelector != nil):
 		return r, errors.New("give names or selectors, not both")
 	case rule.NamespaceSelector != nil && (rule.Namespace != "" || !r.Kind.Namespaced):
-		return r, errors.New("namespaceSelector is for namespaced kinds, and cannot stand beside namespace")
+		return r, errors.New("namespaceSelector is for namespaced kinds, and cannot be used with namespace")
 	case confined && (rule.NamespaceSelector != nil || r.Namespace != "" && r.Namespace != parent.Namespace):
 		return r, errors.New("a namespaced parent can look into other namespaces only with spec.hook.customize.version: v2")
 	case r.Namespace == watch.AllNamespaces || !parent.Reaches(r.Namespace):

@@ -52,14 +52,14 @@ func checkHook(spec *v1alpha1.ParentKindSpec) error {
 		{"adopt", spec.Adopt},
 	} {
 		if rival.set {
-			return fmt.Errorf("spec.%s cannot stand beside spec.hook, which decides the status and the children: remove one of the two", rival.field)
+			return fmt.Errorf("spec.%s cannot be used with spec.hook, which decides the status and the children: remove one of the two", rival.field)
 		}
 	}
 	if len(spec.ChildKinds) == 0 && hook.Compatibility == "" {
 		return errors.New("a hook needs spec.childKinds: list the kinds that it receives")
 	}
 	if hook.Compatibility != "" && (spec.Selector != nil || spec.Owned) {
-		return errors.New("spec.selector and spec.owned cannot stand beside spec.hook.compatibility, under which each parent has a selector: remove them")
+		return errors.New("spec.selector and spec.owned cannot be used with spec.hook.compatibility, under which each parent has a selector: remove them")
 	}
 	err := cmp.Or(checkCompatibility(hook), checkCABundle("spec.hook", hook.CABundle),
 		checkDuration("spec.hook.timeout", hook.Timeout), checkDuration("spec.hook.resyncPeriod", hook.ResyncPeriod))
