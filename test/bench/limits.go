@@ -29,7 +29,8 @@ func limits(ctx context.Context, c *cluster) (*report, error) {
 		if err := p.coldStart(ctx, res.median(brood, coldStart)); err != nil {
 			return err
 		}
-		return p.during(ctx, "idle", idleFor.Seconds(), func() error { return p.measureIdle(ctx, results{}) })
+		p.kill()
+		return p.during(ctx, "restart", res.median(brood, restart)+idleFor.Seconds(), p.launch)
 	})
 	if err != nil {
 		return nil, err

@@ -125,11 +125,18 @@ func (t *trial) fireAtOnce(ctx context.Context, r *report) error {
 		return t.create(ctx, builtIn.resource, "scheduled", harness.Parent(fmt.Sprint("p", i)).
 			With(`spec: {schedule: {cron: "%d %d * * *"}, children: [{name: a, job: {image: app}}]}`, due.Minute(), due.Hour()))
 	})
-	if err := cmp.Or(err, sleep(ctx, time.Until(due))); err != nil {
+	if err := cmp.Or(err, sleep(ctx, time.Until(due)-time.Second)); err != nil {
+		return err
+	}
+	_, auditErr := t.audit.next()
+	before, err := t.usage()
+	if err := cmp.Or(auditErr, err); err != nil {
 		return err
 	}
 	fired, err := scheduled.awaitCount(ctx, n)
-	if err != nil {
+	w, auditErr := t.audit.next()
+	after, usageErr := t.usage()
+	if err := cmp.Or(err, auditErr, usageErr); err != nil {
 		return err
 	}
 	t.kill()
@@ -145,6 +152,7 @@ func (t *trial) fireAtOnce(ctx context.Context, r *report) error {
 	last, err := bare.awaitCount(ctx, n)
 	took, floorTook := fired.Sub(due).Seconds(), last.Sub(began).Seconds()
 	r.say("%d Parents that fire in one second all have their Jobs after "+inSeconds+". As many bare creates take "+inSeconds+".", n, took, floorTook)
+	r.say("By then Brood has used "+inSeconds+" of CPU, and written %d statuses, %d Events, and %d histories and Jobs.", (after.cpu - before.cpu).Seconds(), w.status, w.events, w.other)
 	r.atMost(brood, "One firing of many Parents, to bare creates", asRatio, took/floorTook, 1.5)
 	return err
 }
