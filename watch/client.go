@@ -81,7 +81,7 @@ func NewClient(config *rest.Config) (*Client, error) {
 	config.ContentConfig = rest.ContentConfig{
 		AcceptContentTypes:   runtime.ContentTypeProtobuf + "," + runtime.ContentTypeJSON,
 		ContentType:          runtime.ContentTypeProtobuf,
-		NegotiatedSerializer: bufferedCodecs{scheme.Codecs.WithoutConversion()},
+		NegotiatedSerializer: protobufCodecs{scheme.Codecs.WithoutConversion()},
 	}
 	if c.protobuf, err = rest.UnversionedRESTClientForConfigAndClient(config, httpClient); err != nil {
 		return nil, err
