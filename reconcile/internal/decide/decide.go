@@ -142,6 +142,9 @@ func (x Decider) Decide(ctx context.Context, in Input) *Decision {
 		d.Problem = problem.New(problem.ReasonStatusRefused, "%v", err)
 		return d
 	}
+	if d.Plan != nil && d.Plan.JudgeErr != nil {
+		d.Problem = problem.New(problem.ReasonExpression, "%v", d.Plan.JudgeErr)
+	}
 	x.author.decide(ctx, in, d)
 	d.followStatus(in, observed)
 	return d

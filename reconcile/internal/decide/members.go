@@ -3,8 +3,6 @@ package decide
 import (
 	"time"
 
-	"brood.dev/brood/index/health"
-	"brood.dev/brood/reconcile/internal/expr"
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/plan"
 	"brood.dev/brood/reconcile/internal/problem"
@@ -27,19 +25,35 @@ func Members(v *family.View, planned *plan.Plan) ([]rollup.Member, time.Time) {
 			members = append(members, m)
 		}
 	}
-	clock, entries := &expr.Clock{Now: v.World.Now}, v.Parent.Entries(v.Family, v.World.Now)
 	for _, instance := range planned.Members {
-		m := memberOf(instance, v.Parent.Namespace, represented[instance.Ref])
-		// The view has overridden those whose rows speak for them.
-		if m.Row == nil && instance.LongLived {
-			// No override makes an object ready that is missing or outdated.
-			if judged, _ := entries.Override(m, clock); judged.State != health.Ready && judged.State != health.Succeeded {
-				m = judged
-			}
-		}
-		members = append(members, m)
+		members = append(members, memberOf(instance, v.Parent.Namespace, represented[instance.Ref]))
 	}
-	return members, clock.Wake
+	return members, planned.Rejudge
+}
+
+// judge returns a view's [plan.Input.Judge].
+func judge(v *family.View) func(plan.Member) (*rollup.Override, time.Time, error) {
+	if len(v.Parent.Overrides) == 0 {
+		return nil
+	}
+	overrider, own := v.Overrider(), map[plan.Ref]*rollup.Member{}
+	for i, m := range v.Members {
+		if m.Namespace == v.Parent.Namespace && m.Row.ControlledBy(v.Parent.UID) {
+			own[plan.RefOf(m.Row)] = &v.Members[i]
+		}
+	}
+	return func(instance plan.Member) (*rollup.Override, time.Time, error) {
+		seen := own[instance.Ref]
+		if instance.Uncreated {
+			seen = nil
+		}
+		m, err := overrider.Override(memberOf(instance, v.Parent.Namespace, seen))
+		// A verdict is withheld to keep dependants waiting. The planner's own does that too, and says more.
+		if m.Override != nil && m.Override.By == "" {
+			m.Override = nil
+		}
+		return m.Override, overrider.Clock.Wake, err
+	}
 }
 
 // memberOf returns an instance as it counts. seen is the view's member of its name, or nil.
@@ -66,6 +80,9 @@ func memberOf(instance plan.Member, namespace string, seen *rollup.Member) rollu
 		fallthrough
 	default:
 		m.Since, m.Override = seen.Since, seen.Override
+	}
+	if instance.Override != nil {
+		return m.Overridden(*instance.Override)
 	}
 	return m
 }

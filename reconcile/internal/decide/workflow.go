@@ -17,7 +17,9 @@ func Plan(view *family.View) *plan.Plan {
 	if view.Declared == nil {
 		return nil
 	}
-	planned := plan.Make(view.Declared.Input)
+	in := view.Declared.Input
+	in.Judge = judge(view)
+	planned := plan.Make(in)
 	// Approvals are stored in the history, which those who approve may not create.
 	if view.Declared.History == nil && slices.ContainsFunc(planned.Steps, func(step *declare.Step) bool { return step.Approval }) {
 		planned.Changed = true

@@ -46,8 +46,10 @@ type evidence struct {
 }
 
 func newEvidence(v *View) evidence {
-	return evidence{View: v, crashed: slices.ContainsFunc(v.Previous.Problems, func(p v1alpha1.ChildStatus) bool { return p.Reason == "CrashLoopBackOff" })}
+	return evidence{View: v, crashed: slices.ContainsFunc(v.Previous.Problems, isCrashLoop)}
 }
+
+func isCrashLoop(problem v1alpha1.ChildStatus) bool { return problem.Reason == "CrashLoopBackOff" }
 
 func causeSource(kind schema.GroupKind, namespace string) watch.Source {
 	return watch.Source{Kind: kind, Version: "v1", Namespace: namespace, Use: index.ForCauses}
@@ -140,6 +142,22 @@ func (v *View) AwaitsCauses() (until time.Time) {
 		}
 	}
 	return until
+}
+
+// keepCrashLoops goes by the status for as long as that is held. Without its Pods,
+// a workload that is between crashes seems Ready, and its dependants would start.
+func (v *View) keepCrashLoops() {
+	for _, p := range v.Previous.Problems {
+		if !isCrashLoop(p) || v.AwaitsCauses().IsZero() {
+			continue
+		}
+		for i := range v.Members {
+			m := &v.Members[i]
+			if m.State == health.Ready && m.Name == p.Name && m.Namespace == p.Namespace && m.Kind == (schema.GroupKind{Group: p.APIGroup, Kind: p.Kind}) {
+				m.State, m.Reason, m.Message = health.Degraded, p.Reason, p.Message
+			}
+		}
+	}
 }
 
 func (v *View) mayNameCause() bool {

@@ -12,6 +12,7 @@ import (
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/internal/declare"
 	"brood.dev/brood/reconcile/internal/expr"
+	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/reconcile/internal/rollup"
 )
 
@@ -30,40 +31,71 @@ type Unasked struct {
 	Fields string
 }
 
-// override gives the members the parent's last word on them, and the planner
-// the same as their rows' verdicts.
-func (v *View) override() {
-	clock, entries := &expr.Clock{Now: v.World.Now}, v.Parent.Entries(v.Family, v.World.Now)
-	overridden := map[types.UID]*rollup.Member{}
-	anyTooLarge := slices.ContainsFunc(v.Others, func(other rollup.Other) bool { return v.tooLarge(other.Row) })
-	for i, m := range v.Members {
-		withheld, err := v.checkFields(m.Row)
-		if withheld == nil && anyTooLarge {
-			withheld, err = v.checkDescendants(entries.Descendants(m))
-		}
-		switch {
-		case hasOwnResult(m.Row):
-		case withheld != nil:
-			m = m.Overridden(*withheld)
-		default:
-			m, err = entries.Override(m, clock)
-		}
-		if v.Members[i], v.ReadErr = m, cmp.Or(v.ReadErr, err); m.Override != nil && v.Declared != nil {
-			overridden[m.Row.UID] = &v.Members[i]
-		}
-	}
-	v.Expires = Earliest(v.Expires, clock.Wake)
-	if len(overridden) > 0 {
-		v.Declared.override(overridden)
+// Overrider gives members the parent's last word on them. It is not safe for concurrent use.
+type Overrider struct {
+	// Clock says when an override is next to be asked.
+	Clock *expr.Clock
+
+	view        *View
+	entries     *parentkind.Entries
+	anyTooLarge bool
+	unasked     []Unasked
+}
+
+// Overrider returns the one way to apply the parent's overrides.
+func (v *View) Overrider() *Overrider {
+	return &Overrider{
+		Clock: &expr.Clock{Now: v.World.Now}, view: v, entries: v.Parent.Entries(v.Family, v.World.Now),
+		anyTooLarge: slices.ContainsFunc(v.Others, func(other rollup.Other) bool { return v.tooLarge(other.Row) }),
 	}
 }
 
-// override gives the planner's rows the verdicts of their members. The verdict of
-// an expectation stands, since the override has seen the object before its update.
-func (d *Declared) override(members map[types.UID]*rollup.Member) {
+// Override returns a member as it counts. No override sees an object whose fields are incomplete.
+func (o *Overrider) Override(m rollup.Member) (rollup.Member, error) {
+	row := cmp.Or(m.Row, m.Latest)
+	if row == nil {
+		return o.entries.Override(m, o.Clock)
+	}
+	withheld, err := o.checkFields(row)
+	if withheld == nil && o.anyTooLarge {
+		withheld, err = o.view.checkDescendants(o.entries.Descendants(m))
+	}
+	switch {
+	case hasOwnResult(row):
+		return m, err
+	case withheld != nil:
+		return m.Overridden(*withheld), err
+	}
+	return o.entries.Override(m, o.Clock)
+}
+
+// override settles how the members count, and tells the planner.
+func (v *View) override() {
+	overrider, judged := v.Overrider(), map[types.UID]*rollup.Member{}
+	for i, m := range v.Members {
+		m, err := overrider.Override(m)
+		v.Members[i], v.ReadErr = m, cmp.Or(v.ReadErr, err)
+		// A cause never decides the result of a try, which is stored for ever.
+		if v.Declared != nil && (m.Override != nil || v.isLongLived(m.Row)) {
+			judged[m.Row.UID] = &v.Members[i]
+		}
+	}
+	v.Unasked, v.Expires = overrider.unasked, Earliest(v.Expires, overrider.Clock.Wake)
+	if len(judged) > 0 {
+		v.Declared.adoptVerdicts(judged)
+	}
+}
+
+func (v *View) isLongLived(row *index.Child) bool {
+	return row.Declared != nil && row.Declared.Try == 0 && !row.Declared.Held && row.ControlledBy(v.Parent.UID)
+}
+
+// adoptVerdicts gives the planner's rows the verdicts of their members. The verdict
+// of an expectation stands, since the member is the object before its update.
+func (d *Declared) adoptVerdicts(members map[types.UID]*rollup.Member) {
 	for i, row := range d.Input.Objects {
 		switch m := members[row.UID]; {
-		case m == nil:
+		case m == nil, m.Verdict() == row.Verdict:
 		case row.Verdict == m.Row.Verdict:
 			judged := *row
 			judged.Verdict = m.Verdict()
@@ -82,11 +114,12 @@ func hasOwnResult(row *index.Child) bool {
 
 // checkFields withholds the verdict on a child whose row lacks fields that
 // expressions read. To go on without them could start a dependant too early.
-func (v *View) checkFields(row *index.Child) (*rollup.Override, error) {
+func (o *Overrider) checkFields(row *index.Child) (*rollup.Override, error) {
+	v := o.view
 	if v.Declared != nil && v.Declared.Input.Declared != nil && v.Parent.Created(row) && !hasOwnResult(row) {
 		fields, kept := v.fieldsToAsk(row).String(), cmp.Or(row.Kept, &index.Kept{})
 		if kept.Asked != index.FieldsDigest(fields) {
-			v.Unasked = append(v.Unasked, Unasked{row, fields})
+			o.unasked = append(o.unasked, Unasked{row, fields})
 		}
 		if fields != "" && (kept.Asked != index.FieldsDigest(fields) || kept.JSON == "" && !kept.TooLarge) {
 			return &rollup.Override{State: health.Pending, Reason: "ReadingFields", Message: "waiting for the fields that expressions read"}, nil

@@ -133,7 +133,7 @@ func (p *planner) facts(s *stage, inRounds bool, round int32) declare.Facts {
 	for _, read := range s.Reads {
 		source, step := p.stages[read.Step], declare.StepResult{State: declare.Skipped}
 		for i, in := range source.Instances {
-			result := p.resultOf(source, in, p.Members[source.first+i], read, inRounds)
+			result := p.resultOf(source, in, p.Members[source.first+i].forDependants(), read, inRounds)
 			if i == 0 || result.State.Compare(step.State) < 0 {
 				step.State = result.State
 			}

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"cmp"
+
 	"brood.dev/brood/index"
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/internal/declare"
@@ -35,7 +37,6 @@ func (p *planner) judgeLongLived(s *stage, in *declare.Instance) (m Member, met,
 
 	p.Represented[object.UID] = true
 	m.Verdict, m.Object = object.Verdict, object
-	met = !object.Deleting && (object.State == health.Ready || object.State == health.Succeeded || m.Ref.Kind == declare.ClaimKind)
 	kept := p.mayStart() && !s.NeverUpdated && !object.Deleting
 	if kept && (gate.closed() || s.unapproved) && declared(object).Applied != in.Digest {
 		// Drift waits too, since a repair would apply the new template.
@@ -43,17 +44,34 @@ func (p *planner) judgeLongLived(s *stage, in *declare.Instance) (m Member, met,
 		m.Verdict, m.Object = heldBack(gate), nil
 		return m, false, false
 	}
-	if kept && p.update(in, object) {
-		m.Object, met = nil, false
+	updating := kept && p.update(in, object)
+	if updating {
+		m.Object = nil
 		m.State, m.Reason, m.Message = health.Pending, "Updating", "being brought up to date"
 	}
 	if p.backoff(in.Key).Reason != "" {
 		m.Verdict, m.Object = p.unlessRefused(in.Key, m.Verdict), nil
 	}
+	met = !object.Deleting && !updating && (ready(m.State) || m.Ref.Kind == declare.ClaimKind)
 	if !met {
 		p.slots[s.Name]++
 	}
 	return m, met, false
+}
+
+func ready(state health.State) bool { return state == health.Ready || state == health.Succeeded }
+
+// override asks the parent about a long-lived instance whose verdict is the
+// planner's own. It is missing, outdated or refused, so nothing makes it ready.
+func (p *planner) override(m *Member) {
+	if m.Object != nil || p.Judge == nil {
+		return
+	}
+	override, again, err := p.Judge(*m)
+	if override != nil && !ready(override.State) {
+		m.Override = override
+	}
+	p.JudgeErr, p.Rejudge = cmp.Or(p.JudgeErr, err), again
 }
 
 // holdLongLived leaves a child that cannot be rendered as it is.

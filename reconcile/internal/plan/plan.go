@@ -11,6 +11,7 @@
 package plan
 
 import (
+	"cmp"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -20,6 +21,7 @@ import (
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/declare"
+	"brood.dev/brood/reconcile/internal/rollup"
 )
 
 // batch bounds the actions of each verb in one plan, and so the length of a sync.
@@ -36,8 +38,11 @@ type Input struct {
 	// stored, but nothing is created, changed or deleted.
 	Declared *declare.Expansion
 	// Objects are those in the parent's namespace that have its label,
-	// descendants included.
+	// descendants included. A long-lived child's has the verdict that the status gives it.
 	Objects []*index.Child
+	// Judge returns the parent's override of a long-lived instance that no row speaks
+	// for, if it has one, and when any of its answers so far may change. Judge may be nil.
+	Judge func(Member) (*rollup.Override, time.Time, error)
 	// Counted are the parent's children, among which strays are sought.
 	Counted []*index.Child
 	// Warnings has what Events say of the objects that they explain. It may lack
@@ -95,19 +100,28 @@ type Member struct {
 	Key declare.Key
 	// Ref names its latest try, or its next if there is none or that was refused.
 	Ref Ref
-	// LongLived is true if its object is kept up to date, and so is no try.
-	LongLived bool
 	// Uncreated is true if the object that Ref names has yet to exist.
 	Uncreated bool
 	health.Verdict
 	// Object is set if the verdict is this row's own, which descendants may explain.
 	Object *index.Child
+	// Override is what [Input.Judge] has made of the verdict, or nil.
+	Override *rollup.Override
 	// NotBefore is when it will next be due, if time is what it waits for.
 	NotBefore time.Time
 	// Place is its place in the line for a slot, from 1, if that is what it waits for.
 	Place int
 	// Edited is true if it has ended in this round, and has been edited since without rerun: OnChange.
 	Edited bool
+}
+
+// forDependants returns the member as other steps see it. No override keeps
+// the failure that has aborted it from them.
+func (m Member) forDependants() Member {
+	if o := m.Override; o != nil && m.State != health.Aborted {
+		m.State, m.Reason, m.Message = cmp.Or(o.State, m.State), cmp.Or(o.Reason, m.Reason), cmp.Or(o.Message, m.Message)
+	}
+	return m
 }
 
 // AwaitsApproval reports whether only an approval keeps the instance from going on.
@@ -128,6 +142,9 @@ type Plan struct {
 	Wake time.Time
 
 	Members []Member
+	// JudgeErr is the first error of [Input.Judge], and Rejudge is when to ask it again, or zero.
+	JudgeErr error
+	Rejudge  time.Time
 	// Represented are the objects that Members stand for, which do not count again.
 	Represented map[types.UID]bool
 	// Strays take up slots of the children that repeat and have a parallelism.

@@ -56,21 +56,31 @@ func (p *planner) advance(step *declare.Step) {
 		p.straysSought, p.Strays = true, p.findStrays()
 	}
 	var candidates []candidate
-	for _, in := range s.Instances {
+	met := make([]bool, len(s.Instances))
+	for i, in := range s.Instances {
 		judge := p.judgeLongLived
 		if in.RunOnce {
 			judge = p.judgeRunOnce
 		}
-		member, met, due := judge(s, in)
+		member, isMet, due := judge(s, in)
 		if due {
 			candidates = append(candidates, candidate{in, len(p.Members)})
 		}
-		member.Key, member.Message, member.LongLived = in.Key, health.Clip(member.Message), !in.RunOnce
+		member.Key, member.Message, met[i] = in.Key, health.Clip(member.Message), isMet
 		p.Members = append(p.Members, member)
-		p.tally(s, in, member, met)
+		if in.RunOnce {
+			p.tally(s, in, member, isMet)
+		}
+	}
+	p.start(s.Step, candidates)
+	// An override may read that a long-lived instance waits for a slot, which is known only now.
+	for i, in := range s.Instances {
+		if member := &p.Members[s.first+i]; !in.RunOnce {
+			p.override(member)
+			p.tally(s, in, member.forDependants(), met[i])
+		}
 	}
 	p.passOn(s)
-	p.start(s.Step, candidates)
 	p.noteAbort(s)
 	if s.Repeats && !s.itemsUnknown() {
 		p.rotation.survey(p, p.Members[s.first:])

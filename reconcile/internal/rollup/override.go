@@ -40,11 +40,11 @@ func (m Member) Overridden(o Override) Member {
 // Ignored reports whether an override leaves the member uncounted.
 func (m Member) Ignored() bool { return m.Override != nil && m.Override.Ignore }
 
-// Verdict returns that of an overridden member's row, for the planner.
+// Verdict returns that of the member's row as it counts, for the planner.
 func (m Member) Verdict() health.Verdict {
 	v := m.Row.Verdict
-	if m.Override.State != "" {
-		v.State, v.Guessed, v.Probation = m.State, false, health.Probation{}
+	if v.State = m.State; m.Override != nil && m.Override.State != "" {
+		v.Guessed, v.Probation = false, health.Probation{}
 	}
 	v.Reason, v.Message = m.Reason, m.Status().Message
 	return v
