@@ -30,8 +30,9 @@ const failedStatus = `status: {observedGeneration: 1, phase: Failed, progress: 1
 
 type fixture struct {
 	*index.Index
-	t    *testing.T
-	kind *parentkind.Kind
+	t      *testing.T
+	kind   *parentkind.Kind
+	others []*parentkind.Kind
 }
 
 func newFixture(t *testing.T) fixture {
@@ -68,7 +69,7 @@ func (f fixture) gap(source watch.Source, state watch.State) {
 }
 
 func (f fixture) world(after time.Duration) family.World {
-	return family.World{Snapshot: f.Snapshot(), Kinds: []*parentkind.Kind{f.kind}, Now: epoch.Add(after)}
+	return family.World{Snapshot: f.Snapshot(), Kinds: append([]*parentkind.Kind{f.kind}, f.others...), Now: epoch.Add(after)}
 }
 
 func (f fixture) report(obj *index.Object, after time.Duration) string {
@@ -183,6 +184,30 @@ func TestOnlyTheMembersOfACycleAreUnknown(t *testing.T) {
 	} {
 		if got := f.report(obj, 0); !strings.HasPrefix(got, want) {
 			t.Errorf("%s is %q; want %q", obj.Name, got, want)
+		}
+	}
+}
+
+func TestAnObjectThatItsParentKindLeavesAloneIsInNoCycle(t *testing.T) {
+	for when, want := range map[string]string{"true": "Unknown 0/0 parents form a cycle", "false": "Pending"} {
+		f := newFixture(t)
+		program, err := parentkind.Compile(&v1alpha1.ParentKind{Spec: v1alpha1.ParentKindSpec{When: when, Label: "widget"}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		widgets := &parentkind.Kind{Program: program, Binding: parentkind.Binding{
+			Resource: watch.Resource{Group: "a.io", Kind: "Widget", Namespaced: true}, Label: "widget", Watched: f.kind.Watched,
+		}}
+		f.kind.Watched[widgets.Resource.GroupKind()] = true
+		a := f.parent("a", "", "{}")
+		a.Labels["widget"] = "w"
+		f.Apply(index.Put(&index.Object{
+			Kind: widgets.Resource.GroupKind(), NamespacedName: types.NamespacedName{Namespace: "home", Name: "w"}, UID: "w",
+			Labels: map[string]string{v1alpha1.LabelParent: "a"}, JSON: []byte("{}"),
+		}))
+		f.others = []*parentkind.Kind{widgets}
+		if got := f.report(a, 0); !strings.HasPrefix(got, want) {
+			t.Errorf("when is %s: got %q, want %q", when, got, want)
 		}
 	}
 }

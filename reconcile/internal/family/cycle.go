@@ -81,7 +81,7 @@ func (w World) selectingParents(namespace string) (parents []*parentkind.Parent)
 			if kind.Source == nil && !bytes.Contains(obj.JSON, []byte(`"selector"`)) {
 				continue
 			}
-			if parent, err := kind.Read(obj); err == nil && parent.Selected {
+			if parent := asParent(kind, obj); parent != nil {
 				parent.Content, parent.Declaration = nil, nil // there may be many
 				parents = append(parents, parent)
 			}
@@ -112,10 +112,20 @@ func (w World) countedBy(kind *parentkind.Kind, obj *index.Object) *index.Object
 	if above == nil || above.UID == obj.UID && kind.Source != nil {
 		return nil
 	}
-	if above.Namespace != obj.Namespace {
-		if parent, err := kind.Read(above); err != nil || !w.scope(parent).Admits(obj.Namespace) {
-			return nil
-		}
+	// Every Parent is a parent and admits its own namespace, so its spec, which may be large, is not decoded.
+	if kind.Source == nil && above.Namespace == obj.Namespace {
+		return above
+	}
+	if parent := asParent(kind, above); parent == nil || !w.scope(parent).Admits(obj.Namespace) {
+		return nil
 	}
 	return above
+}
+
+// asParent returns nil for an object that its kind leaves alone, or cannot read.
+func asParent(kind *parentkind.Kind, obj *index.Object) *parentkind.Parent {
+	if parent, err := kind.Read(obj); err == nil && parent.Selected {
+		return parent
+	}
+	return nil
 }
