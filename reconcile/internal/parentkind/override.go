@@ -119,12 +119,19 @@ func (k *Kind) CheckOverrides(all Overrides, declared []schema.GroupKind, catalo
 		if o.kind.Empty() || k.Watched[o.kind] || slices.ContainsFunc(slices.AppendSeq(slices.Clone(declared), maps.Keys(k.Watched)), o.matchesKind) {
 			continue
 		}
+		reason := problem.ReasonUnknownKind
 		if k.listsKinds() {
-			return problem.New(problem.ReasonInvalid, "%s.kind: %.64q is none of spec.childKinds: write one of them like Pod or StatefulSet.apps", o.field, o.kind)
+			reason = problem.ReasonInvalid
 		}
-		// It may only be left out by --child-kinds, or by a discovery that fails.
-		if kind, err := catalog.Resolve(o.kind.String()); err != nil || !o.matchesKind(kind) {
-			return problem.New(problem.ReasonUnknownKind, "%s.kind: the server has no kind %.64q: install its CRD, or write it like Pod or StatefulSet.apps", o.field, o.kind)
+		// A kind that resolves and matches may only be left out by --child-kinds, or by a discovery that fails.
+		switch kind, err := catalog.Resolve(o.kind.String()); {
+		case err == nil && !o.matchesKind(kind):
+			// Short names and versions are known only to the catalog, on which no status depends.
+			return problem.New(reason, "%s.kind: an override cannot name a kind as %.64q: write %s", o.field, o.kind, kind)
+		case k.listsKinds():
+			return problem.New(reason, "%s.kind: %.64q is none of spec.childKinds: write one of them like Pod or StatefulSet.apps", o.field, o.kind)
+		case err != nil:
+			return problem.New(reason, "%s.kind: the server has no kind %.64q: install its CRD, or write it like Pod or StatefulSet.apps", o.field, o.kind)
 		}
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/internal/expr"
 	"brood.dev/brood/reconcile/internal/rollup"
+	"brood.dev/brood/watch"
 )
 
 func TestMistakesInWhatSeesTheChildrenAreFoundAtOnce(t *testing.T) {
@@ -65,6 +66,29 @@ overrides:
 		}
 		if !strings.HasPrefix(got, want) || (err != nil) != (name == "bad") {
 			t.Errorf("%s: got %s (%v), want %s", child, got, err, want)
+		}
+	}
+}
+
+func TestAnOverrideIsToldHowToSpellItsKind(t *testing.T) {
+	deployments := watch.GuessResource(schema.GroupVersionKind{Group: "apps", Version: "v1", Kind: "Deployment"})
+	for spec, want := range map[string]string{
+		`overrides: [{kind: deployments, ignore: true}]`:                                              "",
+		`overrides: [{kind: Deploymnet, ignore: true}]`:                                               "UnknownKind spec.overrides[0].kind: the server has no kind",
+		`overrides: [{kind: deployments.v1.apps, ignore: true}]`:                                      `UnknownKind spec.overrides[0].kind: an override cannot name a kind as "deployments.v1.apps": write Deployment.apps`,
+		`{childKinds: [deployments.v1.apps], overrides: [{kind: deployments.v1.apps, ignore: true}]}`: "write Deployment.apps",
+		`{childKinds: [Pod], overrides: [{kind: Deployment, ignore: true}]}`:                          `Invalid spec.overrides[0].kind: "Deployment" is none of spec.childKinds`,
+	} {
+		program, err := compile(t, spec)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := ""
+		if fault := (&Kind{Program: program}).CheckOverrides(program.Overrides, nil, watch.CatalogOf(deployments)); fault != nil {
+			got = fault.Reason + " " + fault.Message
+		}
+		if !strings.Contains(got, want) || (got == "") != (want == "") {
+			t.Errorf("%s: got %q, want %q", spec, got, want)
 		}
 	}
 }
