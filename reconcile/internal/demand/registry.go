@@ -182,7 +182,7 @@ func (r *Registry) Touched(event index.Event, stateChanged bool) map[Key]struct{
 // covers dozens of kinds, and only the last of their lists is worth a sync.
 func (r *Registry) awaitsSelection(key Key) bool {
 	return slices.ContainsFunc(r.wants[key].Sources, func(source watch.Source) bool {
-		return (source.Use == index.ForSelection || source.Use == index.ForWholeSelection) && !r.sources[source].answered
+		return index.IsSelection(source.Use) && !r.sources[source].answered
 	})
 }
 

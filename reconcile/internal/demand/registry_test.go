@@ -52,14 +52,16 @@ func TestNoEventFallsBetweenAViewAndItsWants(t *testing.T) {
 }
 
 func TestOnlyTheLastListOfASelectionTouchesItsParent(t *testing.T) {
-	r := NewRegistry(func() {})
-	key, wants := owned("home", "a")
-	services := podOf("home", "b")
-	services.Source.Kind.Kind = "Service"
-	wants.Sources = append(wants.Sources, services.Source)
-	r.Want(key, wants, 0)
-	if first, last := r.Touched(podOf("home", "a"), true), r.Touched(services, true); len(first) != 0 || len(last) != 1 {
-		t.Errorf("the first list touched %v, and the last %v", first, last)
+	for _, use := range []string{index.ForSelection, index.ForWholeSelection, index.ForSecretData} {
+		r := NewRegistry(func() {})
+		key, wants := owned("home", "a")
+		secrets := podOf("home", "b")
+		secrets.Source.Kind.Kind, secrets.Source.Use = "Secret", use
+		wants.Sources = append(wants.Sources, secrets.Source)
+		r.Want(key, wants, 0)
+		if first, last := r.Touched(podOf("home", "a"), true), r.Touched(secrets, true); len(first) != 0 || len(last) != 1 {
+			t.Errorf("%s: the first list touched %v, and the last %v", use, first, last)
+		}
 	}
 }
 

@@ -228,8 +228,8 @@ func (e *Engine) reading() metrics.Reading {
 			unreadable[gap.Kind] = true
 		}
 	}
-	for opened := range e.index.Snapshot().AllOpened(index.ForSelection) {
-		if opened.State == watch.Failing || opened.State == watch.Forbidden {
+	for opened := range e.index.Snapshot().AllOpened() {
+		if index.IsSelection(opened.Use) && (opened.State == watch.Failing || opened.State == watch.Forbidden) {
 			unreadable[opened.Kind] = true
 		}
 	}
