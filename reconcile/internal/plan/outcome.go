@@ -70,8 +70,12 @@ func (s *stage) gate(in *declare.Instance) gate {
 	case s.RunOn != "":
 		return gate{awaited: s.needs.unended}
 	}
-	return s.needs.latest.or(s.needs.round).or(s.needs.change)
+	return s.needs.inRound()
 }
+
+// inRound is the gate of an ordinary step that runs once in each round. No gate
+// but a runOn step's is closed while this one is open.
+func (o outcome) inRound() gate { return o.latest.or(o.round).or(o.change) }
 
 // tally adds an instance to its step's outcome.
 func (p *planner) tally(s *stage, in *declare.Instance, m Member, met bool) {

@@ -167,10 +167,7 @@ type Plan struct {
 }
 
 // Met reports whether a step lets those that need it start.
-func (p *Plan) Met(step string) bool {
-	o := p.outcomes[step]
-	return o.round.or(o.latest) == gate{}
-}
+func (p *Plan) Met(step string) bool { return !p.outcomes[step].inRound().closed() }
 
 type planner struct {
 	Input

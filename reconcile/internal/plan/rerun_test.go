@@ -171,3 +171,16 @@ func TestEditBetweenAnApprovalAndItsUseNeedsAnother(t *testing.T) {
 	w.approve("web") // by the plan of the first
 	w.expect("web=Suspended")
 }
+
+func TestAStepIsNotMetWhileAChangeBeforeItHoldsItsDependants(t *testing.T) {
+	const spec = `children: [%s {name: verify, %s job: {}}, {name: ship, dependsOn: [verify], approval: true, job: {}}]`
+	w := newWorld(t, fmt.Sprintf(spec, "", ""))
+	w.set("verify", health.Succeeded)
+	if w.expect("verify=Succeeded ship=Suspended", "verify#1"); !w.last.Met("verify") {
+		t.Error("a step that has succeeded is not met")
+	}
+	w.declare(fmt.Sprintf(spec, "{name: migrate, rerun: OnChange, job: {}},", "dependsOn: [migrate],"))
+	if w.expect("migrate=Pending verify=Succeeded ship=Pending", "migrate#1"); w.last.Met("verify") {
+		t.Error("ship waits, though all that it needs is met")
+	}
+}
