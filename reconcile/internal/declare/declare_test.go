@@ -40,7 +40,8 @@ func expand(t *testing.T, parent, spec string) (*Expansion, error) {
 	if err != nil {
 		return nil, err
 	}
-	return w.Expand(testParent(parent), v1alpha1.LabelParent)
+	obj := testParent(parent)
+	return w.Expand(obj, v1alpha1.LabelParent, obj.GetUID())
 }
 
 func mustExpand(t *testing.T, parent, spec string) (*Expansion, []*Instance) {

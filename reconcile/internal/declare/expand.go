@@ -165,12 +165,8 @@ func InputDigest(d *v1alpha1.Declaration, parent *unstructured.Unstructured) str
 // Expand evaluates forEach and when, and checks every instance's object. The
 // children hold the parent's name in label. An error is one line that starts
 // with the field at fault. The parent must not change afterwards.
-func (w *Workflow) Expand(parent *unstructured.Unstructured, label string) (*Expansion, error) {
-	return w.ExpandAs(parent, label, parent.GetUID())
-}
-
-// ExpandAs is Expand with the names and instance labels of the parent that had the UID seed.
-func (w *Workflow) ExpandAs(parent *unstructured.Unstructured, label string, seed types.UID) (*Expansion, error) {
+// Names and instance labels are those of the parent that had the UID seed.
+func (w *Workflow) Expand(parent *unstructured.Unstructured, label string, seed types.UID) (*Expansion, error) {
 	e := &expander{
 		Expansion: &Expansion{workflow: w, label: label, seed: seed, parent: visible(parent, w.readsStatus)},
 		budget:    expr.NewBudget(),

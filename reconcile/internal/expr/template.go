@@ -48,6 +48,19 @@ func (t *Template) Render(b *Budget, v Vars) (any, error) {
 	return value, err
 }
 
+// Text renders words for a person. A missing field leaves them empty, as words
+// that cannot be found are no reason to change a state.
+func (t *Template) Text(b *Budget, v Vars) (string, error) {
+	value, err := t.Render(b, v)
+	switch {
+	case IsMissing(err), err == nil && value == nil:
+		return "", nil
+	case err != nil:
+		return "", err
+	}
+	return fmt.Sprint(value), nil
+}
+
 func (t *Template) compile(s *Scope, field string, value any) (node, error) {
 	switch value := value.(type) {
 	case string:

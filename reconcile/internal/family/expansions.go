@@ -130,6 +130,6 @@ func expand(parent *parentkind.Parent, seed types.UID) (expansion *declare.Expan
 		}
 		own = workflow.Footprint()
 	}
-	expansion, err = workflow.ExpandAs(&unstructured.Unstructured{Object: parent.Content}, parent.Kind.Label, seed)
+	expansion, err = workflow.Expand(&unstructured.Unstructured{Object: parent.Content}, parent.Kind.Label, seed)
 	return expansion, own, err
 }

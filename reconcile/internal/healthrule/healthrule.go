@@ -16,13 +16,13 @@ import (
 
 const defaultReason = "HealthRule"
 
-var (
-	scope  = expr.NewScope("object")
-	states = []health.State{
-		health.Pending, health.Running, health.Ready, health.Succeeded,
-		health.Degraded, health.Failed, health.Suspended, health.Unknown,
-	}
-)
+var scope = expr.NewScope("object")
+
+// States are those that a rule or an override may give.
+var States = []health.State{
+	health.Pending, health.Running, health.Ready, health.Succeeded,
+	health.Degraded, health.Failed, health.Suspended, health.Unknown,
+}
 
 type rule struct {
 	when            *expr.Expression
@@ -70,8 +70,8 @@ func Broken(name string, cause error) health.Rule {
 }
 
 func compile(field string, spec v1alpha1.Rule) (r rule, err error) {
-	if r.state = health.State(spec.State); !slices.Contains(states, r.state) {
-		return r, fmt.Errorf("%s.state: %q is no state: use one of %v", field, spec.State, states)
+	if r.state = health.State(spec.State); !slices.Contains(States, r.state) {
+		return r, fmt.Errorf("%s.state: %q is no state: use one of %v", field, spec.State, States)
 	}
 	if spec.When != "" {
 		if r.when, err = scope.Compile(field+".when", spec.When); err != nil {
@@ -96,15 +96,11 @@ func (r rule) matches(budget *expr.Budget, vars expr.Vars) (bool, error) {
 	return matched, err
 }
 
-// text renders a reason or a message. The state is settled by then, so a missing
-// field leaves the text empty, and any other error takes its place.
+// text renders a reason or a message. The state is settled by then, so an error takes its place.
 func text(template *expr.Template, budget *expr.Budget, vars expr.Vars) string {
-	value, err := template.Render(budget, vars)
-	switch {
-	case expr.IsMissing(err), err == nil && value == nil:
-		return ""
-	case err != nil:
+	words, err := template.Text(budget, vars)
+	if err != nil {
 		return err.Error()
 	}
-	return fmt.Sprint(value)
+	return words
 }

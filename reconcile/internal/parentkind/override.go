@@ -16,6 +16,7 @@ import (
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/expr"
+	"brood.dev/brood/reconcile/internal/healthrule"
 	"brood.dev/brood/reconcile/internal/problem"
 	"brood.dev/brood/reconcile/internal/rollup"
 	"brood.dev/brood/watch"
@@ -23,15 +24,9 @@ import (
 
 const maxOverrides = 64
 
-var (
-	overrideScope = expr.NewShapedScope(map[string]expr.Shape{
-		"parent": {}, "child": {Fields: entryFields, Entries: true}, expr.ClockName: {},
-	})
-	overrideStates = []v1alpha1.State{
-		v1alpha1.StatePending, v1alpha1.StateRunning, v1alpha1.StateReady, v1alpha1.StateSucceeded,
-		v1alpha1.StateDegraded, v1alpha1.StateFailed, v1alpha1.StateSuspended, v1alpha1.StateUnknown,
-	}
-)
+var overrideScope = expr.NewShapedScope(map[string]expr.Shape{
+	"parent": {}, "child": {Fields: entryFields, Entries: true}, expr.ClockName: {},
+})
 
 // Overrides are a parent's, compiled. They are never changed.
 type Overrides []override
@@ -82,8 +77,8 @@ func checkOverride(o v1alpha1.Override) error {
 	switch {
 	case o.Ignore == (o.State != "" || o.Reason != "" || o.Message != ""):
 		return errors.New("give either ignore: true, or some of state, reason and message")
-	case o.State != "" && !slices.Contains(overrideStates, o.State):
-		return fmt.Errorf("%.40q is no state that it can give: use one of %v", o.State, overrideStates)
+	case o.State != "" && !slices.Contains(healthrule.States, health.State(o.State)):
+		return fmt.Errorf("%.40q is no state that it can give: use one of %v", o.State, healthrule.States)
 	case strings.ContainsAny(o.Kind, "/ "):
 		return fmt.Errorf("%.64q is no kind: write it like Pod or StatefulSet.apps", o.Kind)
 	}
@@ -187,15 +182,8 @@ func (o *override) decide(budget *expr.Budget, vars expr.Vars) (*rollup.Override
 	return &rollup.Override{By: o.field, State: o.state, Reason: reason, Message: message, Ignore: o.ignore}, cmp.Or(reasonErr, messageErr)
 }
 
-// renderText returns one short line. A missing field leaves it empty, as words
-// that cannot be found are no reason to change a state.
+// renderText returns one short line.
 func renderText(template *expr.Template, budget *expr.Budget, vars expr.Vars) (string, error) {
-	value, err := template.Render(budget, vars)
-	switch {
-	case expr.IsMissing(err), err == nil && value == nil:
-		return "", nil
-	case err != nil:
-		return "", err
-	}
-	return health.Clip(fmt.Sprint(value)), nil
+	text, err := template.Text(budget, vars)
+	return health.Clip(text), err
 }

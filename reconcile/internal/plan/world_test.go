@@ -68,7 +68,7 @@ func (w *world) declare(spec string) {
 	w.declared, err = workflow.Expand(&unstructured.Unstructured{Object: map[string]any{
 		"metadata": map[string]any{"name": "p", "namespace": "n", "uid": parentUID, "creationTimestamp": "2026-01-01T00:00:00Z"},
 		"status":   w.status,
-	}}, v1alpha1.LabelParent)
+	}}, v1alpha1.LabelParent, parentUID)
 	if err != nil {
 		w.t.Fatal(err)
 	}
