@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"regexp"
-	"slices"
 	"sync"
 	"time"
 
@@ -85,11 +84,10 @@ func tailOf(ctx context.Context, client corev1client.PodsGetter, ref inspect.Ref
 	} else if err != nil {
 		return &inspect.Log{Error: err.Error()}
 	}
-	options := failedContainer(pod)
-	if options == nil {
+	options := &corev1.PodLogOptions{TailLines: &lines}
+	if options.Container, options.Previous = health.FailedContainer(pod); options.Container == "" {
 		return nil
 	}
-	options.TailLines = &lines
 	log := &inspect.Log{Container: options.Container}
 	err = readLog(ctx, client, ref, options, func(line string) {
 		if text := []rune(line); len(text) > longestTailLine {
@@ -102,27 +100,4 @@ func tailOf(ctx context.Context, client corev1client.PodsGetter, ref inspect.Ref
 		log.Error = err.Error()
 	}
 	return log
-}
-
-// failedContainer picks the run that tells why a Pod is in trouble, or nil.
-func failedContainer(pod *corev1.Pod) *corev1.PodLogOptions {
-	if name, previous := health.FailedContainer(pod); name != "" {
-		return &corev1.PodLogOptions{Container: name, Previous: previous}
-	}
-	// Containers come before init containers, as sidecars are killed after them.
-	statuses := slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses)
-	for _, c := range statuses {
-		if exit := c.State.Terminated; exit != nil && exit.ExitCode != 0 {
-			return &corev1.PodLogOptions{Container: c.Name}
-		}
-	}
-	// A server may crash with 0, and may look ready between two crashes.
-	for _, ready := range []bool{false, true} {
-		for _, c := range statuses {
-			if c.LastTerminationState.Terminated != nil && c.Ready == ready {
-				return &corev1.PodLogOptions{Container: c.Name, Previous: c.State.Terminated == nil}
-			}
-		}
-	}
-	return nil
 }

@@ -130,17 +130,23 @@ func containerTrouble(p *corev1.Pod) (Verdict, bool) {
 			return v, true
 		}
 	}
+	name, v := firstCrash(p)
+	return v, name != ""
+}
+
+// firstCrash names the first container that has failed beside others that run, or that keeps exiting.
+func firstCrash(p *corev1.Pod) (name string, _ Verdict) {
 	for c := range containers(p) {
 		if exit := c.State.Terminated; c.role == regular && c.ended() && exit.ExitCode != 0 && stillRunning(p) != "" {
 			v := verdict(Degraded, cmp.Or(exit.Reason, "Error"), exitMessage(c.Name, exit)).since(exit.FinishedAt)
 			v.Crashed = true
-			return v, true
+			return c.Name, v
 		}
 		if c.crashLooping(p) && (c.role != sidecar || !windingDown(p)) {
-			return c.crashLoop(p), true
+			return c.Name, c.crashLoop(p)
 		}
 	}
-	return Verdict{}, false
+	return "", Verdict{}
 }
 
 // crashLooping gives one answer while a loop goes round waiting, running and

@@ -108,14 +108,20 @@ func podFailure(p *corev1.Pod, first order) Verdict {
 	return verdict(Failed, cmp.Or(cause.Reason, "Error"), exitMessage(failed.Name, cause))
 }
 
-// FailedContainer names the container that has failed a Pod, or returns "".
+// FailedContainer names the container whose exit a Pod's verdict blames, or returns "".
 // previous is true if that was in the run before its latest.
 func FailedContainer(p *corev1.Pod) (name string, previous bool) {
-	failed, cause := firstFailure(p, whichFirst(p))
-	if cause == nil || p.Status.Phase != corev1.PodFailed {
-		return "", false
+	if failed, cause := firstFailure(p, whichFirst(p)); cause != nil && p.Status.Phase == corev1.PodFailed {
+		return failed.Name, cause != failed.State.Terminated
 	}
-	return failed.Name, cause != failed.State.Terminated
+	// Between two crashes none is blamed, and any that has exited will do.
+	blamed, _ := firstCrash(p)
+	for c := range containers(p) {
+		if restarted := c.LastTerminationState.Terminated != nil; c.Name == blamed || blamed == "" && restarted {
+			return c.Name, restarted && c.State.Terminated == nil
+		}
+	}
+	return "", false
 }
 
 // firstFailure finds the first container to fail, since others may be stopped

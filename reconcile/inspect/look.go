@@ -21,6 +21,7 @@ import (
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/reconcile/internal/plan"
+	"brood.dev/brood/reconcile/internal/problem"
 	"brood.dev/brood/watch"
 )
 
@@ -83,7 +84,7 @@ func (l *look) one(ctx context.Context, sight *Sight) error {
 			return err
 		}
 		_, claimed := l.setup.Claimed[kind]
-		if !l.query.Memberships && l.hasFamily(kind, object.GetUID()) {
+		if !l.query.Memberships && l.hasFamily(kind, object.GetUID(), notParent) {
 			return notParent
 		} else if claimed || !l.query.Memberships && len(l.setup.Kinds) > 0 {
 			sight.NotParent = notParent.Error()
@@ -100,11 +101,11 @@ func (l *look) unseenParent(kind schema.GroupKind, key types.NamespacedName) boo
 	return l.isParentKind(kind) && l.index.Snapshot().Object(kind, key) == nil
 }
 
-// hasFamily reports whether an object that cannot be read as a parent is one all
+// hasFamily reports whether an object that cannot be read as a parent may be one all
 // the same. Judged alone, it might be called ready while its children are not.
-func (l *look) hasFamily(kind schema.GroupKind, uid types.UID) bool {
+func (l *look) hasFamily(kind schema.GroupKind, uid types.UID, notParent error) bool {
 	if _, claimed := l.setup.Claimed[kind]; claimed {
-		return !l.isParentKind(kind)
+		return !errors.Is(notParent, errLeftAlone)
 	} else if l.gap(config.ParentKinds.GroupKind(), "") == nil {
 		return false
 	}
@@ -188,14 +189,26 @@ func (l *look) parent(groupKind schema.GroupKind, key types.NamespacedName) (_ *
 		}
 		names = append(names, kind.Name())
 	}
-	return nil, cmp.Or(unjudged, fmt.Errorf("%s/%s is left alone by the spec.when of ParentKind %s", groupKind.Kind, key.Name, strings.Join(names, " and ")))
+	return nil, cmp.Or(unjudged, l.brokenParentKind(groupKind),
+		fmt.Errorf("%s/%s %w by the spec.when of ParentKind %s", groupKind.Kind, key.Name, errLeftAlone, strings.Join(names, " and ")))
+}
+
+var errLeftAlone = errors.New("is left alone")
+
+// brokenParentKind returns the fault of a ParentKind that would serve some objects of a kind, or nil.
+func (l *look) brokenParentKind(kind schema.GroupKind) error {
+	_, claimed := l.setup.Claimed[kind]
+	for _, entry := range l.setup.Entries {
+		if claimed && entry.Parent == kind && entry.Problem != nil && entry.Problem.Reason != problem.ReasonConflict {
+			return fmt.Errorf("ParentKind %s does not work: %s", entry.Name, entry.Problem.Message)
+		}
+	}
+	return nil
 }
 
 func (l *look) noParentKind(kind schema.GroupKind, key types.NamespacedName) error {
-	for _, entry := range l.setup.Entries {
-		if entry.Kind == config.ParentKinds && entry.Name == l.setup.Claimed[kind] && entry.Problem != nil {
-			return fmt.Errorf("ParentKind %s does not work: %s", entry.Name, entry.Problem.Message)
-		}
+	if err := l.brokenParentKind(kind); err != nil {
+		return err
 	}
 	if l.gap(config.ParentKinds.GroupKind(), "") != nil && len(l.query.ParentKinds) == 0 {
 		return fmt.Errorf("whether %s is a kind of parent is not known, as you cannot list ParentKinds: ask for that right, or give the ParentKind with --config FILE", kind)

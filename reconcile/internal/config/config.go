@@ -83,7 +83,9 @@ type Entry struct {
 	// UID is empty for one that came from Options.
 	UID        types.UID
 	Generation int64
-	// Problem is nil if it is in force.
+	// Parent is the kind that a ParentKind is for.
+	Parent schema.GroupKind
+	// Problem is nil if it is active.
 	Problem *problem.Problem
 }
 

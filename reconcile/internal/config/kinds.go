@@ -37,7 +37,9 @@ func (r *Resolver) resolveKinds(s *Setup, watches *watchPlan, sources []*v1alpha
 			watches.add(kind)
 			s.Kinds = append(s.Kinds, kind)
 		}
-		s.Entries = append(s.Entries, entryOf(ParentKinds, source, fault))
+		entry := entryOf(ParentKinds, source, fault)
+		entry.Parent = schema.FromAPIVersionAndKind(source.Spec.Parent.APIVersion, source.Spec.Parent.Kind).GroupKind()
+		s.Entries = append(s.Entries, entry)
 	}
 }
 

@@ -168,6 +168,10 @@ func TestParentKindsThatDivideAKindEachServeTheirOwn(t *testing.T) {
 		awaitOutput(e, "tree "+name, `^Shard/`+name+` +Pending +\S+ +0/0: no children yet`)
 		expect(t, plugin(e, "release", name), 0, `\AShard\S+/`+name+` released\n\z`)
 	}
+
+	// Judged alone, an object of the broken one would be Ready.
+	e.Patch("parentkind/b."+e.Namespace, `spec: {childKinds: [NoSuchKind]}`)
+	awaitOutput(e, "tree -f "+e.WriteFile("b.yaml", "{apiVersion: "+shards.Group+"/v1, kind: Shard, metadata: {name: of-b}}"), `^└─ Shard/of-b +Unknown .*does not work`)
 }
 
 func TestSelectedAndOwnedChildrenAreShownAndExplained(t *testing.T) {
