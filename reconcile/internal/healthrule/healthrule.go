@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -29,8 +28,6 @@ type rule struct {
 	when            *expr.Expression
 	state           health.State
 	reason, message *expr.Template
-	// seesNulls is true if it names null. To any other rule a null field is missing.
-	seesNulls bool
 }
 
 // Compile returns the rules as one. It checks all that the CRD does, since a
@@ -48,12 +45,8 @@ func Compile(source *v1alpha1.HealthRule) (health.Rule, error) {
 	}
 	name := source.Name
 	return func(obj *unstructured.Unstructured) (health.Verdict, bool) {
-		budget, stripped := expr.NewBudget(), expr.Vars{"object": withoutNulls(obj.Object)}
+		budget, vars := expr.NewBudget(), expr.Vars{"object": obj.Object}
 		for _, r := range rules {
-			vars := stripped
-			if r.seesNulls {
-				vars = expr.Vars{"object": obj.Object}
-			}
 			matched, err := r.matches(budget, vars)
 			if err != nil {
 				return Broken(name, err)(obj)
@@ -80,7 +73,6 @@ func compile(field string, spec v1alpha1.Rule) (r rule, err error) {
 	if r.state = health.State(spec.State); !slices.Contains(States, r.state) {
 		return r, fmt.Errorf("%s.state: %q is no state: use one of %v", field, spec.State, States)
 	}
-	r.seesNulls = strings.Contains(spec.When+spec.Reason+spec.Message, "null")
 	if spec.When != "" {
 		if r.when, err = scope.Compile(field+".when", spec.When); err != nil {
 			return r, err
@@ -111,26 +103,4 @@ func text(template *expr.Template, budget *expr.Budget, vars expr.Vars) string {
 		return err.Error()
 	}
 	return words
-}
-
-// withoutNulls copies a value less its null fields, which to a rule would be
-// errors. The API server drops them too, but only where a CRD has a schema.
-func withoutNulls(value any) any {
-	switch value := value.(type) {
-	case []any:
-		list := make([]any, len(value))
-		for i, item := range value {
-			list[i] = withoutNulls(item)
-		}
-		return list
-	case map[string]any:
-		fields := make(map[string]any, len(value))
-		for key, field := range value {
-			if field != nil {
-				fields[key] = withoutNulls(field)
-			}
-		}
-		return fields
-	}
-	return value
 }

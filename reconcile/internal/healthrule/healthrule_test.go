@@ -39,23 +39,6 @@ func TestFirstMatchWins(t *testing.T) {
 	}
 }
 
-func TestANullFieldIsMissingToARuleThatDoesNotNameNull(t *testing.T) {
-	obj := &unstructured.Unstructured{Object: map[string]any{"status": map[string]any{"conditions": nil}}}
-	for when, want := range map[string]health.State{
-		`object.status.conditions.exists(c, c.type == "Ready")`: "",
-		`has(object.status.conditions)`:                         "",
-		`object.status.conditions == null`:                      health.Pending,
-	} {
-		rule, err := Compile(source(v1alpha1.Rule{When: when, State: "Pending"}))
-		if err != nil {
-			t.Fatal(err)
-		}
-		if verdict, _ := rule(obj); verdict.State != want {
-			t.Errorf("%s gives %+v; want %q", when, verdict, want)
-		}
-	}
-}
-
 func TestCompileNamesTheFieldAtFault(t *testing.T) {
 	for field, rules := range map[string][]v1alpha1.Rule{
 		"spec.rules is empty":   nil,

@@ -84,8 +84,33 @@ func compileShipped(file string, kind schema.GroupKind) (health.Rule, error) {
 			return nil, fmt.Errorf("items[%d].spec.kind: %w", i, err)
 		}
 		if matched {
-			return Compile(source)
+			rule, err := Compile(source)
+			return func(obj *unstructured.Unstructured) (health.Verdict, bool) {
+				return rule(&unstructured.Unstructured{Object: withoutNulls(obj.Object).(map[string]any)})
+			}, err
 		}
 	}
 	return func(*unstructured.Unstructured) (health.Verdict, bool) { return health.Verdict{}, false }, nil
+}
+
+// withoutNulls copies a value less its null fields, which to a rule would be
+// errors. The API server drops them too, but only where a CRD has a schema.
+func withoutNulls(value any) any {
+	switch value := value.(type) {
+	case []any:
+		list := make([]any, len(value))
+		for i, item := range value {
+			list[i] = withoutNulls(item)
+		}
+		return list
+	case map[string]any:
+		fields := make(map[string]any, len(value))
+		for key, field := range value {
+			if field != nil {
+				fields[key] = withoutNulls(field)
+			}
+		}
+		return fields
+	}
+	return value
 }
