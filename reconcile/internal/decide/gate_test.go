@@ -85,7 +85,7 @@ func TestThePlannerGoesByWhatTheStatusSaysOfADependency(t *testing.T) {
 		"between crashes":        {arrange: betweenCrashes, want: "Degraded: db Degraded, migrate Pending"},
 		"crashes are tolerated":  {overrides: `{kind: Deployment, state: Ready}`, arrange: betweenCrashes, want: "Pending: db Ready, migrate Pending, starts"},
 		"its Pods are unlisted":  {status: crashed, arrange: func(g gated) { g.kind.Explains = true; g.db(health.Ready) }, want: "Degraded: db Degraded, migrate Pending"},
-		"a repair is refused":    {arrange: func(g gated) { g.db(health.Ready); g.refuse() }, want: "Degraded: db Degraded, migrate Pending"},
+		"a repair is refused":    {arrange: func(g gated) { g.db(health.Ready); g.refuse() }, want: "Degraded: db Degraded, migrate Pending, starts"},
 		"failed by an override":  {overrides: fatal, arrange: func(g gated) { g.db(health.Degraded) }, want: "Failed: db Failed, migrate Aborted"},
 		"refused and overridden": {overrides: fatal, arrange: gated.refuse, want: "Failed: db Failed, migrate Aborted"},
 		"missing":                {overrides: `{state: Ready}`, arrange: func(gated) {}, want: "Pending: db Pending, migrate Pending"},
@@ -117,5 +117,23 @@ func TestAnOverrideThatFailsForAMissingChildIsAProblem(t *testing.T) {
 	d := New(g.kind, Options{}).Decide(context.Background(), Input{View: g.view(), Memory: &Memory{}})
 	if d.Problem == nil || !strings.Contains(d.Problem.Message, "Deployment/db: spec.overrides[0].when: division by zero") {
 		t.Errorf("the problem is %v", d.Problem)
+	}
+}
+
+func TestAnIgnoredChildBehindAnApprovalLeavesTheParentSuspended(t *testing.T) {
+	g := newGated(t, "Never", "", "")
+	g.web = g.parent("web", "", `
+apiVersion: brood.dev/v1alpha1
+kind: Parent
+metadata: {namespace: home, name: web, uid: uid-web}
+spec:
+  overrides: [{kind: Deployment, ignore: true}]
+  children:
+  - {name: ask, approval: true, job: {image: x}}
+  - {name: db, dependsOn: [ask], template: {apiVersion: apps/v1, kind: Deployment}}
+  - {name: migrate, dependsOn: [ask], job: {image: x}}`)
+	view := g.view()
+	if report, _ := Report(view, Plan(view)); report.Phase != "Suspended" {
+		t.Errorf("got %s: %s", report.Phase, report.Message)
 	}
 }

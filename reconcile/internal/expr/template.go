@@ -58,7 +58,7 @@ func (t *Template) Text(b *Budget, v Vars) (string, error) {
 	case err != nil:
 		return "", err
 	}
-	return fmt.Sprint(value), nil
+	return text(value), nil
 }
 
 func (t *Template) compile(s *Scope, field string, value any) (node, error) {

@@ -75,7 +75,6 @@ func (v *View) override() {
 	for i, m := range v.Members {
 		m, err := overrider.Override(m)
 		v.Members[i], v.ReadErr = m, cmp.Or(v.ReadErr, err)
-		// A cause never decides the result of a try, which is stored for ever.
 		if v.Declared != nil && (m.Override != nil || v.isLongLived(m.Row)) {
 			judged[m.Row.UID] = &v.Members[i]
 		}

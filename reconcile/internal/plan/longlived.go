@@ -52,7 +52,8 @@ func (p *planner) judgeLongLived(s *stage, in *declare.Instance) (m Member, met,
 	if p.backoff(in.Key).Reason != "" {
 		m.Verdict, m.Object = p.unlessRefused(in.Key, m.Verdict), nil
 	}
-	met = !object.Deleting && !updating && (ready(m.State) || m.Ref.Kind == declare.ClaimKind)
+	// A repair that is refused or contested leaves the object as ready as it is, and stops no work behind it.
+	met = !object.Deleting && !updating && (ready(object.State) || m.Ref.Kind == declare.ClaimKind)
 	if !met {
 		p.slots[s.Name]++
 	}

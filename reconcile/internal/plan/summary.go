@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 
 	"brood.dev/brood/index/health"
@@ -50,7 +51,8 @@ func (p *Plan) noteApproval(s *v1alpha1.Summary) {
 		if m.AwaitsApproval() && held == "" {
 			held = m.Key.Child
 		}
-		if m.State == health.Pending && m.Reason == reasonWaiting {
+		countsAsPending := m.Override == nil || !m.Override.Ignore && cmp.Or(m.Override.State, m.State) == health.Pending
+		if m.State == health.Pending && m.Reason == reasonWaiting && countsAsPending {
 			behind++
 		}
 	}

@@ -43,8 +43,10 @@ func (m Member) Ignored() bool { return m.Override != nil && m.Override.Ignore }
 // Verdict returns that of the member's row as it counts, for the planner.
 func (m Member) Verdict() health.Verdict {
 	v := m.Row.Verdict
-	if v.State = m.State; m.Override != nil && m.Override.State != "" {
-		v.Guessed, v.Probation = false, health.Probation{}
+	if m.Override != nil && m.Override.State != "" {
+		v.State, v.Guessed, v.Probation = m.State, false, health.Probation{}
+	} else if m.Row.Declared == nil || m.Row.Declared.Try == 0 {
+		v.State = m.State // a cause never decides the result of a try, which is stored for ever
 	}
 	v.Reason, v.Message = m.Reason, m.Status().Message
 	return v
