@@ -34,4 +34,11 @@ func TestFailedContainerIsTheOneThatTheVerdictBlames(t *testing.T) {
 	expect("b may be between two crashes", "b", true)
 	pod.Status.ContainerStatuses = pod.Status.ContainerStatuses[:1]
 	expect("none has exited", "", false)
+
+	running.Running.StartedAt = metav1.Unix(30, 0)
+	pod.Status.InitContainerStatuses = []corev1.ContainerStatus{
+		{Name: "init", State: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{}}, RestartCount: 1, LastTerminationState: exit(5)},
+	}
+	pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "app", State: running, Ready: true, RestartCount: 2, LastTerminationState: exit(20)}}
+	expect("app is on probation", "app", true)
 }

@@ -191,8 +191,8 @@ func unreadySince(p *corev1.Pod) int64 {
 }
 
 // probation lasts until every container that has crashed repeatedly has clearly
-// outlived its last run.
-func probation(p *corev1.Pod) (longest Probation) {
+// outlived its last run. It names the last of them to do so.
+func probation(p *corev1.Pod) (name string, longest Probation) {
 	for c := range containers(p) {
 		last := c.LastTerminationState.Terminated
 		if c.role == initializer || c.RestartCount < 2 || c.State.Running == nil || c.State.Running.StartedAt.IsZero() || last == nil {
@@ -205,10 +205,10 @@ func probation(p *corev1.Pod) (longest Probation) {
 		until := c.State.Running.StartedAt.Add(2*lastRun + shortestProbation).Unix()
 		if lastRun < shortRun && until > longest.Until {
 			loop := c.crashLoop(p)
-			longest = Probation{Since: loop.Since, Until: until, Message: Clip(loop.Message)}
+			name, longest = c.Name, Probation{Since: loop.Since, Until: until, Message: Clip(loop.Message)}
 		}
 	}
-	return longest
+	return name, longest
 }
 
 // afterCrash carries a probation past the exit, until the workload has heard of it.

@@ -10,7 +10,8 @@ import (
 
 func pod(p *corev1.Pod) Verdict {
 	v := podState(p)
-	v.Nature, v.Probation = LongLived, probation(p)
+	v.Nature = LongLived
+	_, v.Probation = probation(p)
 	if v.inCrashLoop() {
 		v.Probation = afterCrash(p, v)
 	}

@@ -114,8 +114,11 @@ func FailedContainer(p *corev1.Pod) (name string, previous bool) {
 	if failed, cause := firstFailure(p, whichFirst(p)); cause != nil && p.Status.Phase == corev1.PodFailed {
 		return failed.Name, cause != failed.State.Terminated
 	}
-	// Between two crashes none is blamed, and any that has exited will do.
 	blamed, _ := firstCrash(p)
+	if blamed == "" {
+		blamed, _ = probation(p)
+	}
+	// If none is blamed, any that has restarted will do.
 	for c := range containers(p) {
 		if restarted := c.LastTerminationState.Terminated != nil; c.Name == blamed || blamed == "" && restarted {
 			return c.Name, restarted && c.State.Terminated == nil
