@@ -25,8 +25,8 @@ type Blindness struct {
 	// What is a kind or a namespace. It is empty if Cause says it all.
 	What, Cause string
 	Since       time.Time
-	// Lookup is true if it is not a watch that fails, but the read of a controller.
-	Lookup bool
+	// Passing is true of a watch that fails or is listing, and so may yet bring what it lacks.
+	Passing bool
 }
 
 // UnknownAt is when the parent's phase becomes Unknown.
@@ -94,7 +94,7 @@ func (v *View) unreadController() *Blindness {
 	var unread []*Blindness
 	for uid, owner := range v.UnindexedOwners {
 		if found := v.World.Lookups(v.Parent.UID)[uid]; found.Standing == index.Unread {
-			unread = append(unread, &Blindness{What: owner.GroupKind().String(), Cause: found.Cause, Since: time.Unix(found.Since, 0), Lookup: true})
+			unread = append(unread, &Blindness{What: owner.GroupKind().String(), Cause: found.Cause, Since: time.Unix(found.Since, 0)})
 		}
 	}
 	if len(unread) == 0 {
@@ -115,7 +115,8 @@ func (v *View) needsRules() bool {
 }
 
 func blindTo(what schema.GroupKind, gap *index.Gap) *Blindness {
-	return &Blindness{What: what.String(), Cause: cmp.Or(gap.Cause, "its list has not finished"), Since: gap.Since}
+	passing := gap.State == watch.Failing || gap.State == watch.Listing
+	return &Blindness{What: what.String(), Cause: cmp.Or(gap.Cause, "its list has not finished"), Since: gap.Since, Passing: passing}
 }
 
 // Remembered returns the kinds that a report depends on, for a ParentKind to keep.

@@ -37,15 +37,15 @@ type Viewer struct {
 // read fails, the view is blind and the error asks for a retry.
 func (v Viewer) Try(ctx context.Context) (*family.View, error) {
 	view := v.Take()
-	if view.Blind != nil && !view.Blind.Lookup {
-		return view, nil // while a watch fails, an owner may only seem to be unindexed
+	if view.Blind != nil && view.Blind.Passing {
+		return view, nil // until the watch is live, an owner may only seem to be unindexed
 	}
 	controllers, err := readOwners(ctx, v.Reader, view)
 	if controllers != nil {
 		v.Record(index.Put(controllers))
 		view = v.Take()
 	}
-	if view.Unsettled() && (view.Blind == nil || view.Blind.Lookup && err == nil) {
+	if view.Unsettled() && (view.Blind == nil || !view.Blind.Passing && err == nil) {
 		return nil, err
 	}
 	fetched, more, fetchErr := readFields(ctx, v.Reader, view)

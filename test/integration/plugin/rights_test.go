@@ -2,6 +2,7 @@ package plugin_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"brood.dev/brood/test/harness"
@@ -56,6 +57,12 @@ func TestUsersOfOneNamespace(t *testing.T) {
 		t.Errorf("got %v, want Secret as needed and Node as not", unreadable)
 	}
 	expect(t, plugin(e, viewer, "tree", "web", "-n", "kube-system"), 1, `cannot read Parent.brood.dev: forbidden`)
+
+	// A kind that is forbidden does not keep controllers from being read.
+	e.Create(harness.Pod("owned", "web").ControlledBy(e.Create(harness.NewObject("v1", "ConfigMap", "unlabelled"))))
+	if tree := e.KubectlBrood(viewer, "tree", "web"); !strings.Contains(tree, "Pod/owned") || strings.Contains(tree, "not counted") {
+		t.Errorf("want Pod/owned counted in:\n%s", tree)
+	}
 
 	e.Apply(twoSteps)
 	e.SetPod(podOf(e, "fetch", 1), node.Fail)
