@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"brood.dev/brood/cmd/internal/manifest"
 	"brood.dev/brood/cmd/internal/output"
@@ -79,7 +78,10 @@ func (o *healthOptions) run(cmd *cobra.Command, args []string) error {
 	}
 	results := make([]judged, len(documents))
 	for i, d := range documents {
-		results[i] = judge(d.Object, ruleFor(d.Object.GroupVersionKind().GroupKind()))
+		obj := d.Object
+		resource := known[slices.IndexFunc(known, func(r watch.Resource) bool { return r.GroupVersionKind() == obj.GroupVersionKind() })]
+		v, decider := inspect.Health(obj, resource, ruleFor(resource.GroupKind()))
+		results[i] = judged{obj.GetAPIVersion(), obj.GetKind(), obj.GetNamespace(), obj.GetName(), v.State, v.Reason, v.Message, decider}
 	}
 	if len(o.config) > 0 && len(rules) == 0 {
 		fmt.Fprintln(warnings, "warning: --config holds no HealthRule")
@@ -101,11 +103,6 @@ func warnOfIdleRules(warnings io.Writer, rules []v1alpha1.HealthRule, documents 
 		}
 		fmt.Fprintln(warnings, "warning:", output.Printable(text))
 	}
-}
-
-func judge(obj *unstructured.Unstructured, rule health.Rule) judged {
-	v, decider := inspect.Health(obj, rule)
-	return judged{obj.GetAPIVersion(), obj.GetKind(), obj.GetNamespace(), obj.GetName(), v.State, v.Reason, v.Message, decider}
 }
 
 func writeHealthLines(out io.Writer, results []judged) error {

@@ -105,6 +105,31 @@ func TestHealthBindsARuleAsTheControllerDoes(t *testing.T) {
 	}
 }
 
+func TestHealthAndRenderSeeWhatTheControllerDoes(t *testing.T) {
+	const (
+		rule    = `{apiVersion: brood.dev/v1alpha1, kind: HealthRule, metadata: {name: r}, spec: {kind: ConfigMap, rules: [{when: 'object.data.ok == "false"', state: Degraded, reason: NotOK}]}}`
+		objects = `
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: c, labels: {x: p}}, data: {ok: "false"}}
+---
+{apiVersion: example.io/v1, kind: Widget, metadata: {name: w, labels: {x: p}}}
+---
+{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, spec: {group: example.io, names: {kind: Widget, plural: widgets}, versions: [{name: v1}]}}
+---
+{apiVersion: x.io/v1, kind: X, metadata: {name: p}}`
+	)
+	config := filepath.Join(t.TempDir(), "rules.yaml")
+	if err := os.WriteFile(config, []byte(rule), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if got := execute(t, objects, "health", "-f", "-", "--config", config, "-o", "json"); !strings.Contains(got.Stdout, `"c","state":"Ready"`) || !strings.Contains(got.Stdout, `"w","state":"Ready"`) {
+		t.Errorf("health gives %+v", got)
+	}
+	if got := execute(t, kindHead+"  label: x"+objects, "render", "-f", "-", "-f", config); !strings.Contains(got.Stdout, "progress: 2/2") {
+		t.Errorf("render gives %+v", got)
+	}
+}
+
 func TestHealthSaysWhatDecided(t *testing.T) {
 	config := filepath.Join(t.TempDir(), "rules.yaml")
 	const rule = `{apiVersion: brood.dev/v1alpha1, kind: HealthRule, metadata: {name: lenient}, spec: {kind: Backup.velero.io,

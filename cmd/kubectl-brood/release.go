@@ -46,7 +46,7 @@ func newReleaseCommand(c cluster) *cobra.Command {
 		Short: "Remove Brood's finalizers, when uninstalling it",
 		Long: `Remove the finalizers by which Brood holds tries until their results are stored,
 and parents until their finalize hooks have run. With a name, only that parent
-and its tries are released.
+and its tries are released. A bare name is a Parent's.
 
 Stop Brood first, or it sets new ones. Nothing is deleted, but objects that were
 only waiting for a finalizer now go. If Brood is started again, it counts a try
@@ -80,7 +80,7 @@ A Job gets back a ttlSecondsAfterFinished that was withheld for its output.`,
 func (r *release) run(ctx context.Context, config *rest.Config, args []string, warnings io.Writer) error {
 	catalog, err := r.connect(ctx, config)
 	if err == nil && len(args) > 0 {
-		err = r.choose(ctx, config, catalog, args)
+		err = r.choose(catalog, args)
 	}
 	if err != nil {
 		return err
@@ -103,6 +103,9 @@ func (r *release) run(ctx context.Context, config *rest.Config, args []string, w
 	}
 	if r.count == 0 && len(r.errs) == 0 {
 		fmt.Fprintln(r.out, "No finalizer of Brood's was found.")
+		if len(args) > 0 && args[0] == r.parentName {
+			fmt.Fprintf(warnings, "note: a bare name is a Parent's: for another kind, write KIND/%s\n", output.Printable(r.parentName))
+		}
 	}
 	return errors.Join(r.errs...)
 }
@@ -123,25 +126,15 @@ func (r *release) connect(ctx context.Context, config *rest.Config) (*watch.Cata
 	return reader.Discover(ctx)
 }
 
-// choose finds the kind of a bare name as every command does. If that parent or its
-// ParentKind is gone, it is taken for a Parent, whose tries may remain.
-func (r *release) choose(ctx context.Context, config *rest.Config, catalog *watch.Catalog, args []string) (err error) {
+// choose takes a bare name for a Parent's. The parent may be gone, and a live
+// namesake of another kind must not be released in its place.
+func (r *release) choose(catalog *watch.Catalog, args []string) (err error) {
 	var kind string
-	if kind, r.parentName, err = parseName(args); err != nil {
-		return err
-	} else if kind != "" {
-		r.parentKind, err = catalog.Resolve(kind)
-		return err
-	}
 	r.parentKind = v1alpha1.GroupVersion.WithKind("Parent").GroupKind()
-	err = inspect.Follow(ctx, config, inspect.Query{Namespace: r.namespace, Name: r.parentName}, func(sight *inspect.Sight) bool {
-		r.parentKind = sight.GroupKind()
-		return false
-	})
-	if errors.Is(err, inspect.ErrAmbiguous) {
-		return err
+	if kind, r.parentName, err = parseName(args); err == nil && kind != "" {
+		r.parentKind, err = catalog.Resolve(kind)
 	}
-	return nil
+	return err
 }
 
 func (r *release) releaseKind(ctx context.Context, resource watch.Resource) error {

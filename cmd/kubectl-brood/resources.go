@@ -13,6 +13,7 @@ import (
 
 	"brood.dev/brood/cmd/internal/manifest"
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/inspect"
 	"brood.dev/brood/watch"
 )
 
@@ -34,18 +35,18 @@ func (f *resourceFinder) find(spelling, version string) (watch.Resource, error) 
 	if r, found := lookUp(f.catalog(), spelling, version); found {
 		return r, nil
 	}
-	written := schema.ParseGroupKind(strings.TrimSpace(spelling))
+	written := inspect.GuessKind(spelling)
 	// Every custom resource's group has a dot.
 	if !strings.Contains(written.Group, ".") {
 		return watch.Resource{}, fmt.Errorf("the kind %q is not known: write it as Kind.group", spelling)
 	}
-	guess := watch.GuessResource(schema.GroupVersionKind{Group: strings.ToLower(written.Group), Kind: written.Kind})
+	guess := watch.GuessResource(schema.GroupVersionKind{Group: strings.ToLower(written.Group), Version: written.Version, Kind: written.Kind})
 	if written.Kind == strings.ToLower(written.Kind) && strings.HasSuffix(written.Kind, "s") {
 		guess.Plural = written.Kind
 	}
 	f.known = append(f.known, guess)
 	f.note(fmt.Sprintf("the CRD of %s was not found, so it is taken to be %s, namespaced and with a status subresource: to be sure, give the CRD with -f",
-		written, guess.GroupResource()))
+		written.GroupKind(), guess.GroupResource()))
 	return guess, nil
 }
 

@@ -3,6 +3,7 @@ package inspect
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +12,8 @@ import (
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/config"
+	"brood.dev/brood/reconcile/internal/family"
+	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/reconcile/internal/problem"
 	"brood.dev/brood/watch"
 )
@@ -26,11 +29,23 @@ func CheckParentKind(source *v1alpha1.ParentKind, known []watch.Resource) error 
 	}
 	// A plural does not give its Kind away, and a wrong guess could make a right override look wrong.
 	named := slices.DeleteFunc(kindsNamedBy(source), func(spelling string) bool { return spelling == strings.ToLower(spelling) })
-	_, err := resolveKind(source, nil, guessCatalog(source, known, named))
-	if errors.Is(err, ErrNeedsCluster) {
-		return nil
+	if _, err := resolveKind(source, nil, guessCatalog(source, known, named)); err != nil && !errors.Is(err, ErrNeedsCluster) {
+		return err
+	}
+	program, err := parentkind.Compile(source)
+	for i := 0; err == nil && i < len(source.Spec.Children); i++ {
+		err = checkDeclared(known, program.Workflow.KindOf(source.Spec.Children[i].Name).WithVersion(""))
 	}
 	return err
+}
+
+// checkDeclared is the controller's check of declared kinds, for one that watches them all.
+func checkDeclared(known []watch.Resource, kinds ...schema.GroupVersionKind) error {
+	binding := parentkind.Binding{ClusterScoped: parentkind.KindSet{}}
+	for _, resource := range known {
+		binding.ClusterScoped[resource.GroupKind()] = binding.ClusterScoped[resource.GroupKind()] || !resource.Namespaced
+	}
+	return family.CheckKinds(&binding, kinds...)
 }
 
 // resolveKind returns the setup of a controller that has the one ParentKind, which is the last of its Kinds.
@@ -61,6 +76,17 @@ func kindsNamedBy(source *v1alpha1.ParentKind) (spellings []string) {
 	return append(spellings, source.Spec.ChildKinds...)
 }
 
+var versioned = regexp.MustCompile(`^(v\d+(?:(?:alpha|beta)\d+)?)\.(.+\..+)$`)
+
+// GuessKind reads the Kind.version.group or Kind.group of a custom kind. The latter is taken to be at v1.
+func GuessKind(spelling string) schema.GroupVersionKind {
+	kind := schema.ParseGroupKind(strings.TrimSpace(spelling)).WithVersion("v1")
+	if parts := versioned.FindStringSubmatch(kind.Group); parts != nil {
+		kind.Version, kind.Group = parts[1], parts[2]
+	}
+	return kind
+}
+
 // guessCatalog adds to the known kinds a ParentKind's parent, and the custom kinds among some spellings.
 func guessCatalog(source *v1alpha1.ParentKind, known []watch.Resource, spellings []string) *watch.Catalog {
 	// Of two resources at one version, a catalog takes the first.
@@ -68,7 +94,7 @@ func guessCatalog(source *v1alpha1.ParentKind, known []watch.Resource, spellings
 	for _, spelling := range spellings {
 		// Every custom resource's group has a dot.
 		if _, err := watch.CatalogOf(known...).Resolve(spelling); err != nil && strings.Count(spelling, ".") > 1 {
-			known = append(known, watch.GuessResource(schema.ParseGroupKind(spelling).WithVersion("v1")))
+			known = append(known, watch.GuessResource(GuessKind(spelling)))
 		}
 	}
 	return watch.CatalogOf(known...)

@@ -106,8 +106,7 @@ func (l *look) nest(ctx context.Context, child *Node, askedFor bool) error {
 		nested, notParent = nil, errReplaced
 	}
 	if nested == nil {
-		// Of a single object, [look.one] says the same as an error or a note.
-		if askedFor && l.query.several() && (errors.Is(notParent, errReplaced) || l.unseenParent(kind, key) || l.hasFamily(kind, child.uid, notParent)) {
+		if askedFor && (errors.Is(notParent, errReplaced) || l.unseenParent(kind, key) || l.hasFamily(kind, child.uid, notParent)) {
 			child.State, child.Reason, child.Message, child.Cause = v1alpha1.StateUnknown, reasonUnreadable, notParent.Error(), nil
 		}
 		return nil

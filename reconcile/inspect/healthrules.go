@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"brood.dev/brood/index"
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/config"
@@ -39,7 +40,7 @@ const (
 
 // Health judges an object as the controller would, given the user's rule for
 // its kind, which may be nil.
-func Health(obj *unstructured.Unstructured, own health.Rule) (health.Verdict, Decider) {
+func Health(obj *unstructured.Unstructured, resource watch.Resource, own health.Rule) (health.Verdict, Decider) {
 	var decider Decider
 	noted := func(rule health.Rule, name Decider) health.Rule {
 		if rule == nil {
@@ -53,10 +54,7 @@ func Health(obj *unstructured.Unstructured, own health.Rule) (health.Verdict, De
 			return verdict, matched
 		}
 	}
-	kind := obj.GroupVersionKind().GroupKind()
-	rule := healthrule.Or(noted(own, ByHealthRule), noted(healthrule.Shipped(kind), ByShippedRule))
-	// With no cluster to ask, a custom resource is taken to have a status
-	// subresource, as most do. Built-in kinds do not depend on it.
-	verdict := health.Judge{Kind: kind, HasStatus: true, Rule: rule}.Verdict(obj)
+	projection := index.Projection{Resource: resource, Rule: healthrule.Or(noted(own, ByHealthRule), noted(healthrule.Shipped(resource.GroupKind()), ByShippedRule))}
+	verdict := projection.Child(asBrought(projection.Spec(""), obj)).Verdict
 	return verdict, decider
 }

@@ -129,9 +129,6 @@ func (l *look) key(resource watch.Resource) types.NamespacedName {
 	return types.NamespacedName{Namespace: l.query.Namespace, Name: l.query.Name}
 }
 
-// ErrAmbiguous is for a bare name that parents of several kinds have.
-var ErrAmbiguous = errors.New("is ambiguous")
-
 // resource returns the kind that the query means. A bare name is a Parent's, or
 // else that of the one other parent which has it.
 func (l *look) resource() (watch.Resource, error) {
@@ -153,7 +150,7 @@ func (l *look) resource() (watch.Resource, error) {
 	}
 	builtin, _ := l.setup.Catalog.Version(parentkind.Builtin)
 	if len(found) > 1 && found[0] != builtin {
-		return builtin, fmt.Errorf("%q %w: write %s/%[1]s or %[4]s/%[1]s", l.query.Name, ErrAmbiguous, found[0].GroupKind(), found[1].GroupKind())
+		return builtin, fmt.Errorf("%q is ambiguous: write %s/%[1]s or %[3]s/%[1]s", l.query.Name, found[0].GroupKind(), found[1].GroupKind())
 	}
 	resource := append(found, builtin)[0]
 	if len(found) > 0 {

@@ -15,12 +15,12 @@ import (
 	"brood.dev/brood/watch"
 )
 
-// addMemberships says whose child the object is. One that is no parent is shown
-// as the first parent that counts it sees it.
+// addMemberships says whose child the object is. One that is surely no parent is
+// shown as the first parent that counts it sees it.
 func (l *look) addMemberships(ctx context.Context, sight *Sight, resource watch.Resource, object metav1.Object) error {
 	add := func(m Membership, node *Node, err error) error {
 		switch first := len(sight.Memberships) == 0; {
-		case node == nil || !first || sight.Family != nil:
+		case node == nil || !first || sight.Family != nil || sight.Reason == reasonUnreadable:
 		case m.Counted:
 			sight.Node = node
 		default:

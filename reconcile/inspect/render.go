@@ -12,6 +12,7 @@ import (
 	"brood.dev/brood/reconcile/internal/declare"
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/watch"
 )
 
 // standInUID is for a parent that no server has seen.
@@ -39,7 +40,7 @@ func offlineKind(source *v1alpha1.ParentKind) (kind *parentkind.Kind, err error)
 // Render returns what Brood would create for an object, in an order in which it
 // could. The object is a Parent if source is nil, and must have a namespace. A
 // child that reads steps or round comes once, with those expressions as written.
-func Render(object *unstructured.Unstructured, source *v1alpha1.ParentKind) ([]Rendered, error) {
+func Render(object *unstructured.Unstructured, source *v1alpha1.ParentKind, known []watch.Resource) ([]Rendered, error) {
 	kind, err := offlineKind(source)
 	if err != nil {
 		return nil, err
@@ -55,6 +56,9 @@ func Render(object *unstructured.Unstructured, source *v1alpha1.ParentKind) ([]R
 		return nil, parent.Invalid
 	}
 	expansion, err := family.Expand(parent)
+	if err == nil {
+		err = checkDeclared(known, expansion.Kinds...)
+	}
 	if err != nil {
 		return nil, err
 	}

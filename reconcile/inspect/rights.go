@@ -210,8 +210,8 @@ func (n *Needs) addDeclared(program *parentkind.Program, setting Setting) error 
 		if err != nil {
 			return fmt.Errorf("the child %s: %w", declared.Name, err)
 		}
-		if !child.Namespaced {
-			return fmt.Errorf("the child %s: %s is cluster-scoped, and children are made in their parent's namespace: remove it", declared.Name, kind)
+		if err := checkDeclared([]watch.Resource{child}, child.GroupVersionKind()); err != nil {
+			return err
 		}
 		n.add(child, "", control...)
 	}

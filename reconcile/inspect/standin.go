@@ -3,6 +3,7 @@ package inspect
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -211,10 +212,10 @@ const (
 // selector, and for a custom resource's among all.
 func (s *search) addDescendants(rows []*index.Child, top *index.Child) []*index.Child {
 	kinds, own := family.KindsBelow(top.Resource.GroupKind()), filter{}
-	switch {
+	switch _, notParent := s.parent(top.Resource.GroupKind(), types.NamespacedName{Namespace: top.Namespace, Name: top.Name}); {
 	case top.Namespace == "":
 		return rows
-	case s.isParentKind(top.Resource.GroupKind()):
+	case s.isParentKind(top.Resource.GroupKind()) && !errors.Is(notParent, errLeftAlone):
 		return rows // it has a family of its own
 	case !scheme.Scheme.Recognizes(top.Resource.GroupVersionKind()):
 		kinds = s.allKinds()

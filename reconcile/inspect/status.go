@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -70,10 +71,13 @@ func (o *Offline) list(specs []watch.Spec[index.Row]) {
 	}
 }
 
-// asBrought leaves out a Secret's data where the watch would, so that no HealthRule sees it.
+// asBrought leaves out all but the metadata where the watch would, so that no HealthRule sees it.
 func asBrought(spec watch.Spec[index.Row], obj *unstructured.Unstructured) watch.Object {
-	if spec.Form == watch.Metadata && spec.Resource.GroupKind() == (schema.GroupKind{Kind: "Secret"}) {
-		return meta.AsPartialObjectMetadata(obj)
+	if spec.Form == watch.Metadata {
+		partial := meta.AsPartialObjectMetadata(obj)
+		// A file may have none, and without one no fields of a ConfigMap are fetched.
+		partial.ResourceVersion = cmp.Or(partial.ResourceVersion, "1")
+		return partial
 	}
 	return obj
 }

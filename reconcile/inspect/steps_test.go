@@ -47,7 +47,7 @@ status: {observedGeneration: 1, phase: Degraded, problems: [{kind: Pod, name: a,
 	expect("after an edit that the controller has yet to see", v1alpha1.StatePending)
 
 	object.SetGeneration(1)
-	rendered, err := Render(object, nil)
+	rendered, err := Render(object, nil, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -73,15 +73,16 @@ func (d *Declared) expand(v *View) {
 	expansion, err := result.expansion, result.err
 	d.Expires = Earliest(d.Expires, result.expires)
 	if err == nil {
-		err = checkKinds(expansion, v.Parent.Kind)
+		err = CheckKinds(&v.Parent.Kind.Binding, expansion.Kinds...)
 	}
 	if d.Err = err; err == nil {
 		d.Input.Declared = expansion
 	}
 }
 
-func checkKinds(expansion *declare.Expansion, binding *parentkind.Kind) error {
-	for _, gvk := range expansion.Kinds {
+// CheckKinds says why a parent may not declare children of some kinds, or returns nil.
+func CheckKinds(binding *parentkind.Binding, kinds ...schema.GroupVersionKind) error {
+	for _, gvk := range kinds {
 		switch kind := gvk.GroupKind(); {
 		case binding.ClusterScoped[kind]:
 			return fmt.Errorf("spec.children: %s is cluster-scoped, and children are made in the parent's namespace only", kind)

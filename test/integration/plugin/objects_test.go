@@ -103,6 +103,9 @@ func TestACustomResourceIsShownWithWhatItOwns(t *testing.T) {
 	if err := lacking(tree, []string{`^.─ ConfigMap/settings +Ready`, `^.─ Deployment/server`}); err != nil || strings.Contains(tree, "unrelated") {
 		t.Errorf("%v; want only what it owns in:\n%s", err, tree)
 	}
+
+	e.Create(e.ParentKind(database, "database").With(`spec: {childKinds: [Pod], when: "false"}`))
+	expect(t, plugin(e, "tree", database.Ref("main")), 0, `^.─ Deployment/server`, `^.─ ConfigMap/settings`, `is left alone`)
 }
 
 func TestAFileIsWaitedForWholeOrNotAtAll(t *testing.T) {
@@ -151,6 +154,7 @@ func TestAParentIsJudgedAlikeByNameByFileAndByLabel(t *testing.T) {
 
 	e.Patch(kind.Ref(), `spec: {when: "parent."}`)
 	awaitOutput(e, "tree -f "+file, `^└─ Widget/x +Unknown .*does not work`)
+	expect(t, plugin(e, "why", widgets.Ref("x")), 0, `\AWidget/x is Unknown`, `does not work`, `It is counted by Parent/outer`)
 	expect(t, plugin(e, "logs", "pod/work"), 1, `run kubectl brood why pod/work -n `+e.Namespace)
 }
 
@@ -166,7 +170,8 @@ func TestParentKindsThatDivideAKindEachServeTheirOwn(t *testing.T) {
 	}
 	for _, name := range []string{"of-a", "of-b"} {
 		awaitOutput(e, "tree "+name, `^Shard/`+name+` +Pending +\S+ +0/0: no children yet`)
-		expect(t, plugin(e, "release", name), 0, `\AShard\S+/`+name+` released\n\z`)
+		expect(t, plugin(e, "release", name), 0, `\ANo finalizer.*\n.*KIND/`+name)
+		expect(t, plugin(e, "release", shards.Ref(name)), 0, `\AShard\S+/`+name+` released\n\z`)
 	}
 
 	// Judged alone, an object of the broken one would be Ready.

@@ -165,7 +165,7 @@ func render(parent *v1alpha1.Parent) ([]inspect.Rendered, error) {
 	if object.GetNamespace() == "" {
 		object.SetNamespace(metav1.NamespaceDefault)
 	}
-	return inspect.Render(object, nil)
+	return inspect.Render(object, nil, nil)
 }
 
 // literal keeps Brood from reading an expression into text.

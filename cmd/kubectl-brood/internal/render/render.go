@@ -51,7 +51,7 @@ func All(ctx context.Context, documents []manifest.Document, c Cluster) (results
 		case kind.GroupVersion() != v1alpha1.GroupVersion:
 			results = append(results, failed(d, fmt.Errorf("apiVersion is %q, want %s", d.Object.GetAPIVersion(), v1alpha1.GroupVersion)))
 		case kind.Kind == "Parent":
-			results = append(results, parent(d, in.filled))
+			results = append(results, c.parent(d, in.filled))
 		case kind.Kind == "ParentKind":
 			results = append(results, c.parentKind(ctx, d, all)...)
 		default:
@@ -65,7 +65,7 @@ func failed(d manifest.Document, err error) Result {
 	return Result{Document: d, Err: d.Fault(err)}
 }
 
-func parent(d manifest.Document, filled *unstructured.Unstructured) Result {
+func (c Cluster) parent(d manifest.Document, filled *unstructured.Unstructured) Result {
 	var typed v1alpha1.Parent
 	if err := d.Into(&typed); err != nil {
 		return Result{Document: d, Err: err}
@@ -78,7 +78,7 @@ func parent(d manifest.Document, filled *unstructured.Unstructured) Result {
 			return failed(d, fmt.Errorf("spec.childNamespaces: %q is not the name of a namespace", listed))
 		}
 	}
-	return children(d, filled, nil, d.Fault)
+	return c.children(d, filled, nil, d.Fault)
 }
 
 func healthRule(d manifest.Document) Result {
@@ -117,7 +117,7 @@ func (c Cluster) declaredBy(d manifest.Document, typed *v1alpha1.ParentKind, all
 	kind := schema.FromAPIVersionAndKind(typed.Spec.Parent.APIVersion, typed.Spec.Parent.Kind)
 	for _, other := range all {
 		if other.Object.GroupVersionKind().GroupKind() == kind.GroupKind() {
-			results = append(results, children(other.Document, other.filled, typed, func(err error) error {
+			results = append(results, c.children(other.Document, other.filled, typed, func(err error) error {
 				return fmt.Errorf("%w (for %s %s at %s)", d.Fault(err), kind.Kind, other.Object.GetName(), other.Position)
 			}))
 		}
@@ -129,7 +129,7 @@ func (c Cluster) declaredBy(d manifest.Document, typed *v1alpha1.ParentKind, all
 	standIn.SetGroupVersionKind(kind)
 	standIn.SetName("example")
 	standIn.SetNamespace(c.Namespace)
-	result := children(d, c.defaulted(standIn), typed, d.Fault)
+	result := c.children(d, c.defaulted(standIn), typed, d.Fault)
 	// A value that no expression gives is wrong for every parent.
 	if field, ok := errors.AsType[*strict.FieldError](result.Err); ok && !strings.Contains(d.Text(field.Path), "${=") {
 		return []Result{result}
@@ -144,11 +144,11 @@ func (c Cluster) declaredBy(d manifest.Document, typed *v1alpha1.ParentKind, all
 const noChildren = "is valid, and declares no children to create"
 
 // children renders the parent in d. locate finds a fault in the document that declares them.
-func children(d manifest.Document, object *unstructured.Unstructured, kind *v1alpha1.ParentKind, locate func(error) error) Result {
+func (c Cluster) children(d manifest.Document, object *unstructured.Unstructured, kind *v1alpha1.ParentKind, locate func(error) error) Result {
 	if err := checkName(object); err != nil {
 		return failed(d, err)
 	}
-	rendered, err := inspect.Render(object, kind)
+	rendered, err := inspect.Render(object, kind, c.Known)
 	if err != nil {
 		return Result{Document: d, Err: locate(err)}
 	}
