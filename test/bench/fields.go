@@ -53,7 +53,7 @@ func fields(ctx context.Context, c *cluster) (*report, error) {
 	r := new(report)
 	r.say("%d parents of %d Pods, medians (rounds: %d). %d Pods get an annotation, which no expression names.",
 		len(c.families), childrenEach, c.rounds, c.unnamedCount())
-	r.tableOf([]subject{customFloor, withoutField, withField}, res, []metric{coldStart, coldCPU, coldMemory, unnamedSyncs}, coldStart)
+	r.tableOf([]subject{customFloor, withoutField, withField}, res, []metric{coldStart, coldCPU, serverCPU, coldMemory, unnamedSyncs}, coldStart)
 	r.atMost(withField, "Memory that the field adds", inMiB, res.median(withField, coldMemory)-res.median(withoutField, coldMemory), 15)
 	r.atMost(withField, "Cold start, to the floor's", asRatio, res.ratio(withField, customFloor, coldStart), 2)
 	r.atMost(withField, unnamedSyncs.title, asCount, res.median(withField, unnamedSyncs), 0)

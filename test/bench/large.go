@@ -28,7 +28,7 @@ func large(ctx context.Context, c *cluster) (*report, error) {
 	}
 
 	r := new(report)
-	columns := []metric{coldStart, coldCPU, coldWrites, coldMemory}
+	columns := []metric{coldStart, coldCPU, serverCPU, coldWrites, coldMemory}
 	r.say("%d parents of %d Pods, medians (rounds: %d):", parents, childrenEach, c.rounds)
 	r.table(small, columns, coldStart)
 	r.say("%d parents of %d Pods:", growth*parents, childrenEach)

@@ -37,7 +37,7 @@ func limits(ctx context.Context, c *cluster) (*report, error) {
 	}
 	r := new(report)
 	r.say("%d parents of %d Pods, and %d CRDs. One round.", len(c.families), fewerChildren, c.scaled(mostKinds))
-	r.table(res, []metric{coldStart, coldCPU, oneChange, restart, restartAll, idleWrites, idleCPU, peakMemory}, coldStart, oneChange, restart)
+	r.table(res, []metric{coldStart, coldCPU, serverCPU, oneChange, restart, restartAll, idleWrites, idleCPU, peakMemory}, coldStart, oneChange, restart)
 	r.atMost(brood, peakMemory.title, inMiB, res.median(brood, peakMemory), shippedLimit)
 	return r, nil
 }

@@ -43,7 +43,7 @@ func selectors(ctx context.Context, c *cluster) (*report, error) {
 	}
 	r := new(report)
 	r.say("The standard workload. The Parents find their Pods by a selector, the ParentKind by `owned`, and the floors by a label. Medians (rounds: %d).", c.rounds)
-	r.table(res, []metric{coldStart, oneChange, restart, restartAll, coldCPU, peakMemory}, coldStart, oneChange, restart)
+	r.table(res, []metric{coldStart, oneChange, restart, restartAll, coldCPU, serverCPU, peakMemory}, coldStart, oneChange, restart)
 	for _, s := range c.chosen(brood, broodKind) {
 		r.atMost(s, "Cold start, to the floor's", asRatio, res.ratio(s, s.floor(), coldStart), 2.5)
 		r.atMost(s, "One change, to the floor's", asRatio, res.ratio(s, s.floor(), oneChange), 1.3)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"time"
 )
@@ -22,6 +23,7 @@ const (
 var (
 	coldStart  = metric{"Cold start", inSeconds}
 	coldCPU    = metric{"CPU to start", inSeconds}
+	serverCPU  = metric{"The API server's CPU to start", inSeconds}
 	coldMemory = metric{"Memory after start", inMiB}
 	coldWrites = metric{"Status writes to start", asCount}
 	oneChange  = metric{"One change", inMillis}
@@ -108,11 +110,14 @@ func (t *trial) settled(ctx context.Context) (writes, usage, error) {
 }
 
 func (t *trial) measureStart(ctx context.Context, res results) error {
+	before, beforeErr := readUsage(t.plane.APIServerPID())
 	took, err := t.start(ctx)
-	if err != nil {
+	after, afterErr := readUsage(t.plane.APIServerPID())
+	if err := cmp.Or(beforeErr, err, afterErr); err != nil {
 		return err
 	}
 	w, u, err := t.settled(ctx)
+	res.add(t.subject, serverCPU, (after.cpu - before.cpu).Seconds())
 	res.add(t.subject, coldStart, took.Seconds())
 	res.add(t.subject, coldCPU, u.cpu.Seconds())
 	res.add(t.subject, coldMemory, u.peakMiB)
@@ -174,7 +179,7 @@ func (c *cluster) standardReport(res, alone results) *report {
 		len(c.families), childrenEach, float64(c.pods.servedBytes)/1000, c.scaled(unrelatedPods), c.rounds,
 		c.burstSize()*(childrenEach-1), c.burstSize(), spreadEach, idleFor)
 	r.table(res, []metric{coldStart, oneChange, restart, peakMemory}, coldStart, oneChange, restart)
-	r.table(res, []metric{coldWrites, restartAll, idleWrites, coldCPU, idleCPU, coldMemory})
+	r.table(res, []metric{coldWrites, restartAll, idleWrites, coldCPU, serverCPU, idleCPU, coldMemory})
 	for _, b := range []burst{inTurn, spread} {
 		r.table(res, []metric{b.time, b.status, b.events, b.other, b.cpu}, b.time)
 	}

@@ -177,3 +177,6 @@ func (c *ControlPlane) run(ctx context.Context, program string, flags []string, 
 }
 
 func (c *ControlPlane) path(name string) string { return filepath.Join(c.Dir, name) }
+
+// APIServerPID returns the process ID of the API server, which must be running.
+func (c *ControlPlane) APIServerPID() int { return c.apiServer.PID() }
