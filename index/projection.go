@@ -60,7 +60,7 @@ func (p *Projection) Spec(namespace string) watch.Spec[Row] {
 		Revision: fmt.Sprint(p.RuleRevision, p.KeepJSON, p.Keep),
 	}
 	switch kind := p.Resource.GroupKind(); {
-	case kind == secrets, kind == configMaps && !p.KeepJSON && p.Keep == nil:
+	case kind == secrets, kind == configMaps && p.Rule == nil && !p.KeepJSON && p.Keep == nil:
 		spec.Form = watch.Metadata
 	case p.Rule == nil && !p.KeepJSON && (kind == configMaps || health.Typed(p.Resource.GroupVersionKind())):
 		spec.Form = watch.Typed

@@ -122,10 +122,10 @@ func TestHealthAndRenderSeeWhatTheControllerDoes(t *testing.T) {
 	if err := os.WriteFile(config, []byte(rule), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	if got := execute(t, objects, "health", "-f", "-", "--config", config, "-o", "json"); !strings.Contains(got.Stdout, `"c","state":"Ready"`) || !strings.Contains(got.Stdout, `"w","state":"Ready"`) {
+	if got := execute(t, objects, "health", "-f", "-", "--config", config, "-o", "json"); !strings.Contains(got.Stdout, `"c","state":"Degraded"`) || !strings.Contains(got.Stdout, `"w","state":"Ready"`) {
 		t.Errorf("health gives %+v", got)
 	}
-	if got := execute(t, kindHead+"  label: x"+objects, "render", "-f", "-", "-f", config); !strings.Contains(got.Stdout, "progress: 2/2") {
+	if got := execute(t, kindHead+"  label: x"+objects, "render", "-f", "-", "-f", config); !strings.Contains(got.Stdout, "progress: 1/2") {
 		t.Errorf("render gives %+v", got)
 	}
 }

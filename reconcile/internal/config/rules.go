@@ -15,7 +15,7 @@ type rule struct {
 	own, judge health.Rule
 }
 
-// HealthRule returns the user's rule that is in force for a kind, or nil.
+// HealthRule returns the user's rule that is active for a kind, or nil.
 func (s *Setup) HealthRule(kind schema.GroupKind) health.Rule { return s.rules[kind].own }
 
 // resolveRules gives each kind its oldest HealthRule. One that is invalid keeps

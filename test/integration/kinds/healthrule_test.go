@@ -37,7 +37,7 @@ spec:
 	f.WaitPhase("p", "Ready")
 }
 
-func TestHealthRuleSeesEveryFieldOfAPod(t *testing.T) {
+func TestHealthRuleSeesEveryFieldOfAPodOrAConfigMap(t *testing.T) {
 	f := prepare(t)
 	f.brood.Start()
 	f.Create(harness.Parent("p"), harness.Pod("a", "p").With(`
@@ -56,6 +56,10 @@ spec:
 	}
 	f.Patch("pod/a", `metadata: {annotations: {verdict: good}}`)
 	f.WaitPhase("p", "Running")
+
+	f.Create(f.HealthRule("maps", "ConfigMap").With(`spec: {rules: [{when: 'object.data.ok == "false"', state: Degraded}]}`),
+		harness.NewObject("v1", "ConfigMap", "c").ChildOf("p").With(`data: {ok: "false"}`))
+	f.WaitPhase("p", "Degraded")
 }
 
 func TestHealthRuleThatErrsMakesOnlyThatChildUnknown(t *testing.T) {
