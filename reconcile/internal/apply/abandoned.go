@@ -15,6 +15,7 @@ import (
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/reconcile/internal/problem"
 )
 
 // ReleaseAbandoned removes the finalizer from those of the rows whose results no
@@ -46,10 +47,15 @@ func (r *releaser) release(ctx context.Context, row *index.Child) error {
 			return err
 		}
 	}
-	if err := release(ctx, r.server, row); err != nil {
-		return fmt.Errorf("cannot release %s/%s: %w", row.Resource.Kind, row.Name, err)
+	err := release(ctx, r.server, row)
+	if err == nil {
+		return nil
 	}
-	return nil
+	failure := fmt.Errorf("cannot release %s/%s: %w", row.Resource.Kind, row.Name, err)
+	if refused(err) {
+		return problem.Wrap(problem.ReasonRequestFailed, failure) // a parent that is being deleted may wait for this
+	}
+	return failure
 }
 
 // abandonedBy reports whether a try's controller has stopped waiting for it. The

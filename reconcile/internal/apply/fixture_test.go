@@ -195,3 +195,8 @@ func (f *fixture) Label(_ context.Context, target kube.Target, set map[string]st
 		return f.put(old), nil
 	})
 }
+
+func (f *fixture) RemoveFinalizer(_ context.Context, target kube.Target, _ string) error {
+	_, err := f.serve("release", target.Resource, func(old *unstructured.Unstructured) (*unstructured.Unstructured, error) { return old, nil })
+	return err
+}

@@ -136,3 +136,14 @@ func TestChildThatAdmissionStripsOfItsLabelsIsReported(t *testing.T) {
 	f.deliver(histories)
 	f.expectStatus(v1alpha1.StateDegraded, "drops Brood's labels")
 }
+
+func TestRefusedReleaseOfAnAbandonedTryIsAProblem(t *testing.T) {
+	f := newFixture(t)
+	try := &index.Child{Resource: &pods, Namespace: "ns", Name: "a", Declared: &index.Declared{Held: true}}
+	for err, want := range map[error]bool{apierrors.NewForbidden(pods.GroupResource(), "a", errors.New("policy")): true, context.DeadlineExceeded: false} {
+		f.failures["release Pod"] = err
+		if _, got := (Executor{Server: f}).ReleaseAbandoned(t.Context(), family.World{}, []*index.Child{try}); got == nil || (problem.Of(got) != nil) != want {
+			t.Errorf("after %q: got %v, want a problem: %t", err, got, want)
+		}
+	}
+}
