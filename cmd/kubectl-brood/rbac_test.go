@@ -133,6 +133,18 @@ func TestRBACIsAggregatedBoundOrConfined(t *testing.T) {
 	}
 }
 
+func TestRBACTakesEachParentKindAsTheControllerWould(t *testing.T) {
+	got := rbacOf(t, shopKind(shopV1+", children: [{name: a, job: {image: x}}]"), "--child-kinds=Pod")
+	if !strings.Contains(got.Stderr, "its children need Job.batch, which Brood does not watch") {
+		t.Errorf("with a declared kind that is not watched: %+v", got)
+	}
+	const plural = shopV1 + ", childKinds: [widgets.example.com]"
+	second := strings.Replace(shopKind(plural+", overrides: [{kind: Widget.example.com, ignore: true}]"), "{name: shops}", "{name: more}", 1)
+	if got := rbacOf(t, shopKind(plural)+"\n---\n"+second); got.Status != 0 {
+		t.Errorf("after a guess for an earlier ParentKind: %+v", got)
+	}
+}
+
 func TestRBACPrintsNothingForBadInput(t *testing.T) {
 	for input, want := range map[string]string{
 		shopCRD:                       "no ParentKind in -",

@@ -21,7 +21,7 @@ import (
 // cluster only about kinds that are neither built in nor defined by a given CRD,
 // and guesses, saying so, where there is no cluster to ask.
 type resourceFinder struct {
-	known []watch.Resource
+	known, guessed []watch.Resource
 	// catalog returns nil if there is no cluster to ask.
 	catalog func() *watch.Catalog
 	note    func(string)
@@ -29,7 +29,7 @@ type resourceFinder struct {
 
 // find prefers the given version, which may be empty: versions can differ in their subresources.
 func (f *resourceFinder) find(spelling, version string) (watch.Resource, error) {
-	if r, found := lookUp(watch.CatalogOf(f.known...), spelling, version); found {
+	if r, found := lookUp(watch.CatalogOf(slices.Concat(f.known, f.guessed)...), spelling, version); found {
 		return r, nil
 	}
 	if r, found := lookUp(f.catalog(), spelling, version); found {
@@ -44,7 +44,7 @@ func (f *resourceFinder) find(spelling, version string) (watch.Resource, error) 
 	if written.Kind == strings.ToLower(written.Kind) && strings.HasSuffix(written.Kind, "s") {
 		guess.Plural = written.Kind
 	}
-	f.known = append(f.known, guess)
+	f.guessed = append(f.guessed, guess)
 	f.note(fmt.Sprintf("the CRD of %s was not found, so it is taken to be %s, namespaced and with a status subresource: to be sure, give the CRD with -f",
 		written.GroupKind(), guess.GroupResource()))
 	return guess, nil

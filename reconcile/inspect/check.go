@@ -32,11 +32,7 @@ func CheckParentKind(source *v1alpha1.ParentKind, known []watch.Resource) error 
 	if _, err := resolveKind(source, nil, guessCatalog(source, known, named)); err != nil && !errors.Is(err, ErrNeedsCluster) {
 		return err
 	}
-	program, err := parentkind.Compile(source)
-	for i := 0; err == nil && i < len(source.Spec.Children); i++ {
-		err = checkDeclared(known, program.Workflow.KindOf(source.Spec.Children[i].Name).WithVersion(""))
-	}
-	return err
+	return nil
 }
 
 // checkDeclared is the controller's check of declared kinds, for one that watches them all.

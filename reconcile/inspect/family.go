@@ -17,7 +17,6 @@ import (
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/lookup"
 	"brood.dev/brood/reconcile/internal/parentkind"
-	"brood.dev/brood/reconcile/internal/plan"
 	"brood.dev/brood/reconcile/internal/rollup"
 )
 
@@ -57,17 +56,14 @@ func (l *look) family(ctx context.Context, node *Node, view *family.View) (v1alp
 	planned := decide.Plan(view)
 	l.views[parent.UID], l.plans[parent.UID] = view, planned
 	report, _ := decide.Report(view, planned)
-	node.Family = &ParentInfo{}
-	if view.Declared != nil && view.Declared.Err != nil {
-		node.Family.unexpanded = parent
-	}
+	node.Family = &ParentInfo{specErr: specError(view)}
 	members, _ := decide.Members(view, planned)
 	children := arrange(view, members)
 	if planned != nil {
 		children = addSteps(node.Family, view, planned, children)
 	}
 	markOverrides(children, members)
-	summary, children := l.weigh(node.Family, view, planned, report.Summary, children)
+	summary, children := l.weigh(node.Family, view, report.Summary, children)
 	for _, child := range children {
 		if err := l.nest(ctx, child, parent.UID == standInUID); err != nil {
 			return summary, err
@@ -222,7 +218,7 @@ func arrange(view *family.View, members []rollup.Member) (top []*Node) {
 
 // weigh sets what is seen here against the parent's status. The controller may
 // read kinds and HealthRules that the user may not, and then its word stands.
-func (l *look) weigh(info *ParentInfo, view *family.View, planned *plan.Plan, seen v1alpha1.Summary, children []*Node) (v1alpha1.Summary, []*Node) {
+func (l *look) weigh(info *ParentInfo, view *family.View, seen v1alpha1.Summary, children []*Node) (v1alpha1.Summary, []*Node) {
 	parent := view.Parent
 	for _, kind := range view.Needed() {
 		l.needed[kind] = true
@@ -245,9 +241,6 @@ func (l *look) weigh(info *ParentInfo, view *family.View, planned *plan.Plan, se
 	info.Written = written.Phase
 
 	secondHand := view.Blind != nil || l.gap(config.HealthRules.GroupKind(), "") != nil && len(l.query.HealthRules) == 0
-	// With work due, Unknown means that the controller cannot store the history or does not watch a kind.
-	// With a selector, it may have those turned off.
-	stuck := written.Phase == v1alpha1.StateUnknown && (planned != nil && (planned.Changed || len(planned.Actions) > 0) || parent.Selector != nil)
 	for _, problem := range written.Problems {
 		ref := Ref{problem.APIGroup, problem.Kind, problem.Namespace, problem.Name}
 		at := slices.IndexFunc(children, func(n *Node) bool { return n.Ref == ref && n.Ignored == "" })
@@ -263,7 +256,8 @@ func (l *look) weigh(info *ParentInfo, view *family.View, planned *plan.Plan, se
 	}
 	retried := view.Declared != nil && written.Phase == v1alpha1.StateFailed && seen.Phase != written.Phase &&
 		slices.ContainsFunc(view.Declared.Input.Ledger.Runs, func(run v1alpha1.Run) bool { return run.RetryRequested })
-	if stuck || secondHand && !retried {
+	// The controller knows causes of Unknown that no user can see: its flags, its rights and its limits.
+	if written.Phase == v1alpha1.StateUnknown || secondHand && !retried {
 		return written.Summary, children
 	}
 	info.Lagging = seen.Phase != written.Phase

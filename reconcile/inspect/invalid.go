@@ -7,7 +7,6 @@ import (
 	"brood.dev/brood/reconcile/internal/declare"
 	"brood.dev/brood/reconcile/internal/expr"
 	"brood.dev/brood/reconcile/internal/family"
-	"brood.dev/brood/reconcile/internal/parentkind"
 )
 
 // Invalid says why a parent, or one that it counts, stays Unknown until it is
@@ -18,10 +17,8 @@ func (n *Node) Invalid() error {
 	}
 	// A controller that has accepted this spec may be newer than the plugin.
 	accepted := n.Family.Written != "" && n.Family.Written != v1alpha1.StateUnknown
-	if parent := n.Family.unexpanded; parent != nil && !accepted {
-		if err := specError(parent); err != nil && !expr.IsTimeout(err) {
-			return fmt.Errorf("%s cannot go on until it is edited: %w", n.Ref, err)
-		}
+	if err := n.Family.specErr; err != nil && !accepted {
+		return fmt.Errorf("%s cannot go on until it is edited: %w", n.Ref, err)
 	}
 	for _, child := range n.Children {
 		if err := child.Invalid(); err != nil {
@@ -31,12 +28,18 @@ func (n *Node) Invalid() error {
 	return nil
 }
 
-// specError leaves out what a status may yet fix, such as a field that another
-// controller is about to write.
-func specError(parent *parentkind.Parent) error {
-	workflow, err := declare.Compile(parent.Declaration)
-	if err == nil && !workflow.ReadsStatus() {
-		_, err = family.Expand(parent)
+// specError returns a view's fault, less what time or a status may yet fix, such
+// as a field that another controller is about to write.
+func specError(view *family.View) error {
+	parent, declared := view.Parent, view.Declared
+	switch {
+	case parent.Invalid != nil && parent.Kind.Source == nil:
+		return parent.Invalid
+	case parent.Invalid != nil, declared == nil, declared.Err == nil, declared.Unreadable, expr.IsTimeout(declared.Err):
+		return nil
 	}
-	return err
+	if workflow, err := declare.Compile(parent.Declaration); err == nil && workflow.ReadsStatus() {
+		return nil
+	}
+	return declared.Err
 }

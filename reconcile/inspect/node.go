@@ -10,7 +10,6 @@ import (
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/family"
-	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/reconcile/internal/plan"
 )
 
@@ -171,8 +170,8 @@ type ParentInfo struct {
 	// NextRound is the schedule's next firing.
 	NextRound time.Time `json:"nextRound,omitzero"`
 
-	// unexpanded is the parent, if its declared children cannot be worked out.
-	unexpanded *parentkind.Parent
+	// specErr is the fault that only an edit of the parent can fix, if any.
+	specErr error
 }
 
 // StateSkipped is the state of a declared child that has no instance, and so no node.

@@ -173,6 +173,9 @@ func (n *Needs) addWatched(program *parentkind.Program, setting Setting) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", field, err)
 		}
+		if i >= listed && len(spec.ChildKinds) == 0 && !watched[child.GroupKind()] {
+			n.Notes = append(n.Notes, fmt.Sprintf("its children need %s, which Brood does not watch: add it to --child-kinds", child.GroupKind()))
+		}
 		watched[child.GroupKind()] = true
 		if n.addRead(child); spec.Hook != nil && i < listed {
 			n.add(child, "", control...)

@@ -105,6 +105,11 @@ func Resource(resources ...string) Matcher {
 	return func(r Request) bool { return slices.Contains(resources, r.Resource) }
 }
 
+// Group matches any of the API groups, of which the core one is "".
+func Group(groups ...string) Matcher {
+	return func(r Request) bool { return slices.Contains(groups, r.Group) }
+}
+
 // Name matches requests for the named object.
 func Name(name string) Matcher {
 	return func(r Request) bool { return r.Name == name }

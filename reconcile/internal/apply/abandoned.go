@@ -15,19 +15,27 @@ import (
 	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/parentkind"
-	"brood.dev/brood/reconcile/internal/problem"
 )
 
-// ReleaseAbandoned removes the finalizer from those of the rows whose results no
-// parent awaits. Nothing is recorded of them.
+// ReleaseAbandoned is for a parent that has no view, as it is gone. It removes the
+// finalizer from those of the rows whose results no parent awaits.
 func (x Executor) ReleaseAbandoned(ctx context.Context, world family.World, rows []*index.Child) (Progress, error) {
-	// The tries of a kind that is no longer served are left to the sweep.
-	r := &releaser{server: x.Server, world: world, unserved: func(schema.GroupKind) (bool, error) { return false, nil }}
-	errs := inParallel(rows, func(row *index.Child) error { return r.release(ctx, row) })
+	r := x.releaser(world)
+	errs := inParallel(rows, func(row *index.Child) error {
+		if err := r.release(ctx, row); err != nil {
+			return fmt.Errorf("cannot release %s/%s: %w", row.Resource.Kind, row.Name, err)
+		}
+		return nil
+	})
 	if err := cmp.Or(errs...); err != nil || len(errs) < len(rows) {
 		return Incomplete, err
 	}
 	return Done, nil
+}
+
+// releaser leaves the tries of a kind that is no longer served to the sweep.
+func (x Executor) releaser(world family.World) *releaser {
+	return &releaser{server: x.Server, world: world, unserved: func(schema.GroupKind) (bool, error) { return false, nil }}
 }
 
 // releaser serves one sync or one sweep, for which it reads each controller once.
@@ -47,15 +55,7 @@ func (r *releaser) release(ctx context.Context, row *index.Child) error {
 			return err
 		}
 	}
-	err := release(ctx, r.server, row)
-	if err == nil {
-		return nil
-	}
-	failure := fmt.Errorf("cannot release %s/%s: %w", row.Resource.Kind, row.Name, err)
-	if refused(err) {
-		return problem.Wrap(problem.ReasonRequestFailed, failure) // a parent that is being deleted may wait for this
-	}
-	return failure
+	return release(ctx, r.server, row)
 }
 
 // abandonedBy reports whether a try's controller has stopped waiting for it. The

@@ -22,8 +22,9 @@ import (
 
 // request is one action on its way to the server. It shares nothing that changes.
 type request struct {
-	server Server
-	view   *family.View
+	server   Server
+	view     *family.View
+	releaser *releaser
 	plan.Action
 }
 
@@ -58,6 +59,9 @@ func (r result) expect(a plan.Action, expected *family.Expectations) {
 }
 
 func (r request) send(ctx context.Context) result {
+	if r.Abandoned {
+		return result{err: r.releaser.release(ctx, r.Object)}
+	}
 	// The garbage collector orphans the children before it says so on the parent,
 	// but their watch may be the slower one.
 	if r.view.Parent.Deleting && r.Object != nil {

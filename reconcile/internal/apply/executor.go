@@ -94,9 +94,9 @@ func (x Executor) Apply(ctx context.Context, view *family.View, d *decide.Decisi
 			starting = append(starting, a)
 		}
 	}
-	progress, backoffs := Done, newBackoffs(view)
+	progress, backoffs, releaser := Done, newBackoffs(view), x.releaser(view.World)
 	for _, actions := range [][]plan.Action{starting, cleaning} {
-		results := inParallel(actions, func(a plan.Action) result { return request{x.Server, view, a}.send(ctx) })
+		results := inParallel(actions, func(a plan.Action) result { return request{x.Server, view, releaser, a}.send(ctx) })
 		if ctx.Err() != nil {
 			return Stale, nil
 		}

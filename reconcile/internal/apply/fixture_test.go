@@ -73,7 +73,7 @@ func newFixture(t *testing.T) *fixture {
 
 func (f *fixture) declare(children string) {
 	parent := &unstructured.Unstructured{}
-	text := "{apiVersion: brood.dev/v1alpha1, kind: Parent, metadata: {namespace: ns, name: p, uid: p}, spec: {children: [" + children + "]}}"
+	text := "{apiVersion: brood.dev/v1alpha1, kind: Parent, metadata: {namespace: ns, name: p, uid: uid-p}, spec: {children: [" + children + "]}}"
 	if err := yaml.Unmarshal([]byte(text), parent); err != nil {
 		f.t.Fatal(err)
 	}

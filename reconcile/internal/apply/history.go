@@ -50,7 +50,7 @@ func (x Executor) StoreHistory(ctx context.Context, view *family.View, d *decide
 func (x Executor) checkLive(ctx context.Context, view *family.View, d *decide.Decision, expected *family.Expectations) (Progress, error) {
 	storing := d.History != nil
 	first := storing && (d.History.ResourceVersion == "" || view.Declared.Orphan != nil)
-	if !first && !slices.ContainsFunc(d.Actions, func(a plan.Action) bool { return a.Verb != plan.Release || !storing }) {
+	if !first && !slices.ContainsFunc(d.Actions, func(a plan.Action) bool { return !a.Abandoned && (a.Verb != plan.Release || !storing) }) {
 		return Done, nil
 	}
 	switch current, err := x.parentIsCurrent(ctx, view.Parent, d); {

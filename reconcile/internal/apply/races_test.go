@@ -113,7 +113,7 @@ func TestTwoFailuresOfOneInstanceInOneSyncLeaveOneRow(t *testing.T) {
 	inspect.Verb = plan.Inspect
 	d.Actions = []plan.Action{inspect, d.Actions[0]}
 	Executor{Server: f, Record: func(event index.Event) { f.index.Apply(event) }}.Apply(t.Context(), view, d, &f.expected)
-	if rows := slices.Collect(f.index.Snapshot().Backoffs("p")); len(rows) != 1 || rows[0].Reason != problem.ReasonForbidden {
+	if rows := slices.Collect(f.index.Snapshot().Backoffs("uid-p")); len(rows) != 1 || rows[0].Reason != problem.ReasonForbidden {
 		t.Errorf("rows: %+v", rows)
 	}
 }
@@ -137,13 +137,19 @@ func TestChildThatAdmissionStripsOfItsLabelsIsReported(t *testing.T) {
 	f.expectStatus(v1alpha1.StateDegraded, "drops Brood's labels")
 }
 
-func TestRefusedReleaseOfAnAbandonedTryIsAProblem(t *testing.T) {
+func TestRefusedReleaseOfAnEarlierParentsTryDelaysNothingElse(t *testing.T) {
 	f := newFixture(t)
-	try := &index.Child{Resource: &pods, Namespace: "ns", Name: "a", Declared: &index.Declared{Held: true}}
-	for err, want := range map[error]bool{apierrors.NewForbidden(pods.GroupResource(), "a", errors.New("policy")): true, context.DeadlineExceeded: false} {
-		f.failures["release Pod"] = err
-		if _, got := (Executor{Server: f}).ReleaseAbandoned(t.Context(), family.World{}, []*index.Child{try}); got == nil || (problem.Of(got) != nil) != want {
-			t.Errorf("after %q: got %v, want a problem: %t", err, got, want)
-		}
+	f.index.Apply(index.Put(&index.Child{
+		Parent: index.ParentRef{Label: v1alpha1.LabelParent, Value: "p", Namespace: "ns"}, Resource: &pods, Namespace: "ns", Name: "old", UID: "old",
+		Owners: []index.Owner{{Group: parents.Group, Kind: parents.Kind, Name: "p", UID: "earlier", Controller: true}}, Declared: &index.Declared{Held: true},
+	}))
+	f.failures["release Pod"] = apierrors.NewForbidden(pods.GroupResource(), "old", errors.New("policy"))
+	f.sync(Outdated, "get Parent", "create RunHistory", "create Pod", "get Parent", "release Pod")
+	f.sync(Done, "update RunHistory")
+	if _, d := f.decide(); len(d.Warnings) != 1 || d.Warnings[0].Message != "cannot release Pod/old: policy" {
+		t.Errorf("the warnings are %+v", d.Warnings)
 	}
+	clear(f.failures)
+	f.ahead = time.Second
+	f.sync(Incomplete, "get Parent", "release Pod")
 }

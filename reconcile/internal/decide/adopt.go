@@ -1,6 +1,8 @@
 package decide
 
 import (
+	"slices"
+
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/plan"
 	"brood.dev/brood/reconcile/internal/problem"
@@ -16,7 +18,7 @@ func (d *Decision) adopt(view *family.View) bool {
 		d.Events = []plan.Event{{Reason: problem.ReasonAdopted, Message: "took over RunHistory/" + orphan.Name}}
 	case len(d.Plan.Adoptions) > 0:
 		// The watch of the objects, or a refusal, brings the next sync.
-		d.Actions = d.Plan.Adoptions
+		d.Actions = slices.Clip(d.Plan.Adoptions)
 	default:
 		return false
 	}

@@ -21,9 +21,6 @@ type Decision struct {
 	History *v1alpha1.RunHistory
 	Events  []plan.Event
 	Actions []plan.Action
-	// Abandoned are tries with Brood's finalizer whose results this parent does not
-	// need. Each is released, unless its controller is another parent that does.
-	Abandoned []*index.Child
 	// Status, if set, is written. Announcement is recorded if that changes the parent.
 	Status       map[string]any
 	Announcement *plan.Event
@@ -124,6 +121,7 @@ func (x Decider) Decide(ctx context.Context, in Input) *Decision {
 	if x.manages && d.Plan != nil {
 		d.followPlan(in.View)
 		d.askForFields(in.View)
+		d.releaseAbandoned(in.View)
 	}
 	d.checkOverrides(in.View)
 	if in.Early {
@@ -150,17 +148,16 @@ func (x Decider) Decide(ctx context.Context, in Input) *Decision {
 	return d
 }
 
-// Abandon returns what is to be done about a parent that is gone, or is not
-// Brood's to keep, given the rows that name it. The parent may be nil.
-func (x Decider) Abandon(parent *parentkind.Parent, rows []*index.Child) *Decision {
-	d := &Decision{}
+// Abandon is for a parent that is gone, and then nil, or is not Brood's to keep. It returns
+// the tries to release among the rows that name it, and what [Decision.Finalizer] would be.
+func (x Decider) Abandon(parent *parentkind.Parent, rows []*index.Child) (tries []*index.Child, finalizer *bool) {
 	if x.manages {
-		d.Abandoned = held(rows)
+		tries = held(rows)
 	}
 	if parent != nil {
-		d.Finalizer = x.finalizer(parent)
+		finalizer = x.finalizer(parent)
 	}
-	return d
+	return tries, finalizer
 }
 
 // finalizer returns whether a parent is to have the hook's finalizer and its
@@ -189,6 +186,16 @@ func (d *Decision) seesAll(view *family.View) bool {
 		d.Problem = problem.New(problem.ReasonUnreadable, "%v", view.Blind.Err())
 	}
 	return view.Blind == nil
+}
+
+// add adds an action unless it is backing off, and reports whether it has.
+func (d *Decision) add(view *family.View, action plan.Action) bool {
+	if until := view.BackoffOf(action).Until; until.After(view.World.Now) {
+		d.wakeAt(until)
+		return false
+	}
+	d.Actions = append(d.Actions, action)
+	return true
 }
 
 func (d *Decision) wakeAt(when time.Time) { d.Wake = family.Earliest(d.Wake, when) }

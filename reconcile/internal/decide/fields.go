@@ -1,8 +1,6 @@
 package decide
 
 import (
-	"slices"
-
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/plan"
 )
@@ -13,13 +11,7 @@ func (d *Decision) askForFields(view *family.View) {
 	if view.Blind != nil || view.Parent.Deleting {
 		return
 	}
-	d.Actions = slices.Clip(d.Actions) // they are the plan's
 	for _, child := range view.Unasked {
-		action := plan.Action{Verb: plan.Annotate, Ref: plan.RefOf(child.Row), Object: child.Row, Fields: child.Fields}
-		if until := view.BackoffOf(action).Until; until.After(view.World.Now) {
-			d.wakeAt(until)
-		} else {
-			d.Actions = append(d.Actions, action)
-		}
+		d.add(view, plan.Action{Verb: plan.Annotate, Ref: plan.RefOf(child.Row), Object: child.Row, Fields: child.Fields})
 	}
 }

@@ -44,7 +44,7 @@ func TestRowsThatAParentDoesNotAdmitChangeNoDecision(t *testing.T) {
 		}
 		after := decide()
 		if !reflect.DeepEqual(before.Status, after.Status) || !reflect.DeepEqual(before.History, after.History) ||
-			!slices.Equal(before.Abandoned, after.Abandoned) || !slices.Equal(before.Warnings, after.Warnings) ||
+			!slices.Equal(before.Warnings, after.Warnings) ||
 			!slices.EqualFunc(before.Actions, after.Actions, func(a, b plan.Action) bool { return a.Verb == b.Verb && a.Ref == b.Ref }) {
 			t.Fatalf("seed %d:\nbefore: %+v\nafter:  %+v", seed, before, after)
 		}

@@ -81,11 +81,15 @@ func TestThePlannerGoesByWhatTheStatusSaysOfADependency(t *testing.T) {
 		arrange                         func(gated)
 		want                            string
 	}{
-		"ready":                  {arrange: func(g gated) { g.db(health.Ready) }, want: "Pending: db Ready, migrate Pending, starts"},
-		"between crashes":        {arrange: betweenCrashes, want: "Degraded: db Degraded, migrate Pending"},
-		"crashes are tolerated":  {overrides: `{kind: Deployment, state: Ready}`, arrange: betweenCrashes, want: "Pending: db Ready, migrate Pending, starts"},
-		"its Pods are unlisted":  {status: crashed, arrange: func(g gated) { g.kind.Explains = true; g.db(health.Ready) }, want: "Degraded: db Degraded, migrate Pending"},
-		"a repair is refused":    {arrange: func(g gated) { g.db(health.Ready); g.refuse() }, want: "Degraded: db Degraded, migrate Pending, starts"},
+		"ready":                 {arrange: func(g gated) { g.db(health.Ready) }, want: "Pending: db Ready, migrate Pending, starts"},
+		"between crashes":       {arrange: betweenCrashes, want: "Degraded: db Degraded, migrate Pending"},
+		"crashes are tolerated": {overrides: `{kind: Deployment, state: Ready}`, arrange: betweenCrashes, want: "Pending: db Ready, migrate Pending, starts"},
+		"its Pods are unlisted": {status: crashed, arrange: func(g gated) { g.kind.Explains = true; g.db(health.Ready) }, want: "Degraded: db Degraded, migrate Pending"},
+		"a repair is refused":   {arrange: func(g gated) { g.db(health.Ready); g.refuse() }, want: "Degraded: db Degraded, migrate Pending, starts"},
+		"held by an override": {
+			overrides: `{when: 'child.reason == "Forbidden"', state: Pending}`,
+			arrange:   func(g gated) { g.db(health.Ready); g.refuse() }, want: "Pending: db Pending, migrate Pending",
+		},
 		"failed by an override":  {overrides: fatal, arrange: func(g gated) { g.db(health.Degraded) }, want: "Failed: db Failed, migrate Aborted"},
 		"refused and overridden": {overrides: fatal, arrange: gated.refuse, want: "Failed: db Failed, migrate Aborted"},
 		"missing":                {overrides: `{state: Ready}`, arrange: func(gated) {}, want: "Pending: db Pending, migrate Pending"},

@@ -147,19 +147,13 @@ func (f hookFamily) follow(reply *hook.Reply, finalizing, finalized bool) (hook.
 // addUnlessBackingOff adds the actions that are due, reports the first that was
 // refused, and returns whether all were due.
 func (d *Decision) addUnlessBackingOff(view *family.View, actions []plan.Action) bool {
-	d.Actions = slices.Clip(d.Actions) // they may be the plan's
 	allDue := true
 	for _, a := range actions {
 		last := view.BackoffOf(a)
 		if last.Reason != "" && last.Reason != problem.ReasonContested && (d.Problem == nil || d.Problem.Reason == problem.ReasonContested) {
 			d.Problem = problem.New(problem.ReasonChildRefused, "cannot %s %s: %s", hook.Describe(a), a.Ref, last.Message)
 		}
-		if last.Until.After(view.World.Now) {
-			d.wakeAt(last.Until)
-			allDue = false
-		} else {
-			d.Actions = append(d.Actions, a)
-		}
+		allDue = d.add(view, a) && allDue
 	}
 	return allDue
 }

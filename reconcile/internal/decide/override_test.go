@@ -98,3 +98,16 @@ func TestARestartKeepsWhatAnOverrideMadeOfACause(t *testing.T) {
 		t.Errorf("before the Pods are listed: got %q, want the status held", got)
 	}
 }
+
+func TestNoOverrideEndsAJobThatHasLostItsTryLabel(t *testing.T) {
+	f, job := newFixture(t), childOfWeb(&jobs, health.Running)
+	job.Declared = &index.Declared{Held: true}
+	f.Apply(index.Put(job))
+	parent, err := f.kind.Read(f.parent("web", "", `spec: {overrides: [{state: Ready}]}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := f.world(0).View(parent, nil).Members[0].State; got != health.Running {
+		t.Errorf("it counts as %s", got)
+	}
+}

@@ -29,24 +29,17 @@ func Plan(view *family.View) *plan.Plan {
 
 // followPlan takes the history and the actions from the plan.
 func (d *Decision) followPlan(view *family.View) {
-	declared, rows := view.Declared, held(family.InNamespace(view.Rows, view.Parent.Namespace))
+	declared := view.Declared
 	if view.Parent.Deleting {
-		d.Abandoned = rows
+		d.Warnings = warnings(view, nil)
 		return
 	}
-	if view.Blind != nil {
-		return
-	}
-	d.Abandoned = slices.DeleteFunc(rows, func(row *index.Child) bool {
-		controller, controlled := row.Controller()
-		return !controlled || controller.UID == view.Parent.UID
-	})
-	if declared.Unreadable || d.adopt(view) {
+	if view.Blind != nil || declared.Unreadable || d.adopt(view) {
 		return
 	}
 	d.wakeAt(d.Plan.Wake)
 	d.wakeAt(declared.Expires)
-	d.Warnings = warnings(view, d.Plan)
+	d.Warnings = warnings(view, d.Plan.Strays)
 	if d.Plan.Changed {
 		if !d.editHistory(view, func(history *v1alpha1.RunHistory) {
 			history.Ledger, history.FormatVersion = d.Plan.Ledger, plan.FormatOf(&d.Plan.Ledger)
@@ -55,7 +48,18 @@ func (d *Decision) followPlan(view *family.View) {
 		}
 		d.Events = d.Plan.Events
 	}
-	d.Actions, d.Again = d.Plan.Actions, len(d.Plan.Actions) > 0
+	d.Actions, d.Again = slices.Clip(d.Plan.Actions), len(d.Plan.Actions) > 0
+}
+
+// releaseAbandoned lets go of the tries that the plan does not see to: all those of a
+// parent that is being deleted, and else those that have another controller.
+func (d *Decision) releaseAbandoned(view *family.View) {
+	for _, try := range held(family.InNamespace(view.Rows, view.Parent.Namespace)) {
+		controller, controlled := try.Controller()
+		if view.Parent.Deleting || view.Blind == nil && controlled && controller.UID != view.Parent.UID {
+			d.add(view, plan.Action{Verb: plan.Release, Ref: plan.RefOf(try), Object: try, Abandoned: true})
+		}
+	}
 }
 
 // editHistory changes the history that is to be stored. It is false if the last
@@ -78,15 +82,15 @@ func (d *Decision) editHistory(view *family.View, edit func(*v1alpha1.RunHistory
 }
 
 // warnings has one for each reason, so that the refusal of a whole fan-out floods nothing.
-func warnings(view *family.View, planned *plan.Plan) (events []plan.Event) {
+func warnings(view *family.View, strays []*index.Child) (events []plan.Event) {
 	first := map[string]string{}
 	for _, refused := range view.Declared.Input.CleanupBackoffs {
 		if message, ok := first[refused.Reason]; refused.Reason != "" && (!ok || refused.Message < message) {
 			first[refused.Reason] = refused.Message
 		}
 	}
-	if len(planned.Strays) > 0 {
-		first[problem.ReasonStray] = plan.StrayNote(planned.Strays)
+	if len(strays) > 0 {
+		first[problem.ReasonStray] = plan.StrayNote(strays)
 	}
 	for reason, message := range first {
 		events = append(events, plan.Event{Warning: true, Reason: reason, Message: message})

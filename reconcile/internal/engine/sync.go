@@ -37,8 +37,7 @@ func (c *controller) sync(ctx context.Context, item workItem, state *parentState
 		state.memory.Children.NoteApplies(state.expected.Findings)
 		c.recordEvents(parent.Object, news...)
 	}
-	released, releaseErr := c.executor.ReleaseAbandoned(ctx, view.World, decision.Abandoned)
-	out.again = storeErr == nil && progress != apply.Stale && (decision.Again || max(progress, released) != apply.Done)
+	out.again = storeErr == nil && progress != apply.Stale && (decision.Again || progress != apply.Done)
 
 	// Write the status. Trouble with the children is no reason to let it go stale.
 	var writeErr error
@@ -49,7 +48,7 @@ func (c *controller) sync(ctx context.Context, item workItem, state *parentState
 	if progress == apply.Done && decision.Finalizer != nil && (writeErr == nil || parent.Deleting) {
 		writeErr = cmp.Or(c.setFinalizer(ctx, state, c.parents.newest(state, parent.Object), *decision.Finalizer), writeErr)
 	}
-	return cmp.Or(decision.Err, writeErr, storeErr, viewErr, releaseErr)
+	return cmp.Or(decision.Err, writeErr, storeErr, viewErr)
 }
 
 // abandon lets go of what a parent holds once it is gone, or is not Brood's to
@@ -61,11 +60,11 @@ func (c *controller) abandon(ctx context.Context, item workItem, state *parentSt
 		uid, state.expected = state.uid, family.Expectations{}
 	}
 	world := c.world()
-	decision := c.decider.Abandon(parent, family.InNamespace(world.Candidates(c.kind.Load(), item.Key, uid), item.Key.Namespace))
-	progress, err := c.executor.ReleaseAbandoned(ctx, world, decision.Abandoned)
+	tries, finalizer := c.decider.Abandon(parent, family.InNamespace(world.Candidates(c.kind.Load(), item.Key, uid), item.Key.Namespace))
+	progress, err := c.executor.ReleaseAbandoned(ctx, world, tries)
 	out.again = err == nil && progress != apply.Done
-	if decision.Finalizer != nil {
-		return cmp.Or(c.setFinalizer(ctx, state, parent.Object, *decision.Finalizer), err)
+	if finalizer != nil {
+		return cmp.Or(c.setFinalizer(ctx, state, parent.Object, *finalizer), err)
 	}
 	return err
 }

@@ -51,7 +51,7 @@ func (v *View) declared(expected *Expectations) *Declared {
 	for _, m := range v.Members {
 		d.Input.Counted = append(d.Input.Counted, m.Row)
 	}
-	d.Input.Warnings, d.Input.AwaitsWarnings = v.Warnings(), v.World.Filling(v.Wants)
+	d.Input.Warnings, d.Input.AwaitsWarnings = v.Warnings(), !v.AwaitsCauses().IsZero()
 	history, err := expected.history(stored)
 	d.History, d.Input.Seed = history, cmp.Or(firstUID(parent.Name, history), parent.UID)
 	d.expand(v)

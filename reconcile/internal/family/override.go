@@ -86,7 +86,7 @@ func (v *View) override() {
 }
 
 func (v *View) isLongLived(row *index.Child) bool {
-	return row.Declared != nil && row.Declared.Try == 0 && !row.Declared.Held && row.ControlledBy(v.Parent.UID)
+	return row.Declared != nil && !row.IsTry() && row.ControlledBy(v.Parent.UID)
 }
 
 // adoptVerdicts gives the planner's rows the verdicts of their members. The verdict
@@ -108,7 +108,7 @@ func (d *Declared) adoptVerdicts(members map[types.UID]*rollup.Member) {
 // hasOwnResult is true of a declared Job or Pod, whose exit nothing may overrule.
 func hasOwnResult(row *index.Child) bool {
 	kind := row.Resource.GroupKind()
-	return row.Declared != nil && row.Declared.Try > 0 && (kind == declare.JobKind || kind == declare.PodKind)
+	return row.IsTry() && (kind == declare.JobKind || kind == declare.PodKind)
 }
 
 // checkFields withholds the verdict on a child whose row lacks fields that

@@ -9,6 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"brood.dev/brood/reconcile/internal/rollup"
 )
 
 // LabelControllerUID holds the parent's UID where the selector is generated.
@@ -35,7 +37,7 @@ func (p *Parent) ClaimSelector() (labels.Selector, error) {
 // Reaches reports whether the parent admits a namespace, and Brood watches it.
 // The empty one is that of cluster-scoped objects.
 func (p *Parent) Reaches(namespace string) bool {
-	admitted := namespace == p.Namespace || slices.Contains(p.ChildNamespaces, namespace) || slices.Contains(p.ChildNamespaces, "*")
+	admitted := rollup.Scope{Parent: p.Object, ChildNamespaces: p.ChildNamespaces}.Admits(namespace)
 	return namespace == "" || admitted && (len(p.Kind.Namespaces) == 0 || slices.Contains(p.Kind.Namespaces, namespace))
 }
 

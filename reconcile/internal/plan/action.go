@@ -45,6 +45,9 @@ type Action struct {
 	Object *index.Child
 	// Fields is the annotation that an Annotate sets, or empty to remove it.
 	Fields string
+	// Abandoned marks the Release of a try whose result this parent does not need. It
+	// is safe however stale the view, since the try's own controller is read first.
+	Abandoned bool
 	// Repair marks an Apply that undoes someone else's change or deletion.
 	Repair bool
 	// Rival is set if it may rather be the child's own when or forEach that is undone, and says so.

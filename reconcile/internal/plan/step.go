@@ -77,7 +77,7 @@ func (p *planner) advance(step *declare.Step) {
 	for i, in := range s.Instances {
 		if member := &p.Members[s.first+i]; !in.RunOnce {
 			p.override(member)
-			p.tally(s, in, member.forDependants(), met[i])
+			p.tally(s, in, member.forDependants(), met[i] && (member.Override == nil || member.Override.State == ""))
 		}
 	}
 	p.passOn(s)

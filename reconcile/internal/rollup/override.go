@@ -45,7 +45,7 @@ func (m Member) Verdict() health.Verdict {
 	v := m.Row.Verdict
 	if m.Override != nil && m.Override.State != "" {
 		v.State, v.Guessed, v.Probation = m.State, false, health.Probation{}
-	} else if m.Row.Declared == nil || m.Row.Declared.Try == 0 {
+	} else if !m.Row.IsTry() {
 		v.State = m.State // a cause never decides the result of a try, which is stored for ever
 	}
 	v.Reason, v.Message = m.Reason, m.Status().Message

@@ -232,10 +232,12 @@ func TestTryThatCannotBeReleasedIsReportedAndHoldsUpNothing(t *testing.T) {
 	e.waitReleased("pods")
 }
 
+// It runs alone and explains nothing, since a new CRD or a new watch brings a whole sync at once.
 func TestEndOfATryDoesNotWaitForTheDebounce(t *testing.T) {
-	e := newEnv(t)
-	e.start(fewKinds, "--debounce=1h", "--max-wait=1h")
+	e := env{harness.New(t), t}
+	e.start(fewKinds, "--debounce=1h", "--max-wait=1h", "--explain=false")
 	e.declare("p", twoPods)
+	e.WaitProgress("p", "Pending", "0/2")
 	e.SetPod(e.podOf("a"), node.Succeed)
 	if e.podOf("b"); e.Status("p").Progress != "0/2" {
 		t.Error("the status did not wait for the debounce")

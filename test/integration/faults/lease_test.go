@@ -35,7 +35,7 @@ func TestStandbyIsReadyAndWarmAndWritesNothing(t *testing.T) {
 	standby.Proxy.Forget()
 	leader.Terminate()
 	standby.Settle()
-	if lists := standby.Proxy.Requests(proxy.And(proxy.StreamedLists, proxy.Resource("pods", "parents"))); len(lists)+len(standby.Writes()) > 0 {
+	if lists := standby.Proxy.Requests(proxy.And(proxy.StreamedLists, proxy.Resource("pods", "parents"), proxy.Group("", "brood.dev"))); len(lists)+len(standby.Writes()) > 0 {
 		t.Errorf("taking over took the lists %v and the writes %v", lists, standby.Writes())
 	}
 }

@@ -14,6 +14,7 @@ func TestWaitEndsAtOnceIfOnlyAnEditCanHelp(t *testing.T) {
 	for name, c := range map[string]struct{ child, cause string }{
 		"syntax":  {`{name: a, when: "parent.", ` + pod + `}`, `spec.children\[a\].when: 1:8: Syntax error`},
 		"cycle":   {`{name: a, dependsOn: [a], ` + pod + `}`, `dependency cycle`},
+		"kind":    {`{name: a, template: {apiVersion: v1, kind: Namespace}}`, `Namespace is cluster-scoped`},
 		"typo":    {`{name: a, job: {image: "${= parent.metadata.nmae }"}}`, `no such key: nmae`},
 		"command": {`{name: a, job: {image: app, command: echo hi}}`, `spec.children\[a\].job.*command`},
 	} {
@@ -43,4 +44,12 @@ func TestWaitOutlastsAnUnknownThatCanPass(t *testing.T) {
 	e.PatchStatus(report, `status: {pages: [1]}`)
 	e.SetPod(podOf(e, "print", 1), node.Succeed)
 	expect(t, wait.result(), 0, `Succeeded`)
+}
+
+func TestAnUnknownThatOnlyTheControllerCanExplainIsShown(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t)
+	e.Create(harness.NewObject("v1", "ConfigMap", "a").ChildOf("p"),
+		harness.Parent("p").With(`status: {observedGeneration: 1, phase: Unknown, message: its namespace is past the limit}`))
+	awaitOutput(e, "why p", `its namespace is past the limit`)
 }
