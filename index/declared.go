@@ -46,7 +46,7 @@ type Declared struct {
 	Fields string `json:",omitempty"`
 }
 
-// IsTry reports whether the row is a try, or the Pod of one. One that has lost its labels is known by its finalizer.
+// IsTry reports whether the row is a try. One that has lost its labels is known by its finalizer.
 func (c *Child) IsTry() bool { return c.Declared != nil && (c.Declared.Try > 0 || c.Declared.Held) }
 
 // Held reports whether the row is a try that still has Brood's finalizer. The row may be nil.

@@ -47,6 +47,7 @@ spec:
 		"a parent with no status":   {"render", strings.Replace(kindHead, "x.io/v1, kind: X", "v1, kind: ConfigMap", 1), 1, "", "a ConfigMap has no status"},
 		"a policy of no child":      {"render", kindHead + "  childKinds: [Pod]\n  hook: {sync: {url: 'http://hook'}, updatePolicies: [{kind: Service, updatePolicy: Apply}]}", 1, "", "Service is not in spec.childKinds"},
 		"a cluster-scoped child":    {"render", parentHead + "spec: {children: [{name: a, template: {apiVersion: v1, kind: Namespace}}]}", 1, "", "Namespace is cluster-scoped"},
+		"one of a kind":             {"render", kindHead + "  children: [{name: a, template: {apiVersion: v1, kind: Namespace}}]", 1, "", "Namespace is cluster-scoped"},
 		"one that is left out":      {"render", kindHead + "  children: [{name: a, when: 'false', template: {apiVersion: v1, kind: Namespace}}]", 0, "", "compiles"},
 		"a child that never counts": {"render", parentHead + "spec: {children: [{name: a, template: {apiVersion: v1, kind: Endpoints}}]}", 1, "", "Endpoints is never counted"},
 		"rights for one":            {"rbac --offline", kindHead + "  children: [{name: a, template: {apiVersion: v1, kind: Endpoints}}]", 1, "", "Endpoints is never counted"},

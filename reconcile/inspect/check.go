@@ -32,7 +32,14 @@ func CheckParentKind(source *v1alpha1.ParentKind, known []watch.Resource) error 
 	if _, err := resolveKind(source, nil, guessCatalog(source, known, named)); err != nil && !errors.Is(err, ErrNeedsCluster) {
 		return err
 	}
-	return nil
+	program, err := parentkind.Compile(source)
+	for _, child := range source.Spec.Children {
+		// The controller checks only the children that a parent turns out to have.
+		if err == nil && child.When == "" && child.ForEach == nil {
+			err = checkDeclared(known, program.Workflow.KindOf(child.Name).WithVersion(""))
+		}
+	}
+	return err
 }
 
 // checkDeclared is the controller's check of declared kinds, for one that watches them all.

@@ -256,11 +256,13 @@ func (l *look) weigh(info *ParentInfo, view *family.View, seen v1alpha1.Summary,
 	}
 	retried := view.Declared != nil && written.Phase == v1alpha1.StateFailed && seen.Phase != written.Phase &&
 		slices.ContainsFunc(view.Declared.Input.Ledger.Runs, func(run v1alpha1.Run) bool { return run.RetryRequested })
-	// The controller knows causes of Unknown that no user can see: its flags, its rights and its limits.
-	if written.Phase == v1alpha1.StateUnknown || secondHand && !retried {
+	if secondHand && !retried {
 		return written.Summary, children
 	}
-	info.Lagging = seen.Phase != written.Phase
+	// The controller knows causes of Unknown that no user can see: its flags, its rights and its limits.
+	if info.Lagging = seen.Phase != written.Phase; written.Phase == v1alpha1.StateUnknown {
+		return written.Summary, children
+	}
 	return seen, children
 }
 

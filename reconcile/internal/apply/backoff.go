@@ -35,12 +35,11 @@ type backoffs struct {
 	next map[index.Subject]*index.Backoff
 }
 
-// newBackoffs starts by dropping the rows that have expired, and that of the
-// history, since actions follow only once that is stored.
+// newBackoffs starts by dropping the rows that have expired.
 func newBackoffs(view *family.View) *backoffs {
 	b := &backoffs{view: view, next: map[index.Subject]*index.Backoff{}}
 	for row := range view.World.Backoffs(view.Parent.UID) {
-		if view.Backoffs[row.Subject] == nil || row.Subject == (index.Subject{}) {
+		if view.Backoffs[row.Subject] == nil {
 			b.next[row.Subject] = nil
 		}
 	}

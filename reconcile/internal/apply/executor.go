@@ -79,22 +79,28 @@ const (
 	Stale
 )
 
-// Apply sends a decision's actions, after [Executor.StoreHistory] is Done. A
-// failure delays its own action and no other. The Events tell of objects that changed hands.
-func (x Executor) Apply(ctx context.Context, view *family.View, d *decide.Decision, expected *family.Expectations) (_ Progress, events []plan.Event) {
-	if d.History != nil || len(d.Actions) > 0 {
-		expected.Findings = nil // the decision has used them
+// Apply sends a decision's actions, given how far [Executor.StoreHistory] has come.
+// Unless that is Done, it only releases abandoned tries, which wait for no history.
+// A failure delays its own action and no other. The Events tell of objects that changed hands.
+func (x Executor) Apply(ctx context.Context, view *family.View, d *decide.Decision, stored Progress, expected *family.Expectations) (_ Progress, events []plan.Event) {
+	progress, backoffs, releaser := stored, newBackoffs(view), x.releaser(view.World)
+	if stored == Done {
+		backoffs.clear(index.Subject{}) // the history's
+		if d.History != nil || len(d.Actions) > 0 {
+			expected.Findings = nil // the decision has used them
+		}
 	}
 	// What starts work goes first, since that is what users wait for.
 	var starting, cleaning []plan.Action
 	for _, a := range d.Actions {
-		if a.Key.Child == "" {
+		switch {
+		case stored != Done && !a.Abandoned:
+		case a.Key.Child == "":
 			cleaning = append(cleaning, a)
-		} else {
+		default:
 			starting = append(starting, a)
 		}
 	}
-	progress, backoffs, releaser := Done, newBackoffs(view), x.releaser(view.World)
 	for _, actions := range [][]plan.Action{starting, cleaning} {
 		results := inParallel(actions, func(a plan.Action) result { return request{x.Server, view, releaser, a}.send(ctx) })
 		if ctx.Err() != nil {
@@ -104,11 +110,11 @@ func (x Executor) Apply(ctx context.Context, view *family.View, d *decide.Decisi
 		for i, r := range results {
 			r.expect(actions[i], expected)
 			if backoffs.update(actions[i], r); r.err != nil {
-				progress = Incomplete
+				progress = max(progress, Incomplete)
 			}
 		}
 		if slices.ContainsFunc(actions[len(results):], func(a plan.Action) bool { return !a.Optional }) {
-			progress = Incomplete
+			progress = max(progress, Incomplete)
 		}
 	}
 	return max(progress, backoffs.commit(x.Record)), events

@@ -122,9 +122,7 @@ func (f *fixture) sync(want Progress, requests ...string) {
 	view, d := f.decide()
 	x := Executor{Server: f, Record: func(event index.Event) { f.index.Apply(event) }}
 	got, _ := x.StoreHistory(f.t.Context(), view, d, &f.expected)
-	if got == Done {
-		got, _ = x.Apply(f.t.Context(), view, d, &f.expected)
-	}
+	got, _ = x.Apply(f.t.Context(), view, d, got, &f.expected)
 	if got != want || !slices.Equal(f.sent, requests) {
 		f.t.Fatalf("progress %d after %q; want %d after %q", got, f.sent, want, requests)
 	}

@@ -112,7 +112,7 @@ func TestTwoFailuresOfOneInstanceInOneSyncLeaveOneRow(t *testing.T) {
 	inspect := d.Actions[0]
 	inspect.Verb = plan.Inspect
 	d.Actions = []plan.Action{inspect, d.Actions[0]}
-	Executor{Server: f, Record: func(event index.Event) { f.index.Apply(event) }}.Apply(t.Context(), view, d, &f.expected)
+	Executor{Server: f, Record: func(event index.Event) { f.index.Apply(event) }}.Apply(t.Context(), view, d, Done, &f.expected)
 	if rows := slices.Collect(f.index.Snapshot().Backoffs("uid-p")); len(rows) != 1 || rows[0].Reason != problem.ReasonForbidden {
 		t.Errorf("rows: %+v", rows)
 	}
@@ -137,12 +137,16 @@ func TestChildThatAdmissionStripsOfItsLabelsIsReported(t *testing.T) {
 	f.expectStatus(v1alpha1.StateDegraded, "drops Brood's labels")
 }
 
-func TestRefusedReleaseOfAnEarlierParentsTryDelaysNothingElse(t *testing.T) {
+func TestEarlierParentsTryIsReleasedWithoutAHistoryAndDelaysNothing(t *testing.T) {
 	f := newFixture(t)
 	f.index.Apply(index.Put(&index.Child{
 		Parent: index.ParentRef{Label: v1alpha1.LabelParent, Value: "p", Namespace: "ns"}, Resource: &pods, Namespace: "ns", Name: "old", UID: "old",
 		Owners: []index.Owner{{Group: parents.Group, Kind: parents.Kind, Name: "p", UID: "earlier", Controller: true}}, Declared: &index.Declared{Held: true},
 	}))
+	f.failures["create RunHistory"] = context.DeadlineExceeded
+	f.sync(Incomplete, "get Parent", "create RunHistory", "get Parent", "release Pod")
+	clear(f.failures)
+
 	f.failures["release Pod"] = apierrors.NewForbidden(pods.GroupResource(), "old", errors.New("policy"))
 	f.sync(Outdated, "get Parent", "create RunHistory", "create Pod", "get Parent", "release Pod")
 	f.sync(Done, "update RunHistory")

@@ -144,6 +144,8 @@ func (c *controller) process(ctx context.Context, item workItem) debounce.Outcom
 	}
 	if state != nil && (!item.Early || err != nil) {
 		c.conclude(indexed, state, &out, err)
+	} else if err != nil {
+		c.log.Error(err, "A parent that is gone has left a try, whose release will be retried", "parent", item.Key.String())
 	}
 	if out.again {
 		c.queue.Hurry(item.Key)

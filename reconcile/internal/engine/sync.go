@@ -10,7 +10,6 @@ import (
 	"brood.dev/brood/reconcile/internal/decide"
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/parentkind"
-	"brood.dev/brood/reconcile/internal/plan"
 )
 
 // sync brings one parent and its children up to date. Workflows, hooks and Go
@@ -32,11 +31,9 @@ func (c *controller) sync(ctx context.Context, item workItem, state *parentState
 	progress, storeErr := c.executor.StoreHistory(ctx, view, decision, &state.expected)
 	if progress == apply.Done {
 		c.recordEvents(parent.Object, decision.Events...)
-		var news []plan.Event
-		progress, news = c.executor.Apply(ctx, view, decision, &state.expected)
-		state.memory.Children.NoteApplies(state.expected.Findings)
-		c.recordEvents(parent.Object, news...)
 	}
+	progress, news := c.executor.Apply(ctx, view, decision, progress, &state.expected)
+	c.recordEvents(parent.Object, news...)
 	out.again = storeErr == nil && progress != apply.Stale && (decision.Again || progress != apply.Done)
 
 	// Write the status. Trouble with the children is no reason to let it go stale.

@@ -24,9 +24,9 @@ type Override struct {
 }
 
 // Overridden returns the member as an override leaves it. As under a HealthRule,
-// what is being deleted is neither Ready nor Running.
+// what is being deleted is neither Ready nor Running, and has Succeeded only if it ended before.
 func (m Member) Overridden(o Override) Member {
-	if m.Row != nil && m.Row.Deleting && (o.State == health.Ready || o.State == health.Running) {
+	if m.Row != nil && m.Row.Deleting && (o.State == health.Ready || o.State == health.Running || o.State == health.Succeeded && m.Row.Reason == "Terminating") {
 		o.State, o.Reason, o.Message = health.Pending, "Terminating", "being deleted"
 	}
 	o.Was = m.State

@@ -17,3 +17,15 @@ func TestACauseHoldsALongLivedChildAndNeverDecidesATry(t *testing.T) {
 		}
 	}
 }
+
+func TestNoOverrideMakesASuccessOfWhatADeletionStopped(t *testing.T) {
+	for verdict, want := range map[health.Verdict]health.State{
+		{State: health.Pending, Reason: "Terminating"}: health.Pending,
+		{State: health.Failed, Reason: "Error"}:        health.Succeeded,
+	} {
+		m := Member{Row: &index.Child{Deleting: true, Verdict: verdict}}
+		if got := m.Overridden(Override{State: health.Succeeded}).State; got != want {
+			t.Errorf("%s: got %s, want %s", verdict.Reason, got, want)
+		}
+	}
+}
