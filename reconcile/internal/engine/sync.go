@@ -33,6 +33,7 @@ func (c *controller) sync(ctx context.Context, item workItem, state *parentState
 		c.recordEvents(parent.Object, decision.Events...)
 	}
 	progress, news := c.executor.Apply(ctx, view, decision, progress, &state.expected)
+	state.memory.Children.NoteApplies(state.expected.Findings)
 	c.recordEvents(parent.Object, news...)
 	out.again = storeErr == nil && progress != apply.Stale && (decision.Again || progress != apply.Done)
 
