@@ -32,10 +32,14 @@ func (n *Node) Invalid() error {
 // as a field that another controller is about to write.
 func specError(view *family.View) error {
 	parent, declared := view.Parent, view.Declared
+	invalid := parent.Invalid != nil
 	switch {
-	case parent.Invalid != nil && parent.Kind.Source == nil:
+	case invalid && parent.Kind.Source == nil:
 		return parent.Invalid
-	case parent.Invalid != nil, declared == nil, declared.Err == nil, declared.Unreadable, expr.IsTimeout(declared.Err):
+	case invalid, declared == nil, declared.Unreadable:
+		return nil
+	}
+	if lasting := declared.Err != nil && !expr.IsTimeout(declared.Err); !lasting {
 		return nil
 	}
 	if workflow, err := declare.Compile(parent.Declaration); err == nil && workflow.ReadsStatus() {
