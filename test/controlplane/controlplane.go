@@ -151,8 +151,9 @@ func (c *ControlPlane) startControllerManager(ctx context.Context) (err error) {
 		"--service-account-private-key-file=" + c.path(signingKey),
 		// Its default is a directory of the machine's, which the program would create.
 		"--flex-volume-plugin-dir=" + c.path("volume-plugins"),
-		// These would undo the work of a simulated node, which sends no heartbeat and has no volumes.
-		"--controllers=*,-node-lifecycle-controller,-persistentvolume-binder-controller,-persistentvolume-attach-detach-controller",
+		// These would undo the work of a simulated node, which sends no heartbeat and has no volumes or metrics.
+		"--controllers=*,-node-lifecycle-controller,-persistentvolume-binder-controller,-persistentvolume-attach-detach-controller," +
+			"-horizontal-pod-autoscaler-controller",
 	}
 	c.manager, err = c.run(ctx, c.Binaries.ControllerManager, flags, func(ctx context.Context) error {
 		// It serves no probe, but one of its first acts is to make this account.
