@@ -30,20 +30,16 @@ func (n *Node) Invalid() error {
 
 // specError returns a view's fault, less what time or a status may yet fix, such
 // as a field that another controller is about to write.
-func specError(view *family.View) error {
-	parent, declared := view.Parent, view.Declared
-	invalid := parent.Invalid != nil
-	switch {
-	case invalid && parent.Kind.Source == nil:
-		return parent.Invalid
-	case invalid, declared == nil, declared.Unreadable:
-		return nil
+func specError(view *family.View) (lasting error) {
+	switch parent, declared := view.Parent, view.Declared; {
+	case parent.Invalid != nil:
+		if parent.Kind.Source == nil {
+			lasting = parent.Invalid
+		}
+	case declared != nil && declared.Err != nil && !declared.Unreadable && !expr.IsTimeout(declared.Err):
+		if workflow, err := declare.Compile(parent.Declaration); err != nil || !workflow.ReadsStatus() {
+			lasting = declared.Err
+		}
 	}
-	if lasting := declared.Err != nil && !expr.IsTimeout(declared.Err); !lasting {
-		return nil
-	}
-	if workflow, err := declare.Compile(parent.Declaration); err == nil && workflow.ReadsStatus() {
-		return nil
-	}
-	return declared.Err
+	return lasting
 }
