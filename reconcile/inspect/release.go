@@ -20,6 +20,6 @@ func Finalizers(cluster *rest.Config) (func(ctx context.Context, resource watch.
 		if finalizer == v1alpha1.FinalizerResult {
 			return apply.ReleaseTry(ctx, client, resource, obj)
 		}
-		return client.RemoveFinalizer(ctx, kube.TargetOf(resource, obj), finalizer)
+		return client.ReleaseParent(ctx, kube.TargetOf(resource, obj))
 	}, err
 }

@@ -52,8 +52,7 @@ type Server interface {
 	Delete(context.Context, kube.Target) error
 	Label(context.Context, kube.Target, map[string]string) (metav1.Object, error)
 	Annotate(ctx context.Context, target kube.Target, key, value string) error
-	SetTTL(ctx context.Context, job kube.Target, seconds int64) error
-	RemoveFinalizer(ctx context.Context, target kube.Target, finalizer string) error
+	ReleaseTry(ctx context.Context, try kube.Target, controller types.UID, ttl *int64) error
 }
 
 // Executor is safe for concurrent use, as long as no parent is in two syncs at once.

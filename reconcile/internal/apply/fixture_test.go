@@ -194,7 +194,7 @@ func (f *fixture) Label(_ context.Context, target kube.Target, set map[string]st
 	})
 }
 
-func (f *fixture) RemoveFinalizer(_ context.Context, target kube.Target, _ string) error {
+func (f *fixture) ReleaseTry(_ context.Context, target kube.Target, _ types.UID, _ *int64) error {
 	_, err := f.serve("release", target.Resource, func(old *unstructured.Unstructured) (*unstructured.Unstructured, error) { return old, nil })
 	return err
 }

@@ -35,11 +35,10 @@ func ReleaseTry(ctx context.Context, server Server, resource watch.Resource, obj
 
 // release gives a try the TTL that was withheld from it, and removes its finalizer.
 func release(ctx context.Context, server Server, try *index.Child) error {
-	ttl, err := strconv.ParseInt(try.Declared.WithheldTTL, 10, 32)
-	if err == nil && !try.Deleting && plan.RefOf(try).Kind == declare.JobKind {
-		if err := server.SetTTL(ctx, targetOf(try), ttl); err != nil {
-			return err
-		}
+	var ttl *int64
+	if seconds, err := strconv.ParseInt(try.Declared.WithheldTTL, 10, 32); err == nil && !try.Deleting && plan.RefOf(try).Kind == declare.JobKind {
+		ttl = &seconds
 	}
-	return server.RemoveFinalizer(ctx, targetOf(try), v1alpha1.FinalizerResult)
+	controller, _ := try.Controller()
+	return server.ReleaseTry(ctx, targetOf(try), controller.UID, ttl)
 }

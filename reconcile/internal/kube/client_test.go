@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
-	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/watch"
 )
 
@@ -30,7 +29,7 @@ func TestMetadataPatchesAreSentOnce(t *testing.T) {
 	}
 	pod := TargetOf(watch.GuessResource(schema.GroupVersionKind{Version: "v1", Kind: "Pod"}), &metav1.ObjectMeta{Namespace: "ns", Name: "a", UID: "a"})
 	_, labelErr := client.Label(t.Context(), pod, map[string]string{"k": "v"})
-	releaseErr := client.RemoveFinalizer(t.Context(), pod, v1alpha1.FinalizerResult)
+	releaseErr := client.ReleaseTry(t.Context(), pod, "parent", nil)
 	if !apierrors.IsTooManyRequests(labelErr) || !apierrors.IsTooManyRequests(releaseErr) || requests.Load() != 2 {
 		t.Errorf("%d requests gave %v and %v", requests.Load(), labelErr, releaseErr)
 	}

@@ -30,38 +30,63 @@ func (c *Client) SetHookFinalizer(ctx context.Context, resource watch.Resource, 
 	return send(ctx, c.children, TargetOf(resource, parent), types.JSONPatchType, patch)
 }
 
-// RemoveFinalizer leaves the object's other finalizers as they are. It is no
-// error if the finalizer or the object is gone already.
-func (c *Client) RemoveFinalizer(ctx context.Context, target Target, finalizer string) error {
-	// A try nearly always has no other finalizer, and guessing so saves a read.
-	var err error
-	if finalizer == v1alpha1.FinalizerResult {
-		guess := &metav1.ObjectMeta{UID: target.UID, Finalizers: []string{finalizer}}
-		if _, err = send(ctx, c.metadataPatches, target, types.JSONPatchType, finalizerPatch(guess, []string{})); !apierrors.IsInvalid(err) {
+// ReleaseParent removes the hook's finalizer. It is no error if that or the parent is gone already.
+func (c *Client) ReleaseParent(ctx context.Context, parent Target) error {
+	return c.whileHeld(ctx, parent, v1alpha1.FinalizerHook, func(live metav1.Object) error {
+		_, err := c.SetHookFinalizer(ctx, parent.Resource, live, "")
+		return err
+	})
+}
+
+// ReleaseTry removes a try's finalizer, and in the same write gives a Job its
+// ttlSecondsAfterFinished, unless ttl is nil. The controller is the one that the
+// caller saw, if any: a try that another has adopted since is left as it is.
+// It is no error if the finalizer or the try is gone already.
+func (c *Client) ReleaseTry(ctx context.Context, try Target, controller types.UID, ttl *int64) error {
+	write := func(patch ...operation) error {
+		if ttl != nil {
+			patch = append(patch, operation{Op: "add", Path: "/spec/ttlSecondsAfterFinished", Value: *ttl})
+		}
+		_, err := send(ctx, c.metadataPatches, try, types.JSONPatchType, patch)
+		return err
+	}
+	// A try nearly always has one owner and one finalizer, and guessing so saves a read.
+	if controller != "" {
+		err := write(
+			operation{Op: "test", Path: "/metadata/uid", Value: try.UID},
+			operation{Op: "test", Path: "/metadata/ownerReferences/0/uid", Value: controller},
+			operation{Op: "test", Path: "/metadata/finalizers", Value: []string{v1alpha1.FinalizerResult}},
+			operation{Op: "add", Path: "/metadata/finalizers", Value: []string{}},
+		)
+		if !apierrors.IsInvalid(err) {
 			return ignoreNotFound(err)
 		}
 	}
+	return c.whileHeld(ctx, try, v1alpha1.FinalizerResult, func(live metav1.Object) error {
+		if now := metav1.GetControllerOf(live); now != nil && now.UID != controller {
+			return nil
+		}
+		return write(finalizerPatch(live, without(live.GetFinalizers(), v1alpha1.FinalizerResult))...)
+	})
+}
+
+// whileHeld calls release with the live object, if that has the finalizer, and again after a conflict.
+func (c *Client) whileHeld(ctx context.Context, target Target, finalizer string, release func(live metav1.Object) error) error {
 	return ignoreNotFound(retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		live, err := c.Metadata(ctx, target.Resource, target.NamespacedName)
-		switch {
-		case err != nil || live.UID != target.UID || !slices.Contains(live.Finalizers, finalizer):
-		case finalizer == v1alpha1.FinalizerHook:
-			_, err = c.SetHookFinalizer(ctx, target.Resource, live, "")
-		default:
-			_, err = send(ctx, c.metadataPatches, target, types.JSONPatchType, finalizerPatch(live, without(live.Finalizers, finalizer)))
+		if err != nil || live.UID != target.UID || !slices.Contains(live.Finalizers, finalizer) {
+			return err
 		}
-		return err
+		return release(live)
 	}))
 }
 
-// finalizerPatch applies only to the object that is given: at its resource
-// version if it has one, and else with its UID and finalizers.
+// finalizerPatch applies only at the resource version of the object that is given.
 func finalizerPatch(obj metav1.Object, finalizers []string) []operation {
-	patch := []operation{{Op: "replace", Path: "/metadata/resourceVersion", Value: obj.GetResourceVersion()}}
-	if obj.GetResourceVersion() == "" {
-		patch = []operation{{Op: "test", Path: "/metadata/uid", Value: obj.GetUID()}, {Op: "test", Path: "/metadata/finalizers", Value: obj.GetFinalizers()}}
+	return []operation{
+		{Op: "replace", Path: "/metadata/resourceVersion", Value: obj.GetResourceVersion()},
+		{Op: "add", Path: "/metadata/finalizers", Value: finalizers},
 	}
-	return append(patch, operation{Op: "add", Path: "/metadata/finalizers", Value: finalizers})
 }
 
 // without never returns nil, which a patch would send as null.

@@ -6,7 +6,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/types"
 )
 
 // SucceededPods lists the Pods that have some labels and have succeeded. If
@@ -23,12 +22,4 @@ func (c *Client) SucceededPods(ctx context.Context, namespace, labels string, ca
 	var pods corev1.PodList
 	err = runtime.DefaultUnstructuredConverter.FromUnstructured(list.UnstructuredContent(), &pods)
 	return pods.Items, err
-}
-
-// SetTTL gives a Job its ttlSecondsAfterFinished. One that is gone is no error.
-func (c *Client) SetTTL(ctx context.Context, job Target, seconds int64) error {
-	_, err := send(ctx, c.metadataPatches, job, types.MergePatchType, map[string]any{
-		"metadata": map[string]any{"uid": job.UID}, "spec": map[string]any{"ttlSecondsAfterFinished": seconds},
-	})
-	return ignoreNotFound(err)
 }

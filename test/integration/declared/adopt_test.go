@@ -71,8 +71,10 @@ func (e env) expectResumed(b *harness.Brood, left []harness.Object) {
 		}
 	}
 	load := e.podOf("load")
-	e.WaitFor("pod/"+load, func(o harness.Object) bool { return slices.Contains(o.GetFinalizers(), finalizer) })
 	b.Settle()
+	if !slices.Contains(e.Get("pod/"+load).GetFinalizers(), finalizer) {
+		e.t.Error("the running try is not held for its result")
+	}
 	b.ExpectNoWrites(b.Restart)
 	e.SetPod(load, node.Succeed)
 	e.SetPod(e.podOf("publish"), node.Succeed)
@@ -87,10 +89,22 @@ func (e env) expectResumed(b *harness.Brood, left []harness.Object) {
 	}
 }
 
+// startWithASlowSweep has the sweep find the running try with no controller, and release it only after its adoption.
+func (e env) startWithASlowSweep(b *harness.Brood) {
+	releases := proxy.And(proxy.Resource("pods"), func(r proxy.Request) bool { return strings.Contains(string(r.Body), "/metadata/finalizers") })
+	release, adoption := b.Proxy.Hold(releases), b.Proxy.Hold(proxy.And(proxy.Writes, proxy.Resource("runhistories")))
+	b.Start()
+	e.Until("the try is being released", func() bool { return release.Hits() > 0 })
+	adoption.Lift()
+	e.WaitFor("pod/"+e.podOf("load"), func(o harness.Object) bool { return metav1.GetControllerOf(o) != nil })
+	release.Lift()
+	e.Until("the release is answered", func() bool { return b.Proxy.Requests(releases)[0].Code != 0 })
+}
+
 func TestRestoredParentGoesOnWhereItWas(t *testing.T) {
 	for _, order := range []string{
 		"start children history parent", "start history children parent",
-		"parent history children start", "parent children history start",
+		"parent history children start", "parent children history race",
 		"start suspended history children resume", "start suspended children history resume",
 	} {
 		t.Run(order, func(t *testing.T) {
@@ -106,6 +120,8 @@ func TestRestoredParentGoesOnWhereItWas(t *testing.T) {
 				switch step {
 				case "start":
 					b.Start()
+				case "race":
+					e.startWithASlowSweep(b)
 				case "parent":
 					e.Create(parent)
 				case "suspended":
