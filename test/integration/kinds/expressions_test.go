@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -14,14 +16,12 @@ import (
 	"brood.dev/brood/test/proxy"
 )
 
-// idleSyncs counts the syncs that found nothing to write.
-func (f *fixture) idleSyncs() float64 {
-	f.brood.Settle()
-	return f.brood.Metric("brood_status_writes_total", `result="skipped"`)
-}
-
 func TestTemplateReadsOnlyTheFieldsThatItNames(t *testing.T) {
-	f := start(t)
+	f, journal := prepare(t), filepath.Join(t.TempDir(), "journal")
+	f.Create(f.widgets.CRD())
+	f.brood.Args = append(f.brood.Args, "--journal="+journal)
+	f.brood.Proxy.Narrow(proxy.Resource("pods", "configmaps", "secrets"), "fieldSelector", "metadata.namespace="+f.Namespace)
+	f.brood.Start()
 	f.Create(pod("a", "w", node.Run).With(`metadata: {annotations: {other: a}}`), pod("b", "w", node.Run), harness.NewObject("v1", "ConfigMap", "c").Label(label, "w").With(`data: {color: red}`),
 		harness.NewObject("v1", "Secret", "s").Label(label, "w").With(`{metadata: {annotations: {copy: example}}, stringData: {password: example}}`))
 	parentKind := f.serve(`
@@ -36,14 +36,21 @@ func TestTemplateReadsOnlyTheFieldsThatItNames(t *testing.T) {
 		"status.fields", `["apiGroup","kind","message","name","namespace","reason","state"]`)
 
 	f.WaitVerdict(parentKind, "Accepted")
-	before := f.idleSyncs()
+	rowsPut := func() int {
+		text, err := os.ReadFile(journal)
+		f.Must(err)
+		return strings.Count(string(text), `"Put":[{"Child"`)
+	}
+	before := rowsPut()
 	f.Patch("pod/a", `metadata: {annotations: {other: x}}`)
 	f.Patch("configmap/c", `data: {other: x}`)
-	if after := f.idleSyncs(); after != before {
-		t.Errorf("changes to fields that nothing names caused %v syncs", after-before)
-	}
 	f.Patch("pod/a", `metadata: {annotations: {note: hello}}`)
+	f.Patch("configmap/c", `data: {color: blue}`)
 	f.WaitField(widget, "status.notes", `["hello",""]`)
+	f.WaitField(widget, "status.color", "blue")
+	if put := rowsPut() - before; put != 2 {
+		t.Errorf("%d changes reached the index, want only the two to fields that are named", put)
+	}
 	for _, r := range f.brood.Proxy.Requests(proxy.Resource("pods")) {
 		if !strings.Contains(r.Accept, "protobuf") {
 			t.Errorf("%s accepts %q, and not protobuf", r, r.Accept)

@@ -1,6 +1,7 @@
 package status_test
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -50,9 +51,14 @@ func TestLookupsGoWithTheirParentKind(t *testing.T) {
 // It runs apart from other tests, since it breaks discovery for every client.
 func TestAPIServiceThatFailsQueuesNoUnrelatedParent(t *testing.T) {
 	e := harness.New(t)
-	e.Create(harness.Parent("web"), harness.ConfigMap("a", "web"))
+	// The metric also counts the odd sync of the parent that Settle makes, so it takes many to tell.
+	const parents = 20
 	b := e.StartBrood("--child-kinds=ConfigMap")
-	e.WaitPhase("web", "Ready")
+	for i := range parents {
+		name := fmt.Sprint("web-", i)
+		e.Create(harness.ConfigMap(name, name), harness.Parent(name))
+		e.WaitPhase(name, "Ready")
+	}
 	b.Settle()
 	syncs := b.Metric("brood_status_writes_total", `result="skipped"`)
 
@@ -61,8 +67,8 @@ func TestAPIServiceThatFailsQueuesNoUnrelatedParent(t *testing.T) {
 		With(`spec: {group: %s, version: v1, groupPriorityMinimum: 1, versionPriority: 1, service: {namespace: %s, name: absent}}`, group, e.Namespace))
 	e.Until("Brood has noticed", func() bool { return strings.Contains(b.Log(), "discovery of "+group+" fails") })
 	b.Settle()
-	if more := b.Metric("brood_status_writes_total", `result="skipped"`) - syncs; more > 0 {
-		t.Errorf("the parent was synced %v more times", more)
+	if more := b.Metric("brood_status_writes_total", `result="skipped"`) - syncs; more >= parents/2 {
+		t.Errorf("%d parents had %v more syncs", parents, more)
 	}
 	e.Delete(service.Ref())
 	e.Until("discovery works again", func() bool {
