@@ -9,8 +9,11 @@ import (
 	"testing"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime"
+
 	"brood.dev/brood/index"
 	"brood.dev/brood/index/health"
+	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/declare"
 	"brood.dev/brood/reconcile/internal/family"
 	"brood.dev/brood/reconcile/internal/plan"
@@ -66,10 +69,7 @@ func (g gated) refuse() {
 }
 
 func TestThePlannerGoesByWhatTheStatusSaysOfADependency(t *testing.T) {
-	const (
-		fatal   = `{kind: Deployment, when: 'child.state == "Degraded"', state: Failed}`
-		crashed = `phase: Degraded, counts: {degraded: 1}, problems: [{apiGroup: apps, kind: Deployment, namespace: home, name: db, state: Degraded, reason: CrashLoopBackOff}]`
-	)
+	const fatal = `{kind: Deployment, when: 'child.state == "Degraded"', state: Failed}`
 	betweenCrashes := func(g gated) {
 		g.db(health.Ready)
 		pod := childOfWeb(&pods, health.Ready)
@@ -77,14 +77,13 @@ func TestThePlannerGoesByWhatTheStatusSaysOfADependency(t *testing.T) {
 		g.Apply(index.Put(pod))
 	}
 	for name, test := range map[string]struct {
-		updatePolicy, overrides, status string
-		arrange                         func(gated)
-		want                            string
+		updatePolicy, overrides string
+		arrange                 func(gated)
+		want                    string
 	}{
 		"ready":                 {arrange: func(g gated) { g.db(health.Ready) }, want: "Pending: db Ready, migrate Pending, starts"},
 		"between crashes":       {arrange: betweenCrashes, want: "Degraded: db Degraded, migrate Pending"},
 		"crashes are tolerated": {overrides: `{kind: Deployment, state: Ready}`, arrange: betweenCrashes, want: "Pending: db Ready, migrate Pending, starts"},
-		"its Pods are unlisted": {status: crashed, arrange: func(g gated) { g.kind.Explains = true; g.db(health.Ready) }, want: "Degraded: db Degraded, migrate Pending"},
 		"a repair is refused":   {arrange: func(g gated) { g.db(health.Ready); g.refuse() }, want: "Degraded: db Degraded, migrate Pending, starts"},
 		"held by an override": {
 			overrides: `{when: 'child.reason == "Forbidden"', state: Pending}`,
@@ -98,7 +97,7 @@ func TestThePlannerGoesByWhatTheStatusSaysOfADependency(t *testing.T) {
 			arrange: func(g gated) { g.db(health.Ready) }, want: "Pending: db Pending, migrate Pending",
 		},
 	} {
-		g := newGated(t, cmp.Or(test.updatePolicy, "Never"), test.overrides, test.status)
+		g := newGated(t, cmp.Or(test.updatePolicy, "Never"), test.overrides, "")
 		test.arrange(g)
 		view := g.view()
 		planned := Plan(view)
@@ -112,6 +111,38 @@ func TestThePlannerGoesByWhatTheStatusSaysOfADependency(t *testing.T) {
 		}
 		if got != test.want {
 			t.Errorf("%s: got %q (%s), want %q", name, got, report.Message, test.want)
+		}
+	}
+}
+
+func TestNothingStartsAfterACrashLoopUntilThePodsAreListed(t *testing.T) {
+	for name, test := range map[string]struct {
+		templated bool
+		status    string
+		starts    bool
+	}{
+		"a crash loop":          {status: `phase: Degraded, counts: {degraded: 1}, problems: [{name: db, reason: CrashLoopBackOff}]`},
+		"other trouble":         {status: `phase: Degraded, counts: {degraded: 1}, problems: [{name: db, reason: Forbidden}]`, starts: true},
+		"a template's phase":    {templated: true, status: `state: Degraded`},
+		"a template's message":  {templated: true, status: `notes: [{text: "Pod/db-1: CrashLoopBackOff: exit 1"}]`},
+		"a condition's reason":  {templated: true, status: `conditions: [{type: Ready, status: "False", reason: Degraded}]`},
+		"a condition's type":    {templated: true, status: `conditions: [{type: Degraded, status: "False"}]`, starts: true},
+		"a template's all-well": {templated: true, status: `state: Ready, ready: 2`, starts: true},
+	} {
+		g := newGated(t, "Never", "", test.status)
+		g.kind.Explains = true
+		g.db(health.Ready)
+		parent, err := g.kind.Read(g.web)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if test.templated {
+			g.kind.Source = &v1alpha1.ParentKind{Spec: v1alpha1.ParentKindSpec{StatusTemplate: &runtime.RawExtension{}}}
+		}
+		view := g.world(0).View(parent, nil)
+		d := &Decision{Plan: Plan(view)}
+		if d.followPlan(view); len(d.Actions) > 0 != test.starts {
+			t.Errorf("%s: the actions are %v", name, d.Actions)
 		}
 	}
 }

@@ -34,7 +34,7 @@ func (d *Decision) followPlan(view *family.View) {
 		d.Warnings = warnings(view, nil)
 		return
 	}
-	if view.Blind != nil || declared.Unreadable || d.adopt(view) {
+	if view.Blind != nil || view.AwaitsCrashes() || declared.Unreadable || d.adopt(view) {
 		return
 	}
 	d.wakeAt(d.Plan.Wake)

@@ -10,7 +10,6 @@ import (
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/index/health"
-	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/watch"
 )
 
@@ -41,15 +40,10 @@ func KindsBelow(kind schema.GroupKind) []schema.GroupKind { return explainers[ki
 // the view's wants what it was asked.
 type evidence struct {
 	*View
-	// crashed is true if the parent's status tells of a crash loop.
 	crashed bool
 }
 
-func newEvidence(v *View) evidence {
-	return evidence{View: v, crashed: slices.ContainsFunc(v.Previous.Problems, isCrashLoop)}
-}
-
-func isCrashLoop(problem v1alpha1.ChildStatus) bool { return problem.Reason == "CrashLoopBackOff" }
+func newEvidence(v *View) evidence { return evidence{View: v, crashed: v.toldOfCrash()} }
 
 func causeSource(kind schema.GroupKind, namespace string) watch.Source {
 	return watch.Source{Kind: kind, Version: "v1", Namespace: namespace, Use: index.ForCauses}
@@ -142,22 +136,6 @@ func (v *View) AwaitsCauses() (until time.Time) {
 		}
 	}
 	return until
-}
-
-// keepCrashLoops goes by the status for as long as that is held. Without its Pods,
-// a workload that is between crashes seems Ready, and its dependants would start.
-func (v *View) keepCrashLoops() {
-	for _, p := range v.Previous.Problems {
-		if !isCrashLoop(p) || v.AwaitsCauses().IsZero() {
-			continue
-		}
-		for i := range v.Members {
-			m := &v.Members[i]
-			if m.State == health.Ready && m.Name == p.Name && m.Namespace == p.Namespace && m.Kind == (schema.GroupKind{Group: p.APIGroup, Kind: p.Kind}) {
-				m.State, m.Reason, m.Message = health.Degraded, p.Reason, p.Message
-			}
-		}
-	}
 }
 
 func (v *View) mayNameCause() bool {

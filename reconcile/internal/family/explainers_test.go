@@ -8,6 +8,7 @@ import (
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/index/health"
+	"brood.dev/brood/reconcile/internal/parentkind"
 	"brood.dev/brood/watch"
 )
 
@@ -17,7 +18,7 @@ func TestAChildOpensOnlyTheKindsThatCanExplainIt(t *testing.T) {
 		"Deployment.apps": 2, "Widget.example.com": 6,
 	} {
 		kind := schema.ParseGroupKind(written)
-		v := &View{World: World{Snapshot: index.New().Snapshot()}}
+		v := &View{World: World{Snapshot: index.New().Snapshot()}, Parent: &parentkind.Parent{Kind: &parentkind.Kind{Program: &parentkind.Program{}}}}
 		row := &index.Child{Resource: &watch.Resource{Group: kind.Group, Kind: kind.Kind}, Namespace: "home", Clues: &index.Clues{}}
 		row.Nature = health.LongLived
 		newEvidence(v).Dependents(row)

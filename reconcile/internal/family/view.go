@@ -65,7 +65,6 @@ func (w World) ViewOf(parent *parentkind.Parent, rows []*index.Child, wants Want
 	}
 	v.Family = rollup.Select(w.withFetched(parent.UID, rows), scope)
 	v.deferEvents()
-	v.keepCrashLoops()
 	for row := range w.Backoffs(parent.UID) {
 		if row.Expiry().After(w.Now) {
 			if v.Backoffs == nil {

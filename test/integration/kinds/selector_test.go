@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"brood.dev/brood/test/harness"
 	"brood.dev/brood/test/node"
@@ -42,6 +43,27 @@ func TestOwnedChildrenNeedNoLabel(t *testing.T) {
 
 	f.Patch("statefulset/db", `metadata: {ownerReferences: null}`)
 	f.waitWhy(w.Ref(), "Succeeded 2/2", "")
+}
+
+func TestRestartBetweenCrashesLeavesATemplatedParentDegraded(t *testing.T) {
+	f := start(t)
+	f.serve(`{owned: true, childKinds: [StatefulSet.apps], statusTemplate: {state: "${= phase }"}}`)
+	w := f.Create(f.widgets.New("w"))
+	f.Create(harness.NewObject("apps/v1", "StatefulSet", "db").ControlledBy(w).
+		With(`spec: {selector: {matchLabels: {app: db}}, template: {metadata: {labels: {app: db}}, spec: {containers: [{name: main, image: app}]}}}`))
+	f.WaitField("pod/db-0", "metadata.name", "db-0")
+	f.SetPod("db-0", node.CrashLoop)
+	f.WaitField(w.Ref(), "status.state", "Degraded")
+
+	// With no probe, the Pod is ready as soon as it runs again.
+	f.PatchStatus("pod/db-0", `status: {conditions: [{type: Ready, status: "True"}], containerStatuses: [{name: main, image: app, imageID: "", ready: true,
+  restartCount: 4, state: {running: {startedAt: %q}}, lastState: {terminated: {exitCode: 1}}}]}`, time.Now().Add(time.Hour).UTC().Format(time.RFC3339))
+	f.WaitField("statefulset/db", "status.availableReplicas", "1")
+	f.brood.ExpectNoWrites(f.brood.Restart)
+	f.WaitField(w.Ref(), "status.state", "Degraded")
+
+	f.SetPod("db-0", node.Run)
+	f.WaitField(w.Ref(), "status.state", "Ready")
 }
 
 func TestASelectorComesFromEachParent(t *testing.T) {
