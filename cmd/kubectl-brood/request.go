@@ -9,9 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"brood.dev/brood/cmd/internal/output"
 	"brood.dev/brood/reconcile/api/v1alpha1"
@@ -41,7 +38,7 @@ func (r requester) command(c cluster, cmd *cobra.Command) *cobra.Command {
 		return subject.follow(cmd.Context(), args, func(sight *inspect.Sight) (bool, error) {
 			request, err := r.ask(sight, child)
 			if err == nil {
-				err = storeHistory(cmd.Context(), c, request.History)
+				err = store(cmd.Context(), c, request)
 			}
 			if apierrors.IsConflict(err) || errors.Is(err, inspect.ErrNoHistory) && time.Since(began) < doubtTime {
 				return false, nil // the newer history is on its way
@@ -62,15 +59,10 @@ func (r requester) command(c cluster, cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
-func storeHistory(ctx context.Context, c cluster, history *v1alpha1.RunHistory) error {
-	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(history)
+func store(ctx context.Context, c cluster, request *inspect.Request) error {
+	client, err := c.client(v1alpha1.GroupVersion.WithResource("runhistories"), request.History.Namespace)
 	if err != nil {
 		return err
 	}
-	client, err := c.client(v1alpha1.GroupVersion.WithResource("runhistories"), history.Namespace)
-	if err != nil {
-		return err
-	}
-	_, err = client.Update(ctx, &unstructured.Unstructured{Object: content}, metav1.UpdateOptions{FieldManager: fieldManager})
-	return err
+	return request.Store(ctx, client, fieldManager)
 }

@@ -1,13 +1,21 @@
 package inspect
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/dynamic"
+
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/declare"
 	"brood.dev/brood/reconcile/internal/family"
+	"brood.dev/brood/reconcile/internal/kube"
 	"brood.dev/brood/reconcile/internal/plan"
 )
 
@@ -17,7 +25,7 @@ var ErrNoHistory = errors.New("has no history yet: check that Brood runs and wat
 
 // Request is something asked of a parent's workflow.
 type Request struct {
-	// History holds the request. It is to be stored at the resource version that it has.
+	// History holds the request.
 	History *v1alpha1.RunHistory
 	// Steps are the instances that it concerns.
 	Steps []string
@@ -25,6 +33,20 @@ type Request struct {
 	Round int32
 	// Again is true of a cancel that stops the runOn steps too.
 	Again bool
+}
+
+// Store writes the request to a client of RunHistories. It fails with a conflict if the history has changed.
+func (r *Request) Store(ctx context.Context, histories dynamic.ResourceInterface, fieldManager string) error {
+	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(r.History)
+	if err != nil {
+		return err
+	}
+	history := &unstructured.Unstructured{Object: content}
+	_, err = histories.Update(ctx, history, metav1.UpdateOptions{FieldManager: fieldManager, FieldValidation: kube.Validation(history)})
+	if apierrors.IsBadRequest(err) {
+		return fmt.Errorf("RunHistory %s cannot hold the request: apply the CRDs of this release: %w", r.History.Name, err)
+	}
+	return err
 }
 
 // Retry asks for one more try of the failed steps among those that [Sight.Named] gives.

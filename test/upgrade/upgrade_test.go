@@ -86,6 +86,12 @@ func TestWorkUnderWayIsFinishedAndNothingRunsTwice(t *testing.T) {
 			}
 			c.upgrade()
 			c.finish()
+			if !crdsFirst {
+				// The old schema would drop the request.
+				if got := c.Run(c.Command("kubectl-brood", "rerun", "workflow")); got.ExitCode != 1 || !strings.Contains(got.Stderr, "apply the CRDs") {
+					t.Errorf("rerun gave %+v", got)
+				}
+			}
 			c.Must(c.Plane.InstallCRDs(t.Context()))
 			c.brood.ExpectNoWrites(c.brood.Restart)
 

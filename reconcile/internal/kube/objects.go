@@ -36,10 +36,10 @@ func (c *Client) client(resource watch.Resource, namespace string) dynamic.Resou
 	return c.children.Resource(resource.GroupVersionResource()).Namespace(namespace)
 }
 
-// validation makes a field that an object's kind lacks an error, except in a
+// Validation makes a field that an object's kind lacks an error, except in a
 // RunHistory of the first format. Helm does not upgrade CRDs, and work goes on
 // rightly without the details that later releases have added to that format.
-func validation(obj *unstructured.Unstructured) string {
+func Validation(obj *unstructured.Unstructured) string {
 	if obj.GroupVersionKind() == v1alpha1.GroupVersion.WithKind("RunHistory") && obj.Object["formatVersion"] == int64(v1alpha1.HistoryFormatVersion) {
 		return metav1.FieldValidationIgnore
 	}
@@ -49,13 +49,13 @@ func validation(obj *unstructured.Unstructured) string {
 // Create makes an object.
 func (c *Client) Create(ctx context.Context, resource watch.Resource, obj *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	return c.client(resource, obj.GetNamespace()).
-		Create(ctx, obj, metav1.CreateOptions{FieldManager: fieldManager, FieldValidation: validation(obj)})
+		Create(ctx, obj, metav1.CreateOptions{FieldManager: fieldManager, FieldValidation: Validation(obj)})
 }
 
 // Update replaces an object that is still at its resource version.
 func (c *Client) Update(ctx context.Context, resource watch.Resource, obj *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	return c.client(resource, obj.GetNamespace()).
-		Update(ctx, obj, metav1.UpdateOptions{FieldManager: fieldManager, FieldValidation: validation(obj)})
+		Update(ctx, obj, metav1.UpdateOptions{FieldManager: fieldManager, FieldValidation: Validation(obj)})
 }
 
 // Apply sends a server-side apply to the object that has uid. With no uid it
