@@ -63,8 +63,8 @@ func (rule *RelatedRule) relation(parent *parentkind.Parent, catalog *watch.Cata
 	case confined:
 		r.Namespace = parent.Namespace
 	}
-	if r.Selector, err = selectorOf(rule.LabelSelector); err == nil {
-		r.NamespaceSelector, err = selectorOf(rule.NamespaceSelector)
+	if r.Selector, err = selectorOf("labelSelector", rule.LabelSelector); err == nil {
+		r.NamespaceSelector, err = selectorOf("namespaceSelector", rule.NamespaceSelector)
 	}
 	return r, err
 }
@@ -73,9 +73,9 @@ func outOfReach(namespace string) error {
 	return fmt.Errorf("the namespace %.64q is out of reach: add it to the ParentKind's childNamespaces, and to Brood's --namespaces if that is set", namespace)
 }
 
-func selectorOf(given *metav1.LabelSelector) (selector labels.Selector, err error) {
+func selectorOf(field string, given *metav1.LabelSelector) (selector labels.Selector, err error) {
 	if given != nil {
-		selector, err = metav1.LabelSelectorAsSelector(given)
+		selector, err = parentkind.ParseSelector(field, given)
 	}
 	return selector, err
 }

@@ -2,7 +2,6 @@ package parentkind
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -27,11 +26,7 @@ func (p *Parent) ClaimSelector() (labels.Selector, error) {
 	if err != nil || runtime.DefaultUnstructuredConverter.FromUnstructured(given, &parsed) != nil || len(parsed.MatchLabels)+len(parsed.MatchExpressions) == 0 {
 		return nil, errors.New("spec.selector needs matchLabels or matchExpressions: give it some, or set hook.generateSelector in the ParentKind")
 	}
-	selector, err := metav1.LabelSelectorAsSelector(&parsed)
-	if err != nil {
-		return nil, fmt.Errorf("spec.selector: %w", err)
-	}
-	return selector, nil
+	return ParseSelector(selectorField, &parsed)
 }
 
 // Reaches reports whether the parent admits a namespace, and Brood watches it.

@@ -119,9 +119,14 @@ func selectorOf(value any) (labels.Selector, error) {
 	} else if len(unknown) > 0 {
 		return nil, unknown[0]
 	}
-	if faults := metavalidation.ValidateLabelSelector(&parsed, metavalidation.LabelSelectorValidationOptions{}, fieldpath.NewPath(selectorField)); len(faults) > 0 {
-		// They come in the order of a map, and a status must not.
+	return ParseSelector(selectorField, &parsed)
+}
+
+// ParseSelector converts the selector that is in a field. Of several faults it
+// always gives the same, since they are found in the order of a map and may end up in a status.
+func ParseSelector(field string, selector *metav1.LabelSelector) (labels.Selector, error) {
+	if faults := metavalidation.ValidateLabelSelector(selector, metavalidation.LabelSelectorValidationOptions{}, fieldpath.NewPath(field)); len(faults) > 0 {
 		return nil, slices.MinFunc(faults, func(a, b *fieldpath.Error) int { return cmp.Compare(a.Error(), b.Error()) })
 	}
-	return metav1.LabelSelectorAsSelector(&parsed)
+	return metav1.LabelSelectorAsSelector(selector)
 }
