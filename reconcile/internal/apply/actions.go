@@ -62,11 +62,9 @@ func (r request) send(ctx context.Context) result {
 	if r.Abandoned {
 		return result{err: r.releaser.release(ctx, r.Object)}
 	}
-	// The garbage collector orphans the children before it says so on the parent,
-	// but their watch may be the slower one.
-	if r.view.Parent.Deleting && r.Object != nil {
+	if r.mayBeOrphaned() {
 		if live, err := r.read(ctx); live == nil || !r.matches(live) && (live.UID != r.Object.UID || !live.row.ControlledBy(r.view.Parent.UID)) {
-			return result{err: err}
+			return result{busy: true, err: err}
 		}
 	}
 	switch r.Verb {
@@ -89,6 +87,17 @@ func (r request) send(ctx context.Context) result {
 	default:
 		return r.inspect(ctx)
 	}
+}
+
+// mayBeOrphaned reports whether the object must first be shown to be the parent's still.
+func (r request) mayBeOrphaned() bool {
+	if r.Object == nil {
+		return false
+	}
+	// The garbage collector orphans the children before it says so on the parent, but their
+	// watch may be the slower one. And a user may have just orphaned a child to keep its data.
+	longLived := ptr.Deref(r.Object.Declared, index.Declared{}).Try == 0 && r.Object.ControlledBy(r.view.Parent.UID)
+	return r.view.Parent.Deleting || r.Verb == plan.Delete && longLived
 }
 
 // liveObject is the metadata of an object at one resource version.

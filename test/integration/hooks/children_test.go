@@ -24,6 +24,7 @@ func TestChildrenAreCreatedLeftAloneAndDeleted(t *testing.T) {
 		t.Errorf("the child's metadata is %s", a.Field("metadata"))
 	}
 	f.waitExists("configmap/b")
+	f.WaitField(f.kind, "status.kinds", `["ConfigMap"]`)
 
 	f.change(says(`status: {only: status}`))
 	f.waitObserved()
@@ -180,6 +181,28 @@ func TestReplyAboutAnOutdatedParentChangesNoChild(t *testing.T) {
 	if writes := f.brood.Proxy.Requests(proxy.Name("outdated")); len(writes) > 0 {
 		t.Errorf("an outdated reply was followed: %s", writes[0])
 	}
+}
+
+func TestChildThatIsOrphanedDuringACallIsNotDeleted(t *testing.T) {
+	f := start(t, `{}`, says(`children: [%s]`, configMap("a", `{}`)))
+	f.waitExists("configmap/a")
+	f.WaitField(f.kind, "status.kinds", `["ConfigMap"]`)
+
+	proceed := make(chan struct{})
+	release := sync.OnceFunc(func() { close(proceed) })
+	defer release()
+	f.brood.Settle()
+	f.change(func(w http.ResponseWriter, c call) {
+		<-proceed
+		says(`children: []`)(w, c)
+	})
+	f.waitCall("for the second spec", func(c call) bool { return c.parent().Field("metadata.generation") == "2" })
+	f.Patch("configmap/a", `metadata: {ownerReferences: null}`)
+	release()
+
+	f.waitObserved()
+	f.brood.Settle()
+	f.Get("configmap/a")
 }
 
 func TestManyChildrenAreAllMadeThroughAKill(t *testing.T) {
