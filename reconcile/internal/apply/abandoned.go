@@ -48,24 +48,30 @@ type releaser struct {
 
 func (r *releaser) release(ctx context.Context, row *index.Child) error {
 	if controller, controlled := row.Controller(); controlled {
-		answer, _ := r.answers.LoadOrStore(controller.UID, sync.OnceValues(func() (bool, error) {
-			return r.abandonedBy(ctx, controller, row.Namespace)
-		}))
-		if abandoned, err := answer.(func() (bool, error))(); !abandoned || err != nil {
+		if abandoned, err := r.abandonedBy(ctx, controller, row.Namespace); !abandoned || err != nil {
 			return err
 		}
 	}
 	return release(ctx, r.server, row)
 }
 
-// abandonedBy reports whether a try's controller has stopped waiting for it. The
-// index is enough to show that a parent is there; that it is gone takes a live read.
+// abandonedBy reports whether a try's controller has stopped waiting for it.
 func (r *releaser) abandonedBy(ctx context.Context, controller index.Owner, namespace string) (bool, error) {
 	at := slices.IndexFunc(r.world.Kinds, func(kind *parentkind.Kind) bool { return kind.Resource.GroupKind() == controller.GroupKind() })
 	if at < 0 {
+		// Asked for each try, as the ParentKind may have come back.
 		return r.unserved(controller.GroupKind())
 	}
-	kind, name := r.world.Kinds[at], types.NamespacedName{Namespace: namespace, Name: controller.Name}
+	answer, _ := r.answers.LoadOrStore(controller.UID, sync.OnceValues(func() (bool, error) {
+		return r.gone(ctx, r.world.Kinds[at], controller, namespace)
+	}))
+	return answer.(func() (bool, error))()
+}
+
+// gone reports whether a parent is no longer Brood's to keep. The index is enough
+// to show that it is there; that it is gone takes a live read.
+func (r *releaser) gone(ctx context.Context, kind *parentkind.Kind, controller index.Owner, namespace string) (bool, error) {
+	name := types.NamespacedName{Namespace: namespace, Name: controller.Name}
 	if !kind.Resource.Namespaced || len(rest.IsValidPathSegmentName(name.Name)) > 0 {
 		return true, nil
 	}

@@ -28,17 +28,22 @@ func (r request) readOutput(ctx context.Context) (answer result) {
 	return answer
 }
 
-// ReleaseTry lets go of an object that has the finalizer of a try, whoever may await it.
+// ReleaseTry lets go of an object that has the finalizer of a try, even if its controller awaits it.
 func ReleaseTry(ctx context.Context, server Server, resource watch.Resource, obj metav1.Object) error {
 	return release(ctx, server, rowOf(resource, obj))
 }
 
 // release gives a try the TTL that was withheld from it, and removes its finalizer.
 func release(ctx context.Context, server Server, try *index.Child) error {
-	var ttl *int64
-	if seconds, err := strconv.ParseInt(try.Declared.WithheldTTL, 10, 32); err == nil && !try.Deleting && plan.RefOf(try).Kind == declare.JobKind {
-		ttl = &seconds
-	}
 	controller, _ := try.Controller()
-	return server.ReleaseTry(ctx, targetOf(try), controller.UID, ttl)
+	return server.ReleaseTry(ctx, targetOf(try), controller.UID, withheldTTL(try))
+}
+
+// withheldTTL returns the TTL that a Job is to get at its release, or nil.
+func withheldTTL(try *index.Child) *int64 {
+	seconds, err := strconv.ParseInt(try.Declared.WithheldTTL, 10, 32)
+	if err != nil || try.Deleting || plan.RefOf(try).Kind != declare.JobKind {
+		return nil
+	}
+	return &seconds
 }

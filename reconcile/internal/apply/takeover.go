@@ -76,6 +76,10 @@ func (r request) setOwner(ctx context.Context, verb plan.Verb, live *liveObject,
 	}
 	if r.input().Awaits(r.Action) && !slices.Contains(desired.GetFinalizers(), v1alpha1.FinalizerResult) {
 		desired.SetFinalizers(append(desired.GetFinalizers(), v1alpha1.FinalizerResult))
+		// The release that took the finalizer gave the TTL, which is to be withheld again.
+		if ttl := withheldTTL(rowOf(*live.row.Resource, desired)); ttl != nil {
+			observed.Object["spec"], desired.Object["spec"] = map[string]any{"ttlSecondsAfterFinished": *ttl}, map[string]any{}
+		}
 	}
 	done := r.replace(ctx, *live.row.Resource, observed, desired).checkLabels(desired)
 	if done.version != "" {

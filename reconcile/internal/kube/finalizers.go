@@ -55,6 +55,7 @@ func (c *Client) ReleaseTry(ctx context.Context, try Target, controller types.UI
 		err := write(
 			operation{Op: "test", Path: "/metadata/uid", Value: try.UID},
 			operation{Op: "test", Path: "/metadata/ownerReferences/0/uid", Value: controller},
+			operation{Op: "test", Path: "/metadata/ownerReferences/0/controller", Value: true},
 			operation{Op: "test", Path: "/metadata/finalizers", Value: []string{v1alpha1.FinalizerResult}},
 			operation{Op: "add", Path: "/metadata/finalizers", Value: []string{}},
 		)

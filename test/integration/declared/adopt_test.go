@@ -71,6 +71,7 @@ func (e env) expectResumed(b *harness.Brood, left []harness.Object) {
 		}
 	}
 	load := e.podOf("load")
+	e.waitEvents("Adopted", "RunHistory/", "PersistentVolumeClaim/data")
 	b.Settle()
 	if !slices.Contains(e.Get("pod/"+load).GetFinalizers(), finalizer) {
 		e.t.Error("the running try is not held for its result")
@@ -83,9 +84,6 @@ func (e env) expectResumed(b *harness.Brood, left []harness.Object) {
 	})
 	if creates := b.Proxy.Requests(podCreates); len(creates) != 1 {
 		e.t.Errorf("%d Pods were created, want only the last step's", len(creates))
-	}
-	if events := e.Kubectl("get", "events", "--field-selector=reason=Adopted"); !strings.Contains(events, "RunHistory/") || !strings.Contains(events, "PersistentVolumeClaim/data") {
-		e.t.Errorf("the Events are:\n%s", events)
 	}
 }
 
@@ -104,7 +102,7 @@ func (e env) startWithASlowSweep(b *harness.Brood) {
 func TestRestoredParentGoesOnWhereItWas(t *testing.T) {
 	for _, order := range []string{
 		"start children history parent", "start history children parent",
-		"parent history children start", "parent children history race",
+		"parent history children start", "parent children history start", "parent children history race",
 		"start suspended history children resume", "start suspended children history resume",
 	} {
 		t.Run(order, func(t *testing.T) {
@@ -147,11 +145,15 @@ func TestRestoredParentGoesOnWhereItWas(t *testing.T) {
 	}
 }
 
-func TestParentThatIsMadeAgainAdoptsItsOrphansThroughALaggingWatch(t *testing.T) {
-	e, b := setUp(t)
-	// The garbage collector may miss a dependent while it is first reading new kinds.
+// The garbage collector may miss a dependent while it is first reading new kinds.
+func (e env) warmUpGarbageCollector() {
 	e.Create(harness.Parent("first"))
 	e.Kubectl("delete", "parent", "first", "--cascade=orphan")
+}
+
+func TestParentThatIsMadeAgainAdoptsItsOrphansThroughALaggingWatch(t *testing.T) {
+	e, b := setUp(t)
+	e.warmUpGarbageCollector()
 	left := append(e.reachHalfway(), e.history())
 	for range 2 { // the second time, the history has been adopted before
 		lag := b.Proxy.Stall(proxy.And(proxy.Verb("watch"), proxy.Resource("runhistories")))
@@ -170,6 +172,23 @@ func TestParentThatIsMadeAgainAdoptsItsOrphansThroughALaggingWatch(t *testing.T)
 	e.Delete("parent/etl")
 	for _, o := range left {
 		e.WaitGone(o.Ref())
+	}
+}
+
+func TestAdoptedJobHasItsTTLWithheldAgain(t *testing.T) {
+	const children = `{name: a, job: {image: app, ttlSecondsAfterFinished: 0}}, {name: b, job: {image: app, args: ["${= steps.a.output }"]}}`
+	e, _ := setUp(t)
+	e.warmUpGarbageCollector()
+	e.declare("p", children)
+	producer := e.await("jobs", childLabel+"=a")
+	e.WaitFor(e.history().Ref(), func(o harness.Object) bool { return strings.Contains(o.Field("runs"), string(producer.GetUID())) })
+	e.Kubectl("delete", "parent", "p", "--cascade=orphan")
+	e.WaitField(producer.Ref(), "spec.ttlSecondsAfterFinished", "0")
+
+	parent := e.Create(harness.Parent("p").With(`spec: {adopt: true, children: [%s]}`, children))
+	adopted := e.WaitFor(producer.Ref(), func(o harness.Object) bool { return metav1.IsControlledBy(o, parent) })
+	if ttl := adopted.Field("spec.ttlSecondsAfterFinished"); ttl != "" || !slices.Contains(adopted.GetFinalizers(), finalizer) {
+		t.Errorf("the TTL is %q, and the finalizers are %v", ttl, adopted.GetFinalizers())
 	}
 }
 
