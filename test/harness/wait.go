@@ -2,6 +2,7 @@ package harness
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -125,4 +126,14 @@ func (e *Env) WaitPhase(parent, phase string) Status {
 func (e *Env) WaitProgress(parent, phase, progress string) Status {
 	e.t.Helper()
 	return e.WaitStatus(parent, func(s Status) bool { return s.Phase == phase && s.Progress == progress })
+}
+
+// WaitPodsRefused waits until admission, which reads from caches, refuses a Pod with an error that has the words.
+func (e *Env) WaitPodsRefused(words string) {
+	e.t.Helper()
+	probe := Pod("probe", "nobody")
+	e.Until("Pods are refused", func() bool {
+		_, err := e.Resource("pods").Create(e.ctx(), probe.Unstructured, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+		return err != nil && strings.Contains(err.Error(), words)
+	})
 }

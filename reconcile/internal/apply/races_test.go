@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -74,24 +75,26 @@ func TestDeletedHistoryIsMadeAgainBeforeItsWatchTells(t *testing.T) {
 }
 
 func TestRefusalIsARowAndOutdatesTheFirstStatusOnly(t *testing.T) {
-	f := newFixture(t)
-	f.failures["create Pod"] = errOverQuota
-	f.sync(Outdated, "get Parent", "create RunHistory", "create Pod", "get Pod")
-	f.sync(Done, "update RunHistory")
-	f.sync(Done)
-	f.deliver(histories)
-	f.expectStatus(v1alpha1.StateDegraded, "exceeded quota")
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t)
+		f.failures["create Pod"] = errOverQuota
+		f.sync(Outdated, "get Parent", "create RunHistory", "create Pod", "get Pod")
+		f.sync(Done, "update RunHistory")
+		f.sync(Done)
+		f.deliver(histories)
+		f.expectStatus(v1alpha1.StateDegraded, "exceeded quota")
 
-	f.ahead = time.Second
-	f.sync(Incomplete, "get Parent", "update RunHistory", "create Pod", "get Pod")
-	f.ahead = 0
-	f.sync(Done, "update RunHistory")
-	clear(f.failures)
-	f.ahead = 5 * time.Second
-	f.sync(Incomplete, "get Parent", "update RunHistory", "create Pod")
-	if rows := f.index.Snapshot().Learnt("p"); len(rows) > 0 {
-		t.Errorf("the index keeps %+v", rows[0])
-	}
+		f.ahead = time.Second
+		f.sync(Incomplete, "get Parent", "update RunHistory", "create Pod", "get Pod")
+		f.ahead = 0
+		f.sync(Done, "update RunHistory")
+		clear(f.failures)
+		f.ahead = 5 * time.Second
+		f.sync(Incomplete, "get Parent", "update RunHistory", "create Pod")
+		if rows := f.index.Snapshot().Learnt("p"); len(rows) > 0 {
+			t.Errorf("the index keeps %+v", rows[0])
+		}
+	})
 }
 
 func TestRefusedHistoryIsARowUntilItIsStored(t *testing.T) {
@@ -138,22 +141,24 @@ func TestChildThatAdmissionStripsOfItsLabelsIsReported(t *testing.T) {
 }
 
 func TestEarlierParentsTryIsReleasedWithoutAHistoryAndDelaysNothing(t *testing.T) {
-	f := newFixture(t)
-	f.index.Apply(index.Put(&index.Child{
-		Parent: index.ParentRef{Label: v1alpha1.LabelParent, Value: "p", Namespace: "ns"}, Resource: &pods, Namespace: "ns", Name: "old", UID: "old",
-		Owners: []index.Owner{{Group: parents.Group, Kind: parents.Kind, Name: "p", UID: "earlier", Controller: true}}, Declared: &index.Declared{Held: true},
-	}))
-	f.failures["create RunHistory"] = context.DeadlineExceeded
-	f.sync(Incomplete, "get Parent", "create RunHistory", "get Parent", "release Pod")
-	clear(f.failures)
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t)
+		f.index.Apply(index.Put(&index.Child{
+			Parent: index.ParentRef{Label: v1alpha1.LabelParent, Value: "p", Namespace: "ns"}, Resource: &pods, Namespace: "ns", Name: "old", UID: "old",
+			Owners: []index.Owner{{Group: parents.Group, Kind: parents.Kind, Name: "p", UID: "earlier", Controller: true}}, Declared: &index.Declared{Held: true},
+		}))
+		f.failures["create RunHistory"] = context.DeadlineExceeded
+		f.sync(Incomplete, "get Parent", "create RunHistory", "get Parent", "release Pod")
+		clear(f.failures)
 
-	f.failures["release Pod"] = apierrors.NewForbidden(pods.GroupResource(), "old", errors.New("policy"))
-	f.sync(Outdated, "get Parent", "create RunHistory", "create Pod", "get Parent", "release Pod")
-	f.sync(Done, "update RunHistory")
-	if _, d := f.decide(); len(d.Warnings) != 1 || d.Warnings[0].Message != "cannot release Pod/old: policy" {
-		t.Errorf("the warnings are %+v", d.Warnings)
-	}
-	clear(f.failures)
-	f.ahead = time.Second
-	f.sync(Incomplete, "get Parent", "release Pod")
+		f.failures["release Pod"] = apierrors.NewForbidden(pods.GroupResource(), "old", errors.New("policy"))
+		f.sync(Outdated, "get Parent", "create RunHistory", "create Pod", "get Parent", "release Pod")
+		f.sync(Done, "update RunHistory")
+		if _, d := f.decide(); len(d.Warnings) != 1 || d.Warnings[0].Message != "cannot release Pod/old: policy" {
+			t.Errorf("the warnings are %+v", d.Warnings)
+		}
+		clear(f.failures)
+		f.ahead = time.Second
+		f.sync(Incomplete, "get Parent", "release Pod")
+	})
 }

@@ -62,7 +62,7 @@ func TestObjectThatAppearsDuringAnApplyIsNotTakenOver(t *testing.T) {
 func TestCreateOverQuotaIsRetriedAndCostsNoTry(t *testing.T) {
 	e, b := setUp(t)
 	e.Create(harness.NewObject("v1", "ResourceQuota", "none").With(`spec: {hard: {pods: "0"}}`))
-	e.WaitField("resourcequotas/none", "status.hard.pods", "0")
+	e.WaitPodsRefused("exceeded quota")
 	e.declare("p", `{name: a, `+pod+`}`)
 	e.waitProblem("p", "Degraded", "exceeded quota: none")
 

@@ -91,8 +91,12 @@ func TestJobWhosePodExitsWith0OnDeletionHasFailed(t *testing.T) {
 	e, _ := setUp(t)
 	e.StartNode(nil)
 	e.declare("p", `{name: a, `+jobThat("run graceful", "")+`}`+thenB)
-	e.Delete(e.runningPod())
+	a := e.runningPod()
+	// It would go a second after it has ended, and Brood must see it. A strategic merge keeps the Job's finalizer.
+	e.Kubectl("patch", a, "-p", `{"metadata":{"finalizers":["example.com/keep"]}}`)
+	e.Delete(a)
 	e.waitProblem("p", "Failed", "deleted before it ended")
+	e.Kubectl("patch", a, "-p", `{"metadata":{"$deleteFromPrimitiveList/finalizers":["example.com/keep"]}}`)
 	e.expectNoSuccess()
 }
 
@@ -126,6 +130,8 @@ func TestExitCodeOutlivesThePodOfAJobThatRestartsIt(t *testing.T) {
 	e.StartNode(nil)
 	e.declare("p", `{name: a, `+jobThat("run", "restartPolicy: OnFailure")+`}`)
 	a := e.runningPod()
+	e.Behave(a, "restart linger")
+	e.WaitFor(e.history().Ref(), func(o harness.Object) bool { return strings.Contains(o.Field("runs"), "exited with code 1") })
 	e.Behave(a, "restart")
 	e.WaitGone(a)
 	e.waitProblem("p", "Failed", "exited with code 1")

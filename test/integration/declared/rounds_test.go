@@ -161,7 +161,7 @@ func TestUnusableOutputFailsItsReaderAndRepeatsNothing(t *testing.T) {
 }
 
 func TestCancelAndTimeoutStopTheRoundAndThenCleanUp(t *testing.T) {
-	for reason, timeout := range map[string]string{"Cancelled": "1h", "TimedOut": "5s"} {
+	for _, reason := range []string{"Cancelled", "TimedOut"} {
 		t.Run(reason, func(t *testing.T) {
 			e, _ := setUp(t)
 			e.StartNode(func(p *corev1.Pod) node.Behaviour {
@@ -171,10 +171,12 @@ func TestCancelAndTimeoutStopTheRoundAndThenCleanUp(t *testing.T) {
 				return node.Behaviour{}
 			})
 			pods := e.Record("pods")
-			e.Create(harness.Parent("p").With(`spec: {roundTimeout: %s, defaults: {image: app}, children: [{name: work, retries: 3, job: {}},
-  {name: next, dependsOn: [work], job: {}}, {name: tidy, dependsOn: [next], runOn: Failure, job: {}}]}`, timeout))
+			e.Create(harness.Parent("p").With(`spec: {roundTimeout: 1h, defaults: {image: app}, children: [{name: work, retries: 3, job: {}},
+  {name: next, dependsOn: [work], job: {}}, {name: tidy, dependsOn: [next], runOn: Failure, job: {}}]}`))
 			if e.podOf("work"); reason == "Cancelled" {
 				e.request("p", "requests: {cancel: 1}")
+			} else {
+				e.Patch("parent/p", "spec: {roundTimeout: 1s}")
 			}
 			e.waitProblem("p", "Failed", "round 1", reason)
 			e.waitReleased("jobs")

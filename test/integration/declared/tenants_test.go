@@ -40,6 +40,9 @@ func TestFinalizerInAnotherNamespaceIsNoConcernOfAParent(t *testing.T) {
 	e, neighbour, b := withNeighbour(t)
 	e.declare("p", `{name: a, `+configMap+`}`)
 	e.WaitPhase("p", "Ready")
+	e.Until("the sweep has passed the Secrets", func() bool {
+		return len(b.Proxy.Requests(proxy.And(proxy.Verb("list"), proxy.Resource("statefulsets")))) > 0
+	})
 	b.Settle()
 	b.Proxy.Forget()
 	rows := b.Metric("brood_index_rows", `table="children"`)

@@ -17,8 +17,8 @@ func TestChainOfRepeatingStepsKeepsItsOrder(t *testing.T) {
 		return node.Behaviour{After: map[string]time.Duration{"a": 3 * time.Second}[p.Labels[childLabel]]}
 	})
 	pods := e.Record("pods")
-	e.declare("p", `{name: a, repeat: {every: 5s}, `+pod+`}, {name: b, dependsOn: [a], repeat: {every: 5s}, `+pod+`},
-  {name: c, dependsOn: [b], repeat: {every: 5s}, `+pod+`}`)
+	e.declare("p", `{name: a, repeat: {every: 15s}, `+pod+`}, {name: b, dependsOn: [a], repeat: {every: 15s}, `+pod+`},
+  {name: c, dependsOn: [b], repeat: {every: 15s}, `+pod+`}`)
 	e.Until("c has run twice", func() bool { return e.runs()["c"].Tries >= 2 })
 	// Wherever b or c starts, all before it have ended, and none of those is due.
 	running, order := map[string]bool{}, ""

@@ -68,7 +68,6 @@ func TestSIGTERMDuringAnOutageEndsTheProcessInTime(t *testing.T) {
 		"throttled": func(p *proxy.Proxy) func() { return p.Fail(proxy.All, http.StatusTooManyRequests).Lift },
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			r := chaos.NewRig(t, harness.New(t), chaos.Options{Pair: true})
 			leader, standby := r.Roles()
 			for i, b := range []*harness.Brood{standby, leader} {

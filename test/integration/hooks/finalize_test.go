@@ -18,6 +18,7 @@ func startHeld(t *testing.T, finalize handler) *fixture {
 	f.Create(f.widgets.CRD())
 	f.serve(`{when: "!has(parent.spec) || !has(parent.spec.legacy)", hook: {finalize: {url: "` + f.server.URL + `/finalize"}}}`)
 	f.waitExists("configmap/a")
+	f.WaitField(f.kind, "status.kinds", `["ConfigMap"]`)
 	return f
 }
 

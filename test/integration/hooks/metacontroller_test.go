@@ -98,6 +98,7 @@ func TestLiveFamilyIsHandedOverRolledThroughAKillAndDeleted(t *testing.T) {
 			f.waitUpdated("Pod c has no condition Ready")
 			f.brood.Restart()
 		}
+		f.Until("the record shows the deletion", func() bool { return len(deleted()) > i })
 		f.brood.Settle()
 		if gone := deleted(); !slices.Equal(gone, names[:i+1]) {
 			t.Fatalf("%v have been deleted before %s is ready", gone, name)

@@ -51,6 +51,7 @@ func TestRespeltValueAndAChildsOwnStatusAreNoDrift(t *testing.T) {
 	f := start(t, `{childKinds: [Pod], hook: {updatePolicies: [{kind: Pod, updatePolicy: Apply}]}}`,
 		says(`children: [{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: c, image: i, resources: {requests: {cpu: 1e-1}, limits: {cpu: "2e-1"}}}]}}]`))
 	f.waitExists("pod/p")
+	f.WaitField(f.kind, "status.kinds", `["Pod"]`)
 	f.brood.ExpectNoWrites(func() {
 		f.PatchStatus("pod/p", `status: {message: changed}`)
 		f.waitCall("with the Pod's status", func(c call) bool { return strings.Contains(string(c.body), `"message":"changed"`) })

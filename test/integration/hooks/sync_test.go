@@ -134,6 +134,7 @@ func TestKindWithNoStatusSubresourceSettles(t *testing.T) {
 	f.serve(`{}`)
 	f.WaitField(f.w, "status", `{"a":1}`)
 	f.waitExists("configmap/a")
+	f.WaitField(f.kind, "status.kinds", `["ConfigMap"]`)
 	f.brood.ExpectNoWrites(f.brood.Restart)
 }
 

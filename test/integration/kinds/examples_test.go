@@ -144,6 +144,7 @@ func TestNotebookExample(t *testing.T) {
 	if asleep := waitState("hibernated", ""); asleep.Field("status.hibernatedSince") == "" || asleep.Field("status.failingSince") != "" {
 		t.Errorf("a hibernated session has %s", asleep.Field("status"))
 	}
+	e.WaitField(parent, "status.initContainers.ready", "0")
 	b.ExpectNoWrites(b.Restart)
 
 	// The operator has yet to scale it up, and then its Pod finds no node.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -86,10 +87,17 @@ func TestOlderThanWakesTheParentAlsoAfterARestart(t *testing.T) {
 	f.Create(pod("a", "w", node.Run), pod("spare", "w", node.Fail))
 	f.WaitField(widget, "status.state", "Running: 0/1")
 
+	versions := f.Record(f.widgets.String())
 	due := time.Now().Add(6 * time.Second).Truncate(time.Second)
 	f.Patch("pod/a", `metadata: {annotations: {from: %q}}`, due.Add(-time.Second).Format(time.RFC3339))
 	f.brood.Restart()
-	failing := f.WaitField(widget, "status.state", "Degraded: 0/1")
+	var failing harness.Object
+	f.Until("it has been Degraded", func() bool {
+		return slices.ContainsFunc(versions.Changes(), func(c harness.Change) bool {
+			failing = c.Object
+			return c.Field("status.state") == "Degraded: 0/1"
+		})
+	})
 	expect(t, failing, "status.message", "Pod/a: Slow: a is slow")
 	if since, err := time.Parse(time.RFC3339, failing.Field("status.failingSince")); err != nil || since.Before(due) {
 		t.Errorf("failing since %v (%v), before it was due at %v", since, err, due)

@@ -171,7 +171,8 @@ func TestParentKindThatWouldPassTheWatchLimitIsToldToListItsKinds(t *testing.T) 
 	f := prepare(t)
 	f.Create(f.widgets.CRD())
 	kinds := slices.DeleteFunc(strings.Fields(f.Kubectl("api-resources", "--namespaced", "--verbs=list,watch", "-o=name")), func(name string) bool {
-		return strings.HasSuffix(name, ".com") || strings.HasPrefix(name, "e") || name == "controllerrevisions.apps"
+		othersCRD := strings.HasSuffix(name, ".com") || strings.HasSuffix(name, ".velero.io")
+		return othersCRD || strings.HasPrefix(name, "e") || name == "controllerrevisions.apps"
 	})
 	f.brood.Args, f.brood.Namespaces = []string{"--child-kinds=Pod"}, []string{f.Namespace}
 	for i := range 5000 / len(kinds) {

@@ -102,7 +102,7 @@ func TestAClusterScopedParentSelectsInItsChildNamespaces(t *testing.T) {
 	f.Create(unlabelled("here", f.Namespace, node.Succeed), harness.NewObject("scheduling.k8s.io/v1", "PriorityClass", f.Namespace).Label("app", f.Namespace))
 	away.Create(unlabelled("away", f.Namespace, node.Fail))
 	kind := f.serve(`{selector: {app: %s}, childKinds: [Pod, PriorityClass.scheduling.k8s.io], %s}`, f.Namespace, summaryTemplate)
-	w := f.widget("w", `{}`)
+	w := f.widget(f.Namespace, `{}`) // other tests' Pods are labelled for "w"
 	f.waitWhy(w, "Ready 1/1", "")
 	f.Patch(kind, `spec: {childNamespaces: [%s]}`, f.Namespace)
 	f.waitWhy(w, "Succeeded 2/2", "")

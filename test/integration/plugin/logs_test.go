@@ -38,13 +38,18 @@ func TestWhyShowsTheEndOfAFailedContainersLog(t *testing.T) {
 		onNode("image", e.Namespace).After(node.PullError))
 	status := e.WaitStatus("web", func(s harness.Status) bool { return s.Counts["failed"] == 1 && s.Counts["degraded"] == 2 })
 
-	got := plugin(e, "why", "web")
+	// The plugin gives a log only a few seconds.
+	var got harness.Result
+	e.Eventually(func() error {
+		got = plugin(e, "why", "web")
+		return lacking(got.Stdout, []string{`\| once, previous=`, `\| loop, previous=`})
+	})
 	expect(t, got, 0, `The log of container \w+ ends:\n +\| once, previous=, tail=10\n +\| panic: no�\[2J database\n +\| x{300}…$`, `\| loop, previous=true`)
 	if strings.Contains(got.Stdout, "| image") || strings.Contains(got.Stdout, "\x1b") || strings.Contains(fmt.Sprint(status), "panic") {
 		t.Errorf("got %q, with the status %v", got.Stdout, status)
 	}
-	expect(t, plugin(e, "why", "pod/once", "--tail=3"), 0, `\| once, previous=, tail=3`)
-	expect(t, plugin(e, "why", "web", "-o", "json"), 0, `"log":{"container":"\w+","lines":\["once, `)
+	awaitOutput(e, "why pod/once --tail=3", `\| once, previous=, tail=3`)
+	awaitOutput(e, "why web -o json", `"log":{"container":"\w+","lines":\["once, `)
 	if got := e.KubectlBrood("why", "web", "--tail=0"); strings.Contains(got, "panic") {
 		t.Errorf("--tail=0 gave:\n%s", got)
 	}

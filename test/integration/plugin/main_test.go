@@ -10,10 +10,14 @@ import (
 	"regexp"
 	"testing"
 
+	"brood.dev/brood/test/controlplane"
 	"brood.dev/brood/test/harness"
 )
 
-func TestMain(m *testing.M) { harness.Main(m) }
+// On a loaded machine etcd can miss the default of 2 s, and the plugin doubts the kinds of a server that is not ready.
+func TestMain(m *testing.M) {
+	harness.Main(m, controlplane.Options{APIServerFlags: []string{"--etcd-readycheck-timeout=1m"}})
+}
 
 func plugin(e *harness.Env, args ...string) harness.Result {
 	return e.Run(e.Command("kubectl-brood", args...))

@@ -204,6 +204,7 @@ func TestWhyNamesTheCauseThatTheStatusDoes(t *testing.T) {
 	e := harness.New(t)
 	e.StartBrood()
 	e.Kubectl("label", "namespace", e.Namespace, "pod-security.kubernetes.io/enforce=restricted")
+	e.WaitPodsRefused("violates PodSecurity")
 	e.Create(harness.Parent("work"), harness.Job("refused", "work"), harness.Job("also", "work").With("spec: {suspend: true}"))
 	status := e.WaitStatus("work", func(s harness.Status) bool { return strings.Contains(s.Message, "violates PodSecurity") })
 	type cause struct {

@@ -90,6 +90,9 @@ spec:
 	e.Create(report.New("q1"), report.New("q2").With("spec: {paused: true}"))
 	e.Kubectl("create", "role", "reports", "--verb=get,list,watch", "--resource", report.Plural()+"."+report.Group)
 	e.Kubectl("create", "rolebinding", "reports", "--role", "reports", "--serviceaccount", e.Namespace+":view")
+	e.Until("the role is bound", func() bool {
+		return e.Run(e.Command("kubectl", viewer, "auth", "can-i", "list", report.Plural()+"."+report.Group)).ExitCode == 0
+	})
 	e.SetPod(podOf(e, "print", 1), node.Succeed)
 	e.WaitField(report.Ref("q1"), "status.state", "Succeeded")
 	expect(t, plugin(e, viewer, "tree", "report/q1"), 1, `cannot list ParentKinds.*--config`)

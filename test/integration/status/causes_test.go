@@ -1,12 +1,13 @@
 package status_test
 
 import (
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"brood.dev/brood/test/harness"
 	"brood.dev/brood/test/node"
@@ -66,7 +67,6 @@ func unfiltered(resources ...string) proxy.Matcher {
 }
 
 // restartWritesNothing slows the sources of causes, which is when a status would flap.
-// A parent that awaits them stays in the queue, so Brood settles only once they are in.
 func restartWritesNothing(b *harness.Brood) {
 	b.ExpectNoWrites(func() {
 		b.Proxy.Lag(unfiltered("pods", "replicasets", "events", "persistentvolumeclaims"), 300*time.Millisecond)
@@ -120,7 +120,6 @@ func TestPodsThatAdmissionRefusesDegradeTheirWorkload(t *testing.T) {
 	for words, forbid := range map[string]func(*harness.Env){
 		"exceeded quota": func(e *harness.Env) {
 			e.Create(harness.NewObject("v1", "ResourceQuota", "none").With(`spec: {hard: {pods: "0"}}`))
-			e.WaitField("resourcequota/none", "status.used.pods", "0")
 		},
 		"violates PodSecurity": func(e *harness.Env) {
 			e.Patch("namespace/"+e.Namespace, `metadata: {labels: {pod-security.kubernetes.io/enforce: restricted}}`)
@@ -130,10 +129,7 @@ func TestPodsThatAdmissionRefusesDegradeTheirWorkload(t *testing.T) {
 			t.Parallel()
 			e := harness.New(t)
 			forbid(e)
-			e.Until("Pods are refused", func() bool {
-				_, err := e.TryCreate(harness.Pod(fmt.Sprint("probe-", time.Now().UnixNano()), "nobody"))
-				return err != nil && strings.Contains(err.Error(), words)
-			})
+			e.WaitPodsRefused(words)
 			b := e.StartBrood()
 			kinds := []string{"Deployment", "StatefulSet", "Job"}
 			for _, kind := range kinds {
@@ -145,9 +141,10 @@ func TestPodsThatAdmissionRefusesDegradeTheirWorkload(t *testing.T) {
 			// The first Event may fall in the second before the first status, and so be outdated by it.
 			e.Until("each has been refused again", func() bool {
 				return !slices.ContainsFunc(kinds[1:], func(kind string) bool {
-					written := e.Get(strings.ToLower(kind) + "/" + strings.ToLower(kind)).GetCreationTimestamp().Add(2 * time.Second)
-					return !slices.ContainsFunc(e.List("events", ""), func(event harness.Object) bool {
-						return event.Field("involvedObject.kind") == kind && event.Field("lastTimestamp") >= stamp(written)
+					writers := e.Get(strings.ToLower(kind) + "/" + strings.ToLower(kind)).GetManagedFields()
+					status := slices.IndexFunc(writers, func(w metav1.ManagedFieldsEntry) bool { return w.Subresource == "status" })
+					return status < 0 || !slices.ContainsFunc(e.List("events", ""), func(event harness.Object) bool {
+						return event.Field("involvedObject.kind") == kind && event.Field("lastTimestamp") >= stamp(writers[status].Time.Time)
 					})
 				})
 			})
@@ -186,6 +183,7 @@ func TestWhichEventsExplain(t *testing.T) {
 	b.Start()
 	db := e.Create(harness.Parent("db"), widget.New("db").ChildOf("db"))
 	e.PatchStatus(db.Ref(), `status: {conditions: [{type: Ready, status: Unknown, reason: Reconciling, lastTransitionTime: %q}]}`, stamp(time.Now()))
+	e.WaitStatus("db", func(s harness.Status) bool { return strings.Contains(s.Message, "Reconciling") })
 	// The other namespace's Events are watched too.
 	decoy := other.Create(harness.Parent("decoy"), widget.New("decoy").ChildOf("decoy"))
 	parents := e.Record("parents")
@@ -236,7 +234,7 @@ func TestWithoutTheSourcesOfCausesAChildSpeaksForItself(t *testing.T) {
 	e.Until("all three have been refused", func() bool { return len(b.Proxy.Requests(unfiltered("events"))) > 2 })
 	e.Patch("deployment/web", `spec: {replicas: 2}`)
 	waitCause(e, "web", "Pending", "ReplicasUnavailable", "0 of 2")
-	if n := strings.Count(b.Log(), "Cannot read"); n != 1 {
+	if n := strings.Count(b.Log(), "Cannot read the Pods and Events"); n != 1 {
 		t.Errorf("the missing right is logged %d times, want once:\n%s", n, b.Log())
 	}
 
