@@ -3,6 +3,7 @@ package inspect
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -53,14 +54,7 @@ func (l *look) addMemberships(ctx context.Context, sight *Sight, resource watch.
 // selectingParents returns those with a selector or `owned` that may reach into a namespace.
 func (l *look) selectingParents(namespace string) (parents []*parentkind.Parent) {
 	for _, kind := range l.setup.Kinds {
-		for object := range l.index.Snapshot().Objects(kind.Resource.GroupKind()) {
-			if object.Namespace != namespace && object.Namespace != "" || kind.Source != nil && !kind.Selects() {
-				continue
-			}
-			if parent, _ := l.parent(object.Kind, object.NamespacedName); parent != nil && parent.Kind == kind && parent.Selection() != "" {
-				parents = append(parents, parent)
-			}
-		}
+		parents = slices.AppendSeq(parents, l.world().Selecting(kind, namespace))
 	}
 	return parents
 }

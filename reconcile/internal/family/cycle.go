@@ -1,7 +1,6 @@
 package family
 
 import (
-	"bytes"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -56,7 +55,7 @@ func (v *View) selectorsAbove() func(*index.Object) []*index.Object {
 			return nil
 		}
 		if _, read := selecting[obj.Namespace]; !read {
-			selecting[obj.Namespace] = w.selectingParents(obj.Namespace)
+			selecting[obj.Namespace] = w.selectingNested(obj.Namespace)
 		}
 		for _, parent := range selecting[obj.Namespace] {
 			if parent.UID != obj.UID && slices.ContainsFunc(selectionsOf(parent), func(s Selection) bool { return w.selects(s, obj) }) {
@@ -67,24 +66,15 @@ func (v *View) selectorsAbove() func(*index.Object) []*index.Object {
 	}
 }
 
-// selectingParents returns those whose selection may reach into a namespace.
-func (w World) selectingParents(namespace string) (parents []*parentkind.Parent) {
+// selectingNested returns the parents that may select another parent in a namespace.
+func (w World) selectingNested(namespace string) (parents []*parentkind.Parent) {
 	for _, kind := range w.Kinds {
 		if !slices.ContainsFunc(w.Kinds, func(other *parentkind.Kind) bool { return kind.Covers(other.Resource.GroupKind()) }) {
 			continue
 		}
-		in := namespace
-		if !kind.Resource.Namespaced {
-			in = ""
-		}
-		for obj := range w.ObjectsIn(kind.Resource.GroupKind(), in) {
-			if kind.Source == nil && !bytes.Contains(obj.JSON, []byte(`"selector"`)) {
-				continue
-			}
-			if parent := asParent(kind, obj); parent != nil {
-				parent.Content, parent.Declaration = nil, nil // there may be many
-				parents = append(parents, parent)
-			}
+		for parent := range w.Selecting(kind, namespace) {
+			parent.Content, parent.Declaration = nil, nil // there may be many
+			parents = append(parents, parent)
 		}
 	}
 	return parents

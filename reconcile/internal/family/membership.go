@@ -3,6 +3,7 @@ package family
 import (
 	"bytes"
 	"cmp"
+	"iter"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -78,6 +79,24 @@ func placesOf(parent *parentkind.Parent) []string {
 		return []string{parent.Namespace}
 	}
 	return append([]string{""}, reachOf(parent)...)
+}
+
+// Selecting returns the parents of one kind whose selector or owned may reach into a namespace.
+func (w World) Selecting(kind *parentkind.Kind, namespace string) iter.Seq[*parentkind.Parent] {
+	if !kind.Resource.Namespaced {
+		namespace = ""
+	}
+	return func(yield func(*parentkind.Parent) bool) {
+		for obj := range w.ObjectsIn(kind.Resource.GroupKind(), namespace) {
+			// Most select nothing, and that shows without decoding them.
+			if !kind.Selects() && (kind.Source != nil || !bytes.Contains(obj.JSON, []byte(`"selector"`))) {
+				continue
+			}
+			if parent := asParent(kind, obj); parent != nil && parent.Selection() != "" && !yield(parent) {
+				return
+			}
+		}
+	}
 }
 
 // StandingOf says where a controller that was read live stands to a parent's family.
