@@ -3,8 +3,10 @@ package watch
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"reflect"
 	"sync"
 	"time"
@@ -46,7 +48,7 @@ func (c *Client) rediscover(ctx context.Context, previous *Catalog) (*Catalog, e
 
 	doubts := map[string]string{}
 	// A server that is starting answers discovery before it knows its CRDs.
-	if err := c.discovery.RESTClient().Get().AbsPath("/readyz").MaxRetries(0).Do(ctx).Error(); apierrors.IsInternalError(err) {
+	if err := c.discovery.RESTClient().Get().AbsPath("/readyz").MaxRetries(0).Do(ctx).Error(); err != nil && !unanswerable(err) {
 		doubts[AllGroups] = "the API server is not ready"
 	}
 	groups, lists, err := c.discovery.ServerGroupsAndResourcesWithContext(ctx)
@@ -58,6 +60,12 @@ func (c *Client) rediscover(ctx context.Context, previous *Catalog) (*Catalog, e
 		doubts[version.Group] = fmt.Sprintf("discovery of %s fails: see kubectl get apiservices", version.Group)
 	}
 	return newCatalog(groups, lists, doubts, previous), nil
+}
+
+// unanswerable reports whether a server, or a gateway before it, does not tell this user whether it is ready.
+func unanswerable(err error) bool {
+	var status apierrors.APIStatus
+	return errors.As(err, &status) && status.Status().Code < http.StatusInternalServerError && !apierrors.IsTooManyRequests(err)
 }
 
 // Discovery keeps a catalog current as CRDs and APIServices come and go.
