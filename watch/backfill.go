@@ -111,6 +111,12 @@ func (p *partitions[R]) tryBackfill(ctx context.Context, part *partition[R]) {
 		part.meanwhile = nil
 		part.report(Failing, causeOf(err))
 	case excess > 0:
+		// The list may still have what was deleted meanwhile.
+		for _, record := range part.meanwhile {
+			if isNone(record) {
+				excess--
+			}
+		}
 		p.overflow(part, len(records)+excess)
 	default:
 		maps.Copy(records, part.meanwhile)

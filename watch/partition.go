@@ -156,6 +156,7 @@ func (p *partitions[R]) fill(part *partition[R], seen map[types.NamespacedName]R
 	if part.complete = false; part.state != OverLimit && !p.state.failing() {
 		part.report(Listing, "")
 	}
+	part.needs = 0 // deletions may have been missed
 	p.startBackfill(part)
 }
 

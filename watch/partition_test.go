@@ -171,6 +171,36 @@ func TestANamespaceOverTheLimitHoldsNothingUntilItFits(t *testing.T) {
 	r.want("big", Live, "s=watched y=listed z=listed")
 }
 
+func TestANamespaceThatShrinksUnseenIsListedAgain(t *testing.T) {
+	for name, shrink := range map[string]func(*rig){
+		"during a list": func(r *rig) {
+			r.remove(types.NamespacedName{Namespace: "big", Name: "x"})
+			answer := <-r.asked
+			r.remove(types.NamespacedName{Namespace: "big", Name: "w"})
+			answer <- []string{"w", "y", "z"}
+		},
+		"during a gap": func(r *rig) {
+			r.beginList()
+			for range 3 {
+				r.admits("big")
+			}
+			r.replace(nil, Live)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, Spec[text]{Limit: NewLimit(2)}, "big")
+			r.replace(nil, Live)
+			for _, name := range []string{"x", "y", "z"} {
+				r.see("big", name)
+			}
+			shrink(r)
+			go func() { <-r.asked <- []string{"y", "z"} }()
+			r.want("big", Live, "y=listed z=listed")
+		})
+	}
+}
+
 func TestANamespaceThatStaysOverTheLimitIsListedEverLessOften(t *testing.T) {
 	r := newRig(t, Spec[text]{Limit: NewLimit(2)}, "big")
 	r.replace(nil, Live)
