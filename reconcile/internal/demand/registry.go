@@ -41,6 +41,8 @@ type Registry struct {
 	// clock counts events, and lastEvent has that of the last under each [stateOf].
 	clock     Mark
 	lastEvent map[family.Subject]Mark
+	// lastStop stands in for the entries that have left lastEvent.
+	lastStop Mark
 }
 
 type usage struct {
@@ -91,7 +93,7 @@ func (r *Registry) Want(key Key, wants family.Wants, mark Mark) (stale bool) {
 	subjects := subjectsOf(wants)
 	for _, subject := range subjects {
 		_, followed := r.followers[subject][key]
-		stale = stale || !followed && r.lastEvent[stateOf(subject.Use, subject.Namespace)] > mark
+		stale = stale || !followed && max(r.lastStop, r.lastEvent[stateOf(subject.Use, subject.Namespace)]) > mark
 	}
 	r.use(wants.Sources, +1)
 	r.drop(key)
@@ -161,6 +163,7 @@ func (r *Registry) Touched(event index.Event, stateChanged bool) map[Key]struct{
 	r.clock++
 	if r.lastEvent[state] = r.clock; event.State == watch.Stopped {
 		delete(r.lastEvent, state)
+		r.lastStop = r.clock
 	}
 	if u := r.sources[event.Source]; u != nil && event.State != watch.Listing {
 		u.answered = true

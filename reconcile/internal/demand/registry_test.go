@@ -36,6 +36,7 @@ func TestNoEventFallsBetweenAViewAndItsWants(t *testing.T) {
 	if touched := r.Touched(podOf("home", "a"), false); len(touched) > 0 {
 		t.Fatalf("before anything was wanted, an event touched %v", touched)
 	}
+	r.Touched(index.Event{Source: watch.Source{Use: index.ForSelection, Namespace: "home"}, State: watch.Stopped}, true)
 	if !r.Want(key, wants, mark) {
 		t.Error("a view that missed an event is not stale")
 	}
