@@ -13,13 +13,21 @@ type Gap struct {
 	watch.Source
 	// State is Listing, Failing or Forbidden.
 	State watch.State
-	// Since is when the source was last live, or else when it began.
+	// Since is when the source was last live or refused, or else when it began.
 	Since time.Time
 	Cause string
 }
 
 func (g *Gap) key() []byte {
 	return key(g.Label, g.Kind.Group, g.Kind.Kind, g.Namespace)
+}
+
+// follow keeps the start of a gap whose state has changed. A refusal may be tolerated
+// for ever, so a failure after it starts afresh, and has its time to pass.
+func (g *Gap) follow(old *Gap) {
+	if old.State != watch.Live && old.State != watch.Forbidden {
+		g.Since = old.Since
+	}
 }
 
 // applyState keeps rows for gaps only, so that asking what cannot be seen costs
@@ -38,7 +46,7 @@ func applyState(txn *memdb.Txn, event Event) bool {
 		if old.State == gap.State {
 			return false
 		}
-		gap.Since = old.Since
+		gap.follow(old)
 	}
 	must(txn.Insert(gapTable, gap))
 	return true

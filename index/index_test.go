@@ -167,3 +167,28 @@ func TestHealthRuleGetsWholeObjectsOfATypedKind(t *testing.T) {
 		t.Errorf("Pods with a rule are watched in form %d; want whole", form)
 	}
 }
+
+func TestFailureAfterALongRefusalIsNew(t *testing.T) {
+	began := time.Unix(1000, 0)
+	for _, use := range []string{"", index.ForSelection} {
+		rows, source := index.New(), watch.Source{Kind: schema.GroupKind{Kind: "Pod"}, Use: use}
+		for i, state := range []watch.State{watch.Listing, watch.Forbidden, watch.Failing, watch.Listing} {
+			rows.Apply(index.Event{Source: source, State: state, Time: began.Add(time.Duration(i) * time.Hour)})
+		}
+		gaps := slices.Collect(rows.Snapshot().Gaps(""))
+		if opened := rows.Snapshot().Opened(source); opened != nil {
+			gaps = append(gaps, &opened.Gap)
+		}
+		if len(gaps) != 1 || !gaps[0].Since.Equal(began.Add(2*time.Hour)) {
+			t.Errorf("use %q: the gaps are %+v", use, gaps)
+		}
+	}
+}
+
+func TestNULInAKeyReachesNoOtherNamespace(t *testing.T) {
+	rows := index.New()
+	rows.Apply(index.Put(&index.Child{Parent: index.ParentRef{Label: index.ForCauses, Value: index.OwnerTerm("x\x00b"), Namespace: "a"}, Resource: &watch.Resource{Kind: "Pod"}, Namespace: "a", Name: "p"}))
+	if found := slices.Collect(rows.Snapshot().Causes("b", index.OwnerTerm("x"))); len(found) > 0 {
+		t.Errorf("namespace b has %+v", found[0])
+	}
+}

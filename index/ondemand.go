@@ -67,9 +67,8 @@ func applyOpened(txn *memdb.Txn, event Event) bool {
 	}
 	opened := &Opened{Gap: Gap{Source: event.Source, State: event.State, Since: event.Time, Cause: event.Cause}, Filled: event.State == watch.Live}
 	if old != nil && !opened.Filled {
-		if opened.Filled = old.Filled; old.State != watch.Live {
-			opened.Since = old.Since
-		}
+		opened.Filled = old.Filled
+		opened.follow(&old.Gap)
 	}
 	must(txn.Insert(openedTable, opened))
 	return true

@@ -2,6 +2,7 @@ package index
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/hashicorp/go-memdb"
 )
@@ -45,9 +46,9 @@ func newSchema() *memdb.DBSchema {
 	return schema
 }
 
-// key ends each part with a NUL, which no name or label holds. Every lookup is
-// a search by prefix, and this way "web" does not find "web-2", and an empty
-// namespace is a part like any other.
+// key ends each part with a NUL. Every lookup is a search by prefix, and this way
+// "web" does not find "web-2", and an empty namespace is a part like any other.
+// No name or label holds a NUL, but an owner's UID can.
 func key(parts ...string) []byte {
 	size := len(parts)
 	for _, part := range parts {
@@ -55,7 +56,7 @@ func key(parts ...string) []byte {
 	}
 	joined := make([]byte, 0, size)
 	for _, part := range parts {
-		joined = append(append(joined, part...), 0)
+		joined = append(append(joined, strings.ReplaceAll(part, "\x00", "\x01")...), 0)
 	}
 	return joined
 }
