@@ -30,6 +30,9 @@ func (s Snapshot) Labelled(label, value string) iter.Seq[*Child] {
 	return members(s.txn, childTable, label, value)
 }
 
+// WithLabel returns the rows that have a label, whatever its value.
+func (s Snapshot) WithLabel(label string) iter.Seq[*Child] { return members(s.txn, childTable, label) }
+
 // Object returns the object with this name, or nil.
 func (s Snapshot) Object(kind schema.GroupKind, name types.NamespacedName) *Object {
 	return first[*Object](s.txn, objectTable, byKey, kind.Group, kind.Kind, name.Namespace, name.Name)

@@ -113,6 +113,7 @@ func (r *Resolver) Resolve(snapshot index.Snapshot, catalog *watch.Catalog) *Set
 	r.resolveKinds(s, watches, inOrder(r.options.ParentKinds, snapshot, ParentKinds))
 	for _, kind := range s.Kinds {
 		r.bindOnDemand(s, kind, snapshot)
+		kind.WithoutRules = slices.ContainsFunc(slices.Collect(snapshot.Gaps("")), kind.MissesRules)
 	}
 	s.Watches, s.projections = watches.specs(), watches.projections
 	r.programs.sweep()

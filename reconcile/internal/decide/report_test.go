@@ -119,6 +119,27 @@ func TestCannotSeeIsNotGone(t *testing.T) {
 	}
 }
 
+func TestFailedParentWaitsForHealthRulesThatAreMissed(t *testing.T) {
+	for name, test := range map[string]struct {
+		state                    watch.State
+		readsRules, withoutRules bool
+		held                     bool
+	}{
+		"refused":                {state: watch.Forbidden, readsRules: true, held: true},
+		"refused to a shard":     {state: watch.Forbidden},
+		"failing for a shard":    {state: watch.Failing, held: true},
+		"read, and not yet used": {state: watch.Live, readsRules: true, withoutRules: true, held: true},
+		"read and used":          {state: watch.Live, readsRules: true},
+	} {
+		f := newFixture(t)
+		f.kind.ReadsRules, f.kind.WithoutRules = test.readsRules, test.withoutRules
+		f.gap(watch.Source{Kind: parentkind.HealthRules}, test.state)
+		if got := f.report(f.parent("web", "", fmt.Sprintf(failedStatus, "Pod")), 0); (got == "held") != test.held {
+			t.Errorf("%s: %q", name, got)
+		}
+	}
+}
+
 func TestDegradedWorkloadNeedsTheKindsThatExplainIt(t *testing.T) {
 	for counts, held := range map[string]bool{"degraded: 1": true, "ready: 1": false} {
 		f := newFixture(t)

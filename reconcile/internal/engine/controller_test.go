@@ -58,6 +58,19 @@ func TestDeletingTheLastStubQueuesItsNamespace(t *testing.T) {
 	}
 }
 
+func TestChildThatArrivedBeforeItsKindWasBoundQueuesItsParent(t *testing.T) {
+	c, rows := idleController(t)
+	widgets := watch.Resource{Group: "example.com", Kind: "Widget", Namespaced: true}
+	kind := *c.kind.Load()
+	kind.Label, kind.Resource.Namespaced, kind.Watched = v1alpha1.LabelParent, true, parentkind.KindSet{widgets.GroupKind(): true}
+	rows.Apply(index.Put(index.NewObject(rawParent("web", "1"))))
+	rows.Apply(index.Put(index.NewObject(rawParent("unrelated", "1"))))
+	rows.Apply(index.Put(&index.Child{Parent: index.ParentRef{Label: kind.Label, Value: "web", Namespace: "ns"}, Resource: &widgets, Namespace: "ns", Name: "a"}))
+	if c.rebind(&kind); c.queue.Len() != 1 {
+		t.Errorf("%d parents are queued, want the child's", c.queue.Len())
+	}
+}
+
 func TestPhaseThatWasNotWrittenIsStillToBeAnnounced(t *testing.T) {
 	c, _ := idleController(t)
 	parent := index.NewObject(rawParent("web", "1"))

@@ -90,6 +90,8 @@ type current struct {
 	*config.Setup
 	// controllers has one for each kind whose index is filled.
 	controllers []*controller
+	// kindsUnread is true if the setup may lack some ParentKinds.
+	kindsUnread bool
 }
 
 // New returns an engine that has sent no request yet.

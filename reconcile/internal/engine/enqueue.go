@@ -111,12 +111,22 @@ func (c *controller) rebind(kind *parentkind.Kind) bool {
 	if reflect.DeepEqual(old.Binding, kind.Binding) {
 		return false
 	}
-	reselect := !slices.Equal(old.Selectable, kind.Selectable) || old.Unselectable != kind.Unselectable
+	all := !slices.Equal(old.Selectable, kind.Selectable) || old.Unselectable != kind.Unselectable ||
+		!slices.Equal(old.Needed, kind.Needed) || old.WithoutRules != kind.WithoutRules
 	c.enqueue(c.parents.concerned(func(dependsOn []schema.GroupKind) bool {
-		return reselect || !slices.Equal(old.Needed, kind.Needed) || slices.ContainsFunc(dependsOn, func(k schema.GroupKind) bool {
+		return all || slices.ContainsFunc(dependsOn, func(k schema.GroupKind) bool {
 			return old.Watched[k] != kind.Watched[k] || old.Unwatched[k] != kind.Unwatched[k] || old.ClusterScoped[k] != kind.ClusterScoped[k]
 		})
 	}))
+	// The watch of a new kind starts first, and what it has brought so far was passed over.
+	if slices.ContainsFunc(slices.Collect(maps.Keys(kind.Watched)), func(k schema.GroupKind) bool { return !old.Watched[k] }) {
+		world := c.world()
+		for row := range world.WithLabel(kind.Label) {
+			if !old.Watched[row.Resource.GroupKind()] {
+				c.enqueue(world.Touched(kind, row))
+			}
+		}
+	}
 	return true
 }
 

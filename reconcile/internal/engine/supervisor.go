@@ -23,6 +23,8 @@ type supervisor struct {
 	// configuredBy is when last no longer waits for the lists of the configuration.
 	configuredBy  time.Time
 	synced, swept bool
+	// kindsUnread is that of [current], for last.
+	kindsUnread bool
 }
 
 func newSupervisor(e *Engine) *supervisor {
@@ -97,6 +99,9 @@ func (s *supervisor) resolve(ctx context.Context) {
 	s.recordDoubts(next.Catalog)
 	s.logUnknownKinds(next)
 	s.last, s.configuredBy = next, world.Now.Add(world.Unconfigured(isConfig))
+	s.kindsUnread = slices.ContainsFunc(slices.Collect(world.Gaps("")), func(gap *index.Gap) bool {
+		return gap.Kind == config.ParentKinds.GroupKind() && !s.expected(gap.Source, gap.State)
+	})
 }
 
 // bind gives each kind a controller, or its present controller the kind's new binding.
@@ -152,7 +157,7 @@ func (s *supervisor) open(ctx context.Context) (wait time.Duration) {
 
 func (s *supervisor) publish() {
 	open := slices.DeleteFunc(slices.Clone(s.controllers), func(c *controller) bool { return !c.started })
-	s.current.Store(&current{Setup: s.last, controllers: open})
+	s.current.Store(&current{Setup: s.last, controllers: open, kindsUnread: s.kindsUnread})
 	s.reporter.review()
 }
 

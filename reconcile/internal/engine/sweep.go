@@ -75,13 +75,12 @@ func (e *Engine) sweepKind(ctx context.Context, resource watch.Resource) bool {
 
 // unserved is asked at the last moment, as a ParentKind may have come back.
 func (e *Engine) unserved(kind schema.GroupKind) (bool, error) {
-	if _, claimed := e.current.Load().Claimed[kind]; claimed || kind.Group == config.ParentKinds.Group {
+	now := e.current.Load()
+	if _, claimed := now.Claimed[kind]; claimed || kind.Group == config.ParentKinds.Group {
 		return false, nil
 	}
-	for gap := range e.index.Snapshot().Gaps("") {
-		if gap.Kind == config.ParentKinds.GroupKind() && !e.expected(gap.Source, gap.State) {
-			return false, errConfigUnread
-		}
+	if now.kindsUnread {
+		return false, errConfigUnread
 	}
 	return true, nil
 }

@@ -73,9 +73,13 @@ func (v *View) blindness() *Blindness {
 	}
 	for gap := range v.World.Gaps("") {
 		history := gap.Kind == HistoryKind.GroupKind() && v.Declared != nil && (gap.Namespace == "" || gap.Namespace == v.Parent.Namespace)
-		if history || gap.Kind == healthRules && v.needsRules() {
+		if history || kind.MissesRules(gap) && v.needsRules() {
 			return blindTo(gap.Kind, gap)
 		}
+	}
+	// The rules have arrived, and the watches of children are yet to start again with them.
+	if kind.WithoutRules && v.needsRules() {
+		return blindTo(parentkind.HealthRules, &index.Gap{State: watch.Listing, Since: v.World.Now})
 	}
 	return cmp.Or(v.unreadSelection(), v.unreadKind(), v.unreadController())
 }
@@ -103,15 +107,12 @@ func (v *View) unreadController() *Blindness {
 	return slices.MinFunc(unread, func(a, b *Blindness) int { return cmp.Or(a.Since.Compare(b.Since), cmp.Compare(a.Cause, b.Cause)) })
 }
 
-var healthRules = v1alpha1.GroupVersion.WithKind("HealthRule").GroupKind()
-
 // needsRules reports whether the parent must wait while the HealthRules cannot be
 // read. Without them a child may look better than it is. That is tolerated only
 // for a plain Parent that starts nothing, keeps no result and shows no failure.
 func (v *View) needsRules() bool {
 	phase := v.Previous.Phase
-	return v.Parent.Kind.ReadsRules && (v.Parent.Kind.Source != nil || v.Declared != nil || v.Parent.KeepResult ||
-		phase == v1alpha1.StateFailed || phase == v1alpha1.StateUnknown)
+	return v.Parent.Kind.Source != nil || v.Declared != nil || v.Parent.KeepResult || phase == v1alpha1.StateFailed || phase == v1alpha1.StateUnknown
 }
 
 func blindTo(what schema.GroupKind, gap *index.Gap) *Blindness {

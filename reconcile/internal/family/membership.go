@@ -194,7 +194,7 @@ func Concerns(source watch.Source, kind *parentkind.Kind, dependsOn []schema.Gro
 			return !kind.Watched[k] && (source.Kind.Group == k.Group || source.Kind.Group == watch.AllGroups)
 		})
 	case source.Label == "":
-		return source.Kind == HistoryKind.GroupKind() || source.Kind == healthRules
+		return source.Kind == HistoryKind.GroupKind() || source.Kind == parentkind.HealthRules
 	}
 	return source.Label == kind.Label && slices.Contains(dependsOn, source.Kind)
 }

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
+	"brood.dev/brood/index"
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/declare"
 	"brood.dev/brood/reconcile/internal/expr"
@@ -22,6 +23,9 @@ import (
 
 // Builtin is the kind Parent.
 var Builtin = v1alpha1.GroupVersion.WithKind("Parent")
+
+// HealthRules is the kind HealthRule.
+var HealthRules = v1alpha1.GroupVersion.WithKind("HealthRule").GroupKind()
 
 var (
 	parentScope     = expr.NewScope("parent")
@@ -81,12 +85,20 @@ type Binding struct {
 	Namespaces []string
 	// ReadsRules is true if the process is meant to read the cluster's HealthRules.
 	ReadsRules bool `json:",omitempty"`
+	// WithoutRules is true if the children are judged without HealthRules that are missed.
+	WithoutRules bool `json:",omitempty"`
 	// HookKinds are those that a hook receives, each at its version.
 	HookKinds []watch.Resource `json:",omitempty"`
 	// Peers are the other ParentKinds of this kind of parent, as [HolderOf] names them.
 	Peers []string `json:",omitempty"`
 	// HookPolicies bear on no status, and so stay out of a journal.
 	HookPolicies map[schema.GroupKind]v1alpha1.KindUpdatePolicy `json:"-"`
+}
+
+// MissesRules reports whether a gap is one in the HealthRules, and matters. A process
+// that is not meant to read them does without only if it is refused.
+func (b *Binding) MissesRules(gap *index.Gap) bool {
+	return gap.Kind == HealthRules && (b.ReadsRules || gap.State != watch.Forbidden)
 }
 
 // Program is a ParentKind with its expressions compiled.

@@ -1,6 +1,7 @@
 package kinds
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -95,12 +96,30 @@ func TestFailedParentStaysFailedWhileHealthRulesCannotBeRead(t *testing.T) {
 	e.Apply(`{apiVersion: brood.dev/v1alpha1, kind: HealthRule, metadata: {name: pods}, spec: {kind: Pod, rules: [{state: Failed}]}}`)
 	e.Create(harness.Parent("p"), harness.Pod("a", "p").After(node.Succeed))
 	e.WaitPhase("p", "Failed")
+	for i := range 30 {
+		name := fmt.Sprint("p", i)
+		e.Create(harness.Pod(name, name).After(node.Succeed), harness.Parent(name))
+		e.WaitPhase(name, "Failed")
+	}
 
+	var refusal *proxy.Rule
 	b.ExpectNoWrites(func() {
 		b.Kill()
-		b.Proxy.Fail(proxy.Resource("healthrules"), http.StatusForbidden)
+		refusal = b.Proxy.Fail(proxy.Resource("healthrules"), http.StatusForbidden)
 		b.Start()
 	})
+
+	// Nor is any judged between the rules' arrival and their use.
+	b.Proxy.Forget()
+	refusal.Lift()
+	e.Create(harness.Parent("last"), harness.Pod("last", "last").After(node.Succeed))
+	e.WaitPhase("last", "Failed")
+	b.Settle()
+	for _, write := range b.Writes() {
+		if strings.HasPrefix(write.Name, "p") && strings.Contains(string(write.Body), `"phase":"Succeeded"`) {
+			t.Errorf("Brood sent %s: %s", write, write.Body)
+		}
+	}
 }
 
 func TestHealthRuleSaysWhatIsWrongWithIt(t *testing.T) {
