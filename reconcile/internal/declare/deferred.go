@@ -127,6 +127,9 @@ func (x *Expansion) Placeholder(key Key) *Instance {
 		Key: key, ID: key.ID(x.seed), Kind: cmp.Or(c.head.kind, JobKind.WithVersion("v1")), RunOnce: c.head.runOnce || !c.head.certain,
 		Placeholder: true, scope: x.unknownScope(), item: expr.Unknown{},
 	}
+	if c.Repeat != nil {
+		in.Every, _ = parseEvery(c.Repeat.Every) // zero if it is an expression
+	}
 	x.name(in, "")
 	return in
 }

@@ -79,10 +79,8 @@ func (p *planner) resolve(s *stage) {
 	if s.ReadsRound && p.round.beforeFirst() {
 		return
 	}
-	// Rendered from a failure, a child that exists could lose its items, and so its objects.
-	exists := len(p.runsOf[s.Name]) > 0
 	for _, read := range s.Reads {
-		if o := p.outcomes[read.Step]; inRounds && o.unended != "" || !inRounds && o.latest.awaited != "" && (o.latest.failed == "" || exists) {
+		if p.awaitsRead(s, inRounds, read.Step) {
 			s.unrendered = verdict(health.Pending, reasonWaiting, "waiting for %s", read.Step)
 			return
 		}
@@ -94,6 +92,24 @@ func (p *planner) resolve(s *stage) {
 		return
 	}
 	*s.Step = *resolved
+	if inRounds && s.RunOn == "" {
+		s.fromFailure = s.needs.round.failed != ""
+		// It may be left out only because the stop has ended its wait.
+		p.round.interrupted = p.round.interrupted || len(s.Instances) == 0 && s.needs.broken && p.round.stops(s.Step)
+	}
+}
+
+// awaitsRead reports whether a step cannot yet be rendered from one that it reads.
+func (p *planner) awaitsRead(s *stage, inRounds bool, source string) bool {
+	switch o := p.outcomes[source]; {
+	case inRounds:
+		return o.unended != ""
+	case len(p.runsOf[s.Name]) > 0:
+		// Rendered from a failure, a child that exists could lose its items, and so its objects.
+		return o.latest.awaited != "" || p.stages[source].fromFailure
+	default:
+		return o.latest.awaited != "" && o.latest.failed == ""
+	}
 }
 
 // explain turns the failure to render a step into its verdict.
@@ -139,6 +155,13 @@ func (p *planner) facts(s *stage, inRounds bool, round int32) declare.Facts {
 			}
 			if !source.itemsUnknown() {
 				step.Instances = append(step.Instances, result)
+			}
+		}
+		if !inRounds && len(source.Instances) == 0 && !source.ForEach && !source.IsGroup {
+			// A round that leaves a step out does not take back its latest success.
+			in := p.Declared.Placeholder(declare.Key{Child: read.Step})
+			if run := p.past(in.Key); source.inRounds(in) && roundOf(&run) < p.round.number && !run.LastSuccess.IsZero() {
+				step = declare.StepResult{State: health.Succeeded, Instances: []declare.Result{p.resultOf(source, in, Member{}, read, inRounds)}}
 			}
 		}
 		facts.Steps[read.Step] = step

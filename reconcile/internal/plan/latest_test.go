@@ -9,22 +9,43 @@ import (
 )
 
 func TestFailedRoundDeletesNoLongLivedChildThatReadsItsSteps(t *testing.T) {
-	w := newWorld(t, `
+	for items, afterFailure := range map[string]string{
+		"fromJSON(steps.plan.output)":                "plan=Failed load=Aborted data=Aborted",
+		`fromJSON(steps.plan.?output.orValue("[]"))`: "plan=Failed data=Pending",
+	} {
+		w := newWorld(t, `
 children:
 - {name: plan, job: {}}
-- {name: load, forEach: {expression: fromJSON(steps.plan.output)}, job: {}}
+- {name: load, forEach: {expression: '`+items+`'}, job: {}}
 - {name: data, forEach: {expression: "steps.load.instances.map(i, i.item)"}, template: {apiVersion: v1, kind: PersistentVolumeClaim}}`)
-	w.succeed("plan", `["eu"]`)
-	w.set("load[eu]", health.Succeeded)
-	w.set("data[eu]", health.Ready)
-	claim := w.latest("data[eu]").UID
+		w.succeed("plan", `["eu"]`)
+		w.set("load[eu]", health.Succeeded)
+		w.set("data[eu]", health.Ready)
+		claim := w.latest("data[eu]").UID
+		w.rerun()
+		w.set("plan", health.Failed)
+		w.expect(afterFailure, "plan#1", "load[eu]#1", "data[eu]#0", "plan#2")
+		w.rerun()
+		w.succeed("plan", `["eu"]`)
+		if w.expect("plan=Succeeded load[eu]=Pending data[eu]=Ready", "plan#3", "load[eu]#2"); w.latest("data[eu]").UID != claim {
+			t.Errorf("%s: the claim was made again", items)
+		}
+	}
+}
+
+func TestLongLivedChildKeepsTheOutputOfAStepThatARoundSkips(t *testing.T) {
+	w := newWorld(t, `
+children:
+- {name: init, when: round.number == 1, job: {}}
+- {name: work, job: {}}
+- {name: config, template: {apiVersion: v1, kind: ConfigMap, data: {id: "${= steps.init.state } ${= steps.init.output }"}}}`)
+	w.succeed("init", "seven")
+	w.set("work", health.Succeeded)
+	w.set("config", health.Ready)
 	w.rerun()
-	w.set("plan", health.Failed)
-	w.expect("plan=Failed load=Aborted data=Aborted", "plan#1", "load[eu]#1", "data[eu]#0", "plan#2")
-	w.rerun()
-	w.succeed("plan", `["eu"]`)
-	if w.expect("plan=Succeeded load[eu]=Pending data[eu]=Ready", "plan#3", "load[eu]#2"); w.latest("data[eu]").UID != claim {
-		t.Error("the claim was made again")
+	w.expect("work=Pending config=Ready", "init#1", "work#1", "config#0", "work#2")
+	if got := fmt.Sprint(w.sent[declare.Key{Child: "config"}].Object["data"]); got != "map[id:Succeeded seven]" {
+		t.Errorf("data is %s", got)
 	}
 }
 

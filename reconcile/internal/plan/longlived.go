@@ -37,14 +37,14 @@ func (p *planner) judgeLongLived(s *stage, in *declare.Instance) (m Member, met,
 
 	p.Represented[object.UID] = true
 	m.Verdict, m.Object = object.Verdict, object
-	kept := p.mayStart() && !s.NeverUpdated && !object.Deleting
-	if kept && (gate.closed() || s.unapproved) && declared(object).Applied != in.Digest {
+	kept := !s.NeverUpdated && !object.Deleting
+	if kept && (p.Declared.Suspended || gate.closed() || s.unapproved) && declared(object).Applied != in.Digest {
 		// Drift waits too, since a repair would apply the new template.
 		p.converging = true
-		m.Verdict, m.Object = heldBack(gate), nil
+		m.Verdict, m.Object = p.heldBack(gate), nil
 		return m, false, false
 	}
-	updating := kept && p.update(in, object)
+	updating := kept && p.mayStart() && p.update(in, object)
 	if updating {
 		m.Object = nil
 		m.State, m.Reason, m.Message = health.Pending, "Updating", "being brought up to date"
@@ -87,7 +87,7 @@ func (p *planner) holdLongLived(s *stage, in *declare.Instance) (m Member) {
 	m.Ref, p.Represented[object.UID] = RefOf(object), true
 	switch {
 	case gate.failed != "":
-		m.Verdict = heldBack(gate)
+		m.Verdict = p.heldBack(gate)
 	case s.unrendered.State == health.Failed:
 		m.Verdict, m.Nature = s.unrendered, health.LongLived
 	default:
@@ -99,12 +99,14 @@ func (p *planner) holdLongLived(s *stage, in *declare.Instance) (m Member) {
 	return m
 }
 
-// heldBack is the verdict on an outdated child that awaits its dependencies, or else an approval.
-func heldBack(gate gate) health.Verdict {
+// heldBack is the verdict on an outdated child whose update must wait.
+func (p *planner) heldBack(gate gate) health.Verdict {
 	v := awaitingApproval
 	switch {
 	case gate.failed != "":
 		v = verdict(health.Aborted, "DependencyFailed", "will not be updated, because %s failed", gate.failed)
+	case p.Declared.Suspended:
+		v = verdict(health.Suspended, "Suspended", "its update is held while the parent is suspended")
 	case gate.awaited != "":
 		v = verdict(health.Pending, reasonWaiting, "its update is waiting for %s", gate.awaited)
 	}

@@ -29,6 +29,9 @@ type outcome struct {
 	// round goes by the results of this round. It passes through the children
 	// that are outside rounds, so that they keep the order around them.
 	round gate
+	// steps is latest for the steps alone. It passes through like round, so that an
+	// update waits for a new step even behind a child that needs no update.
+	steps gate
 	// unended names a step that runOn steps must wait for, and broken is true if
 	// one has failed or was aborted.
 	unended string
@@ -40,7 +43,8 @@ type outcome struct {
 	change gate
 	// rerun is true in the one plan that drops such a step's result.
 	rerun bool
-	// retried is true while a step of this round that had failed or been stopped goes on.
+	// retried is true while a step of this round that had failed or been stopped goes on,
+	// and in the plan that claims any try of the round.
 	retried bool
 	// busy names a repeating step that is running or due.
 	busy string
@@ -48,7 +52,7 @@ type outcome struct {
 
 func (o outcome) or(other outcome) outcome {
 	return outcome{
-		latest: o.latest.or(other.latest), round: o.round.or(other.round),
+		latest: o.latest.or(other.latest), round: o.round.or(other.round), steps: o.steps.or(other.steps),
 		unended: cmp.Or(o.unended, other.unended), broken: o.broken || other.broken,
 		change: o.change.or(other.change), rerun: o.rerun || other.rerun,
 		retried: o.retried || other.retried, busy: cmp.Or(o.busy, other.busy),
@@ -65,7 +69,9 @@ func (p *planner) outcomeOf(needs []string) (all outcome) {
 // gate returns what an instance's dependencies mean to it.
 func (s *stage) gate(in *declare.Instance) gate {
 	switch {
-	case !s.inRounds(in):
+	case !in.RunOnce:
+		return s.needs.latest.or(s.needs.steps).or(s.needs.change)
+	case s.Repeats:
 		return s.needs.latest.or(s.needs.change)
 	case s.RunOn != "":
 		return gate{awaited: s.needs.unended}
@@ -122,14 +128,14 @@ func (p *planner) tallyInRounds(s *stage, in *declare.Instance, run *v1alpha1.Ru
 	if p.round.number > 1 && !run.LastSuccess.IsZero() && !run.Superseded && !p.awaitsOutput(s, in, run) {
 		o.latest = gate{}
 	}
-	if s.RerunOnChange {
+	if o.steps = o.latest; s.RerunOnChange {
 		o.change = o.latest
 	}
 }
 
 // tallyOutsideRounds completes the outcome of an instance that is long-lived or repeats.
 func (p *planner) tallyOutsideRounds(s *stage, in *declare.Instance, run *v1alpha1.Run, o *outcome) {
-	o.round, o.broken = s.needs.round, o.broken || s.needs.round.failed != ""
+	o.round, o.steps, o.broken = s.needs.round, s.needs.steps, o.broken || s.needs.round.failed != ""
 	switch {
 	case o.latest.awaited == "" || o.latest.failed != "":
 	case p.round.stop != "": // the round waits for nothing more
@@ -137,7 +143,7 @@ func (p *planner) tallyOutsideRounds(s *stage, in *declare.Instance, run *v1alph
 	default:
 		o.unended = s.Name
 	}
-	if s.Repeats && !in.Placeholder && (run.Current != nil || !notBefore(s.Step, in, run).After(p.Now)) {
+	if s.Repeats && (run.Current != nil || !in.Placeholder && !notBefore(s.Step, in, run).After(p.Now)) {
 		o.busy = s.Name
 	}
 }
@@ -152,7 +158,7 @@ func (p *planner) passOn(s *stage) {
 			beyond.latest, beyond.round = beyond.latest.named(s.Name), beyond.round.named(s.Name)
 		}
 	case s.RunOn != "":
-		beyond.latest.failed, beyond.round.failed = s.needs.latest.failed, s.needs.round.failed
+		beyond.latest.failed, beyond.round.failed, beyond.steps.failed = s.needs.latest.failed, s.needs.round.failed, s.needs.steps.failed
 	}
 	if p.leaving[s.Name] {
 		s.outcome = outcome{latest: gate{awaited: s.Name}, unended: s.Name}.or(s.outcome)

@@ -52,6 +52,9 @@ func (p *planner) cleansUp(step *declare.Step) bool {
 func (p *planner) rerunChanged(s *stage) {
 	asOf := map[int32]map[declare.Key]string{}
 	for _, in := range s.Instances {
+		if s.withdrawn(in) {
+			continue
+		}
 		run := p.pastOf(s, in)
 		was, is := run.Digest, in.Digest
 		if run.Current != nil {

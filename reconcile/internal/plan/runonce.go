@@ -42,7 +42,7 @@ func (p *planner) judgeRunOnce(s *stage, in *declare.Instance) (m Member, met, d
 		m.Verdict = p.unlessRefused(in.Key, verdict(health.Running, "ReadingOutput", "has succeeded, and its output is being read"))
 	case met && !s.Repeats:
 		m.Verdict = completed(&run)
-	case p.failedForGood(s, &run):
+	case p.failedForGood(s, in, &run):
 		reason, message := p.causeOf(in, &run)
 		m.Verdict = verdict(health.Failed, reason, "%s", message)
 	default:
@@ -63,11 +63,11 @@ func completed(run *v1alpha1.Run) health.Verdict {
 	return verdict(health.Succeeded, "Completed", "ended at %s", clock(run.LastSuccess.Time))
 }
 
-func (p *planner) failedForGood(s *stage, run *v1alpha1.Run) bool {
+func (p *planner) failedForGood(s *stage, in *declare.Instance, run *v1alpha1.Run) bool {
 	switch {
 	case s.Repeats || run.FailuresInARow == 0 || run.Superseded:
 		return false
-	case run.FailuresInARow > s.Retries && !run.RetryRequested:
+	case run.FailuresInARow > s.Retries && !run.RetryRequested, s.withdrawn(in):
 		return true
 	case p.round.stops(s.Step):
 		p.round.interrupted = true

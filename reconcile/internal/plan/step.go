@@ -19,6 +19,8 @@ type stage struct {
 	needs, outcome outcome
 	// unrendered says why a placeholder cannot be created.
 	unrendered health.Verdict
+	// fromFailure is true if it was rendered after a failure in this round, which may have cost it instances.
+	fromFailure bool
 	// unapproved is true if it needs an approval that it does not have.
 	unapproved bool
 	// first is the place of its first instance in Members.
@@ -27,6 +29,9 @@ type stage struct {
 
 // itemsUnknown reports whether one placeholder stands for all of a step's items.
 func (s *stage) itemsUnknown() bool { return s != nil && s.ForEach && s.Placeholder != nil }
+
+// withdrawn reports whether an instance counts only because it had started when its forEach dropped it.
+func (s *stage) withdrawn(in *declare.Instance) bool { return in.Placeholder && s.Placeholder == nil }
 
 // inRounds reports whether an instance runs once in each round.
 func (s *stage) inRounds(in *declare.Instance) bool { return in.RunOnce && !s.Repeats }
@@ -103,7 +108,7 @@ func (p *planner) updateRuns(s *stage) {
 			continue
 		}
 		run.FailuresInARow, run.Reason, run.Message, run.RetryRequested = 0, "", "", false
-		if p.instances[keyOf(run)] == nil && !s.itemsUnknown() {
+		if p.instances[keyOf(run)] == nil && (s.ForEach || run.Item != "") && !s.itemsUnknown() {
 			p.dropOutput(run)
 		}
 	}
@@ -248,6 +253,7 @@ func (p *planner) claim(step *declare.Step, in *declare.Instance, member *Member
 	run.Current = &v1alpha1.Try{Stage: v1alpha1.TryClaimed, APIGroup: in.Kind.Group, Kind: in.Kind.Kind, Name: in.Name(run.Tries + 1)}
 	if !step.Repeats {
 		run.Current.Round, run.Current.Digest = p.round.recorded, in.Digest
+		p.stages[step.Name].outcome.retried = true
 	}
 	p.size += sizeOfTry(run.Current)
 	action := p.actionFor(Create, run)

@@ -82,10 +82,27 @@ func (p *Plan) repeating(yield func(*declare.Instance, *v1alpha1.Run) bool) {
 		runs[keyOf(run)] = run
 	}
 	for _, step := range p.Steps {
+		if !step.Repeats {
+			continue
+		}
 		for _, in := range step.Instances {
-			if step.Repeats && !yield(in, cmp.Or(runs[in.Key], in.Seed, &v1alpha1.Run{})) {
+			past := cmp.Or(runs[in.Key], in.Seed)
+			if step.ForEach && step.Placeholder != nil {
+				past = p.mostNeglected(step.Name) // its items are unknown
+			}
+			if !yield(in, cmp.Or(past, &v1alpha1.Run{})) {
 				return
 			}
 		}
 	}
+}
+
+// mostNeglected returns the run of a child whose last success is oldest, or nil.
+func (p *Plan) mostNeglected(child string) (oldest *v1alpha1.Run) {
+	for i := range p.Ledger.Runs {
+		if run := &p.Ledger.Runs[i]; run.Child == child && (oldest == nil || run.LastSuccess.Before(oldest.LastSuccess.Time)) {
+			oldest = run
+		}
+	}
+	return oldest
 }

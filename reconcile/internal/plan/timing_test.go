@@ -58,6 +58,19 @@ func TestARotationIsDueWithItsMostNeglectedItem(t *testing.T) {
 	w.expectTiming("ended 06:05 after 3m0s, due 06:01")
 }
 
+func TestARotationIsNoMoreDueWhileItCannotBeRendered(t *testing.T) {
+	for instance, items := range map[string]string{"a": "", "a[p]": "forEach: {items: [p]}, "} {
+		w := newWorld(t, `
+children:
+- {name: db, template: {apiVersion: apps/v1, kind: Deployment}}
+- {name: a, `+items+`repeat: {every: 6h}, job: {args: ["${= steps.db.name }"]}}`)
+		w.set("db", health.Ready)
+		w.set(instance, health.Succeeded)
+		w.set("db", health.Pending)
+		w.expectTiming("ended 00:00 after 0s, due 06:00")
+	}
+}
+
 func TestWorkThatRunsOnceIsNeverDue(t *testing.T) {
 	w := newWorld(t, `children: [{name: a, job: {}}]`)
 	w.expectTiming("ended - after 0s, due -")

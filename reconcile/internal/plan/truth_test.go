@@ -9,6 +9,7 @@ import (
 
 	"brood.dev/brood/index"
 	"brood.dev/brood/index/health"
+	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/declare"
 )
 
@@ -39,12 +40,104 @@ children:
 	}
 }
 
+func TestRepeatingStepThatCannotBeRenderedStillHoldsBackTheNext(t *testing.T) {
+	w := newWorld(t, `
+children:
+- {name: db, template: {apiVersion: apps/v1, kind: Deployment}}
+- {name: dump, repeat: {every: 1h}, job: {args: ["${= steps.db.name }"]}}
+- {name: upload, dependsOn: [dump], repeat: {every: 1h}, job: {}}`)
+	w.set("db", health.Ready)
+	w.set("dump", health.Succeeded)
+	w.set("upload", health.Succeeded)
+	w.pass(time.Hour)
+	w.set("db", health.Pending)
+	w.expect("db=Pending dump=Pending upload=Ready", "db#0", "dump#1", "upload#1", "dump#2")
+}
+
+func TestItemThatHasLeftIsNoChangeToItsStep(t *testing.T) {
+	const spec = `
+children:
+- {name: a, rerun: OnChange, forEach: {expression: 'parent.status.phase == "Pending" ? ["p"] : []'}, job: {}}
+- {name: b, dependsOn: [a], job: {}}`
+	w := newWorld(t, "{}")
+	w.status = map[string]any{"phase": "Pending"}
+	w.declare(spec)
+	w.settle()
+	w.status = map[string]any{"phase": "Running"}
+	w.declare(spec)
+	w.set("a[p]", health.Succeeded)
+	w.expect("a[p]=Succeeded b=Pending", "a[p]#1", "b#1")
+}
+
+func TestStoppedRoundFailsThoughItsOnlyStepIsThenLeftOut(t *testing.T) {
+	w := newWorld(t, `
+roundTimeout: 1h
+children:
+- {name: db, template: {apiVersion: apps/v1, kind: Deployment}}
+- {name: backup, when: 'steps.db.state == "Ready"', job: {}}`)
+	w.settle()
+	w.pass(time.Hour)
+	if r := w.last.LatestRound(); r.Result != v1alpha1.StateFailed || r.Reason != v1alpha1.RoundTimedOut {
+		t.Errorf("the round is %+v", r)
+	}
+	w.set("db", health.Ready)
+	w.expect("db=Ready backup=Aborted", "db#0")
+}
+
+func TestCleanUpRunsAgainAfterWorkThatAnEditResumes(t *testing.T) {
+	const spec = `
+children:
+- {name: plan, job: {}}
+- {name: load, job: {args: "${= fromJSON(steps.plan.output).%s }"}}
+- {name: clean, dependsOn: [load], runOn: Always, job: {}}`
+	w := newWorld(t, fmt.Sprintf(spec, "typo"))
+	w.succeed("plan", `{"args": ["a"]}`)
+	w.set("clean", health.Succeeded)
+	w.expect("plan=Succeeded load=Failed clean=Succeeded", "plan#1", "clean#1")
+	w.declare(fmt.Sprintf(spec, "args"))
+	w.set("load", health.Succeeded)
+	w.expect("plan=Succeeded load=Succeeded clean=Pending", "load#1", "clean#2")
+}
+
+func TestSuspendedParentIsNotReadyForAnEditThatItHolds(t *testing.T) {
+	const spec = "{suspend: %t, children: [{name: web, template: {apiVersion: apps/v1, kind: Deployment, spec: {replicas: %d}}}]}"
+	w := newWorld(t, fmt.Sprintf(spec, false, 1))
+	w.set("web", health.Ready)
+	w.declare(fmt.Sprintf(spec, true, 1))
+	w.expect("web=Ready", "web#0")
+	w.declare(fmt.Sprintf(spec, true, 2))
+	w.expect("web=Suspended")
+}
+
+func TestUpdateWaitsForANewStepBehindAnUnchangedChild(t *testing.T) {
+	const spec = `
+children:
+- {name: migrate-%[1]d, job: {}}
+- {name: config, dependsOn: [migrate-%[1]d], template: {apiVersion: v1, kind: ConfigMap}}
+- {name: web, dependsOn: [config], template: {apiVersion: apps/v1, kind: Deployment, spec: {replicas: %[1]d}}}`
+	w := newWorld(t, fmt.Sprintf(spec, 1))
+	w.set("migrate-1", health.Succeeded)
+	w.set("config", health.Ready)
+	w.set("web", health.Ready)
+	expectReplicas := func(want string) {
+		t.Helper()
+		if w.settle(); fmt.Sprint(w.sent[declare.Key{Child: "web"}].Object["spec"]) != "map[replicas:"+want+"]" {
+			t.Errorf("web is %v, want %s replicas", w.sent[declare.Key{Child: "web"}].Object["spec"], want)
+		}
+	}
+	w.declare(fmt.Sprintf(spec, 2))
+	expectReplicas("1")
+	w.set("migrate-2", health.Succeeded)
+	expectReplicas("2")
+}
+
 func TestStartedStepCountsWhateverTheStatusMakesOfIt(t *testing.T) {
 	const failing = `parent.status.phase in ["Failed", "Degraded"]`
 	for name, c := range map[string]struct{ choice, instance, want string }{
 		"when":         {"when: '!(" + failing + ")'", "a", "a=Failed"},
 		"when by item": {"forEach: {items: [p]}, when: 'item == \"\" || !(" + failing + ")'", "a[p]", "a[p]=Failed"},
 		"forEach":      {"forEach: {expression: '" + failing + " ? [] : [\"p\"]'}", "a[p]", "a[p]=Failed"},
+		"with retries": {"retries: 1, forEach: {expression: '" + failing + " ? [] : [\"p\"]'}", "a[p]", "a[p]=Failed"},
 		"repeat":       {"repeat: {every: 1m}, when: '!(" + failing + ")'", "a", "a=Degraded"},
 	} {
 		t.Run(name, func(t *testing.T) {
