@@ -29,6 +29,7 @@ func TestRenderAndConvert(t *testing.T) {
 		"one in a template":     {"render", parentHead + "spec: {children: [{name: a, template: {apiVersion: v1, kind: ConfigMap, dta: {}}}]}", 1, "", `unknown field "dta"`},
 		"a misspelt group":      {"render", strings.Replace(parentHead, ".dev", ".io", 1), 1, "", "want brood.dev/v1alpha1"},
 		"a cycle":               {"render", parentHead + "spec: {children: [{name: a, dependsOn: [a], job: {image: i}}]}", 1, "", "dependency cycle"},
+		"a bad selector":        {"render", parentHead + "spec: {selector: {matchExpressions: [{key: a, operator: Is}]}}", 1, "", "not a valid selector operator"},
 		"no children":           {"render", parentHead, 0, "", "declares no children"},
 		"a kind with an object": {"render -o json", sizedKind + "---\n{apiVersion: x.io/v1, kind: X, metadata: {name: x}, spec: {image: mine}}", 0, `"image":"mine"`, ""},
 		"defaults from its CRD": {"render", sizedKind + `---

@@ -15,9 +15,12 @@ import (
 	"brood.dev/brood/reconcile/internal/config"
 	"brood.dev/brood/reconcile/internal/decide"
 	"brood.dev/brood/reconcile/internal/family"
+	"brood.dev/brood/reconcile/internal/hook"
 	"brood.dev/brood/reconcile/internal/lookup"
 	"brood.dev/brood/reconcile/internal/parentkind"
+	"brood.dev/brood/reconcile/internal/plan"
 	"brood.dev/brood/reconcile/internal/rollup"
+	"brood.dev/brood/watch"
 )
 
 // ignored says why an object of each role does not count.
@@ -64,6 +67,9 @@ func (l *look) family(ctx context.Context, node *Node, view *family.View) (v1alp
 	}
 	markOverrides(children, members)
 	summary, children := l.weigh(node.Family, view, report.Summary, children)
+	if why := unsettled(parent); why != "" && summary.Phase == v1alpha1.StateReady {
+		summary.Phase, summary.Message = v1alpha1.StatePending, why
+	}
 	for _, child := range children {
 		if err := l.nest(ctx, child, parent.UID == standInUID); err != nil {
 			return summary, err
@@ -84,6 +90,14 @@ func (l *look) family(ctx context.Context, node *Node, view *family.View) (v1alp
 	})
 	node.Children = append(children, node.Children...)
 	return summary, nil
+}
+
+// unsettled says why a parent is not Ready even if its children are, or is empty.
+func unsettled(parent *parentkind.Parent) string {
+	if parent.Deleting {
+		return "it is being deleted"
+	}
+	return hook.RollingOut(parent)
 }
 
 // nest gives a child that is a parent its own family, unless that has been looked at.
@@ -240,7 +254,8 @@ func (l *look) weigh(info *ParentInfo, view *family.View, seen v1alpha1.Summary,
 	}
 	info.Written = written.Phase
 
-	secondHand := view.Blind != nil || l.gap(config.HealthRules.GroupKind(), "") != nil && len(l.query.HealthRules) == 0
+	unreadRules := l.gap(config.HealthRules.GroupKind(), "")
+	secondHand := view.Blind != nil || unreadRules != nil && len(l.query.HealthRules) == 0
 	for _, problem := range written.Problems {
 		ref := Ref{problem.APIGroup, problem.Kind, problem.Namespace, problem.Name}
 		at := slices.IndexFunc(children, func(n *Node) bool { return n.Ref == ref && n.Ignored == "" })
@@ -254,9 +269,9 @@ func (l *look) weigh(info *ParentInfo, view *family.View, seen v1alpha1.Summary,
 		}
 		children[at].State, children[at].Reason, children[at].Message = problem.State, problem.Reason, problem.Message
 	}
-	retried := view.Declared != nil && written.Phase == v1alpha1.StateFailed && seen.Phase != written.Phase &&
-		slices.ContainsFunc(view.Declared.Input.Ledger.Runs, func(run v1alpha1.Run) bool { return run.RetryRequested })
-	if secondHand && !retried {
+	if secondHand && !overtaken(view, written.Phase, seen.Phase) {
+		// A read that only fails for now is no reason to end a wait on a status that may be old.
+		info.Lagging = view.Blind != nil && view.Blind.Passing || unreadRules != nil && unreadRules.State != watch.Forbidden
 		return written.Summary, children
 	}
 	// The controller knows causes of Unknown that no user can see: its flags, its rights and its limits.
@@ -264,6 +279,13 @@ func (l *look) weigh(info *ParentInfo, view *family.View, seen v1alpha1.Summary,
 		return written.Summary, children
 	}
 	return seen, children
+}
+
+// overtaken reports whether the history shows work that a status of rest has yet to tell of.
+func overtaken(view *family.View, written, seen v1alpha1.State) bool {
+	atRest := written == v1alpha1.StateReady || written == v1alpha1.StateSucceeded || written == v1alpha1.StateFailed
+	return view.Declared != nil && atRest && seen != written &&
+		slices.ContainsFunc(view.Declared.Input.Ledger.Runs, func(run v1alpha1.Run) bool { return run.RetryRequested || plan.UnderWay(&run) })
 }
 
 func refOf(kind schema.GroupKind, name types.NamespacedName) Ref {

@@ -32,9 +32,9 @@ func (n *Node) Invalid() error {
 // as a field that another controller is about to write.
 func specError(view *family.View) (lasting error) {
 	switch parent, declared := view.Parent, view.Declared; {
-	case parent.Invalid != nil:
+	case parent.SpecFault() != nil:
 		if parent.Kind.Source == nil {
-			lasting = parent.Invalid
+			lasting = parent.SpecFault()
 		}
 	case declared != nil && declared.Err != nil && !declared.Unreadable && !expr.IsTimeout(declared.Err):
 		if workflow, err := declare.Compile(parent.Declaration); err != nil || !workflow.ReadsStatus() {

@@ -52,8 +52,8 @@ func Render(object *unstructured.Unstructured, source *v1alpha1.ParentKind, know
 	if err != nil || !parent.Selected {
 		return nil, err
 	}
-	if parent.Invalid != nil {
-		return nil, parent.Invalid
+	if err := parent.SpecFault(); err != nil {
+		return nil, err
 	}
 	expansion, err := family.Expand(parent)
 	if err == nil {

@@ -78,5 +78,6 @@ func (s *session) filling(snapshot index.Snapshot, setup *config.Setup) bool {
 	world := family.World{Snapshot: snapshot, Now: time.Now()}
 	// A source has no row if its kind has left the server, and then nothing is to come.
 	open := slices.DeleteFunc(slices.Clone(s.wanted.onDemand.Sources), func(source watch.Source) bool { return world.Opened(source) == nil })
-	return world.Filling(family.Wants{Sources: open}) || slices.ContainsFunc(setup.Kinds, func(kind *parentkind.Kind) bool { return world.Unfilled(kind) > 0 })
+	return world.Unconfigured(config.IsConfig) > 0 || world.Filling(family.Wants{Sources: open}) ||
+		slices.ContainsFunc(setup.Kinds, func(kind *parentkind.Kind) bool { return world.Unfilled(kind) > 0 })
 }

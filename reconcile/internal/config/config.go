@@ -102,6 +102,11 @@ func NewResolver(options Options) *Resolver {
 	return &Resolver{options: options}
 }
 
+// IsConfig reports whether a source is that of the ParentKinds or the HealthRules.
+func IsConfig(source watch.Source) bool {
+	return source.Label == "" && (source.Kind == ParentKinds.GroupKind() || source.Kind == HealthRules.GroupKind())
+}
+
 // Resolve returns the setup for the ParentKinds and HealthRules in a snapshot.
 func (r *Resolver) Resolve(snapshot index.Snapshot, catalog *watch.Catalog) *Setup {
 	s := &Setup{Catalog: catalog, Confined: len(r.options.Namespaces) > 0, Claimed: map[schema.GroupKind]string{}}

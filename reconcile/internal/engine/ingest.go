@@ -37,7 +37,7 @@ func (e *Engine) ingest(event index.Event) {
 			c.onSource(event.Source)
 		}
 	}
-	if isConfig(event.Source) {
+	if config.IsConfig(event.Source) {
 		e.reconfigure()
 	} else if stateChanged {
 		e.reconsider()
@@ -49,10 +49,6 @@ func (e *Engine) commit(event index.Event) bool {
 		return e.journal.Apply(event)
 	}
 	return e.index.Apply(event)
-}
-
-func isConfig(source watch.Source) bool {
-	return source.Label == "" && (source.Kind == config.ParentKinds.GroupKind() || source.Kind == config.HealthRules.GroupKind())
 }
 
 func (e *Engine) count(change watch.Change[index.Row]) {
@@ -89,5 +85,5 @@ func (e *Engine) logState(event index.Event) {
 // a parent that needs the kind still says so.
 func (e *Engine) expected(source watch.Source, state watch.State) bool {
 	confined := len(e.options.Namespaces) > 0
-	return state == watch.Forbidden && source.Namespace == "" && (confined || !e.options.ReadsRules && isConfig(source))
+	return state == watch.Forbidden && source.Namespace == "" && (confined || !e.options.ReadsRules && config.IsConfig(source))
 }

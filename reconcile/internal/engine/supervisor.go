@@ -98,7 +98,7 @@ func (s *supervisor) resolve(ctx context.Context) {
 	s.bind(next)
 	s.recordDoubts(next.Catalog)
 	s.logUnknownKinds(next)
-	s.last, s.configuredBy = next, world.Now.Add(world.Unconfigured(isConfig))
+	s.last, s.configuredBy = next, world.Now.Add(world.Unconfigured(config.IsConfig))
 	s.kindsUnread = slices.ContainsFunc(slices.Collect(world.Gaps("")), func(gap *index.Gap) bool {
 		return gap.Kind == config.ParentKinds.GroupKind() && !s.expected(gap.Source, gap.State)
 	})

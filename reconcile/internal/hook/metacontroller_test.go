@@ -139,6 +139,7 @@ func TestRollingUpdateWaitsForThoseBefore(t *testing.T) {
 		"noo": "; RolloutWaiting", "foo": "; RolloutWaiting", "roo": "; RolloutWaiting", "soo": "; RolloutWaiting", "doo": "; RolloutWaiting",
 		"-oo": "create c0; RolloutWaiting",
 		"no-": "create c2; RolloutWaiting",
+		"RRd": "; RolloutProgressing",
 		"RRn": "; OnLatestRevision",
 	} {
 		f := compatibleFamily(t, v1alpha1.KindUpdatePolicy{

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
+	"brood.dev/brood/reconcile/internal/parentkind"
 )
 
 // Rollout follows the children that have rolling updates, in the order of a
@@ -16,6 +17,8 @@ type Rollout struct {
 	obstacle string
 	// reason and message are set at the first child that is not up to date.
 	reason, message string
+	// replaced is a child that is being deleted, and is to be made again.
+	replaced string
 }
 
 // admits is called with each child in turn, and reports whether it may be acted on now.
@@ -31,6 +34,9 @@ func (r *Rollout) admits(c *child) bool {
 		r.reason, r.message = "RolloutWaiting", r.obstacle
 	case due:
 		r.reason, r.message = "RolloutProgressing", "updating "+name
+	}
+	if c.state == deleting {
+		r.replaced = name
 	}
 	if why := c.unfit(); why != "" && !blocked {
 		r.obstacle = name + " " + why
@@ -81,9 +87,23 @@ func hasType(name string) func(any) bool {
 // SetCondition gives a status the condition Updated, with Metacontroller's reasons.
 func (r *Rollout) SetCondition(status map[string]any) {
 	updated := map[string]any{"type": "Updated", "status": "False", "reason": r.reason, "message": r.message}
-	if r.reason == "" {
+	if r.reason == "" && r.replaced != "" {
+		updated["reason"], updated["message"] = "RolloutProgressing", "replacing "+r.replaced
+	} else if r.reason == "" {
 		updated["status"], updated["reason"], updated["message"] = "True", "OnLatestRevision", "no child awaits an update"
 	}
 	conditions, _ := status["conditions"].([]any)
 	status["conditions"] = append(slices.DeleteFunc(slices.Clone(conditions), hasType("Updated")), updated)
+}
+
+// RollingOut returns what a parent's status says of a rolling update that is under way, or "".
+func RollingOut(parent *parentkind.Parent) (message string) {
+	status, _ := parent.Observed()
+	conditions, _ := status["conditions"].([]any)
+	if at := slices.IndexFunc(conditions, hasType("Updated")); at >= 0 && parent.Kind.Hook() != nil && parent.Kind.Rolls() {
+		if updated, _ := conditions[at].(map[string]any); updated["status"] == "False" {
+			message, _ = updated["message"].(string)
+		}
+	}
+	return message
 }

@@ -171,6 +171,14 @@ func (p *Parent) ObservedGeneration() int64 {
 	return p.Generation
 }
 
+// SpecFault returns what is wrong with the parent as it is written, or nil.
+func (p *Parent) SpecFault() error {
+	if p.Invalid != nil || p.Kind.Unselectable != "" {
+		return p.Invalid
+	}
+	return p.BadSelector
+}
+
 // Behind reports whether a status from a hook or a template is known to be of an
 // earlier spec. A missing observedGeneration proves nothing, as the schema may
 // drop it, and neither does one that Brood does not write.

@@ -23,6 +23,9 @@ func TestWaitEndsAtOnceIfOnlyAnEditCanHelp(t *testing.T) {
 		expect(t, plugin(e, "wait", name, "--timeout=30s", "-o", "json"), 1, `"phase":"Unknown"`)
 	}
 
+	e.Create(harness.Parent("selector").With(`spec: {selector: {matchLabels: {a..b/c: x}}}`))
+	expect(t, plugin(e, "wait", "selector", "--timeout=30s"), 1, `cannot go on until it is edited: spec.selector`)
+
 	e.Create(harness.Parent("outer"))
 	e.Patch("parent/cycle", `metadata: {labels: {%s: outer}}`, harness.ParentLabel)
 	expect(t, plugin(e, "wait", "outer", "--timeout=30s"), 1, `^error: Parent/cycle cannot go on until it is edited`)

@@ -40,7 +40,7 @@ func TestAUserWhoMayOnlyGetAnObject(t *testing.T) {
 func TestUsersOfOneNamespace(t *testing.T) {
 	e := harness.New(t)
 	viewer, editor := as(e, "view", "list", "runhistories"), as(e, "edit", "update", "runhistories")
-	e.StartBrood()
+	b := e.StartBrood()
 
 	// view leaves out Secrets, so there the controller's word stands.
 	e.Create(harness.Parent("web"), harness.ConfigMap("settings", "web"), harness.NewObject("v1", "Secret", "key").ChildOf("web"))
@@ -73,6 +73,15 @@ func TestUsersOfOneNamespace(t *testing.T) {
 	podOf(e, "fetch", 2)
 	expect(t, plugin(e, editor, "suspend", "nightly"), 0)
 	e.WaitField("parent/nightly", "spec.suspend", "true")
+
+	// The controller's word does not stand against a request that it has yet to see.
+	e.Create(harness.Parent("backups").With(`spec: {children: [{name: backup, repeat: {every: 1d}, %s}]}`, pod))
+	e.SetPod(podOf(e, "backup", 1), node.Succeed)
+	e.WaitPhase("backups", "Ready")
+	b.Kill()
+	expect(t, plugin(e, editor, "rerun", "backups", "backup"), 0)
+	expect(t, plugin(e, editor, "wait", "backups", "--timeout=2s"), 2)
+	b.Start()
 
 	// A ParentKind that the user cannot list comes from a file.
 	report := e.InstallKind("Report")
