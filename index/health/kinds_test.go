@@ -71,6 +71,9 @@ func TestWorkloads(t *testing.T) {
 		{"updating", `spec: {replicas: 3}, ` + half, "Pending RollingOut"},
 		{"updated on delete", `spec: {replicas: 3, updateStrategy: {type: OnDelete}}, ` + half, "Ready ReplicasAvailable"},
 		{"at its partition", `spec: {replicas: 3, updateStrategy: {rollingUpdate: {partition: 2}}}, ` + half, "Ready ReplicasAvailable"},
+		{"with its one Pod terminating", `status: {replicas: 1, readyReplicas: 1, currentRevision: a, updateRevision: a}`, "Pending RollingOut"},
+		{"with its canary being rolled back", `spec: {replicas: 3, updateStrategy: {rollingUpdate: {partition: 2}}},
+			status: {replicas: 3, readyReplicas: 3, currentReplicas: 2, updatedReplicas: 2, currentRevision: a, updateRevision: a}`, "Pending RollingOut"},
 		{"short of its partition", `spec: {replicas: 3, updateStrategy: {rollingUpdate: {partition: 1}}}, ` + half, "Pending RollingOut: 1 of 2 replicas are updated"},
 	})
 	const old = `status: {desiredNumberScheduled: 2, numberAvailable: 2, updatedNumberScheduled: 1}`

@@ -91,10 +91,12 @@ func statefulSet(set *appsv1.StatefulSet) Verdict {
 		r.available = s.AvailableReplicas
 	}
 	// With OnDelete, and below a partition, old Pods are as desired.
-	settled := s.UpdateRevision == s.CurrentRevision && s.UpdatedReplicas == 0
-	if strategy := set.Spec.UpdateStrategy; strategy.Type != appsv1.OnDeleteStatefulSetStrategyType && !settled {
+	if strategy := set.Spec.UpdateStrategy; strategy.Type != appsv1.OnDeleteStatefulSetStrategyType && s.UpdateRevision != "" {
 		r.toUpdate = r.want
-		if strategy.RollingUpdate != nil {
+		if s.UpdateRevision == s.CurrentRevision {
+			// Any other Pod is terminating, and may still count as ready, or is left from before a rollback.
+			r.updated = max(r.updated, s.CurrentReplicas)
+		} else if strategy.RollingUpdate != nil {
 			r.toUpdate -= ptr.Deref(strategy.RollingUpdate.Partition, 0)
 		}
 	}
