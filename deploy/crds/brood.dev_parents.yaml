@@ -617,6 +617,7 @@ spec:
                 description: |-
                   KeepResult keeps a Succeeded or Failed status when the children are
                   cleaned up, until the parent's spec changes or unfinished work appears.
+                  A failed Job that is cleaned up before the others end is forgotten.
                 type: boolean
               minChildren:
                 description: |-

@@ -20,7 +20,7 @@ func family(words string) []Member {
 	for i, word := range strings.Fields(words) {
 		parts := strings.Split(word, ":")
 		members = append(members, Member{
-			Kind: schema.GroupKind{Kind: parts[0]}, Name: fmt.Sprintf("c%02d", i), State: health.State(parts[1]), Reason: "Why",
+			Kind: schema.GroupKind{Group: map[string]string{"Job": "batch"}[parts[0]], Kind: parts[0]}, Name: fmt.Sprintf("c%02d", i), State: health.State(parts[1]), Reason: "Why",
 			Nature: natures[parts[0]], Row: &index.Child{Deleting: len(parts) > 2},
 		})
 	}
@@ -84,6 +84,10 @@ func TestKeepResultHoldsThroughCleanUpOnly(t *testing.T) {
 		{"Job:Succeeded Job:Succeeded", "Job:Failed", false},
 		{"Job:Succeeded Job:Succeeded", "Deployment:Pending", false},
 		{"Job:Failed", "Job:Succeeded", false},
+		{"Job:Failed Deployment:Ready", "Deployment:Pending", true},
+		{"Job:Failed Job:Succeeded", "Job:Succeeded ConfigMap:Ready", true},
+		{"Deployment:Failed", "Deployment:Ready", false},
+		{"Job:Succeeded Job:Succeeded", "Deployment:Degraded", false},
 		{"Job:Succeeded", "Job:Succeeded Job:Succeeded", false},
 	} {
 		expected, members := Expectation{MinChildren: 1}, family(test.current)
