@@ -93,7 +93,7 @@ func (p *planner) resolve(s *stage) {
 	}
 	*s.Step = *resolved
 	if inRounds && s.RunOn == "" {
-		s.fromFailure = s.needs.round.failed != ""
+		s.fromFailure = s.ForEach && len(s.Reads) > 0 && s.needs.round.failed != ""
 		// It may be left out only because the stop has ended its wait.
 		p.round.interrupted = p.round.interrupted || len(s.Instances) == 0 && s.needs.broken && p.round.stops(s.Step)
 	}
@@ -157,7 +157,7 @@ func (p *planner) facts(s *stage, inRounds bool, round int32) declare.Facts {
 				step.Instances = append(step.Instances, result)
 			}
 		}
-		if !inRounds && len(source.Instances) == 0 && !source.ForEach && !source.IsGroup {
+		if !inRounds && source.skipped() {
 			// A round that leaves a step out does not take back its latest success.
 			in := p.Declared.Placeholder(declare.Key{Child: read.Step})
 			if run := p.past(in.Key); source.inRounds(in) && roundOf(&run) < p.round.number && !run.LastSuccess.IsZero() {

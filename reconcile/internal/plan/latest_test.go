@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"brood.dev/brood/index/health"
 	"brood.dev/brood/reconcile/internal/declare"
@@ -35,6 +36,7 @@ children:
 
 func TestLongLivedChildKeepsTheOutputOfAStepThatARoundSkips(t *testing.T) {
 	w := newWorld(t, `
+roundTimeout: 1h
 children:
 - {name: init, when: round.number == 1, job: {}}
 - {name: work, job: {}}
@@ -44,9 +46,47 @@ children:
 	w.set("config", health.Ready)
 	w.rerun()
 	w.expect("work=Pending config=Ready", "init#1", "work#1", "config#0", "work#2")
+	for range keptRounds + 1 {
+		w.set("work", health.Succeeded)
+		w.rerun()
+	}
+	w.created = nil
+	w.expect("work=Pending config=Ready")
 	if got := fmt.Sprint(w.sent[declare.Key{Child: "config"}].Object["data"]); got != "map[id:Succeeded seven]" {
 		t.Errorf("data is %s", got)
 	}
+}
+
+func TestStepThatTheSpecTurnsOffStaysSkippedToItsReaders(t *testing.T) {
+	const spec = `
+children:
+- {name: issue, when: "%t", job: {}}
+- {name: work, job: {}}
+- {name: config, template: {apiVersion: v1, kind: ConfigMap, data: {state: "${= steps.issue.state }"}}}`
+	w := newWorld(t, fmt.Sprintf(spec, true))
+	w.set("issue", health.Succeeded)
+	w.set("work", health.Succeeded)
+	w.declare(fmt.Sprintf(spec, false))
+	w.settle()
+	w.rerun()
+	if got := fmt.Sprint(w.sent[declare.Key{Child: "config"}].Object["data"]); got != "map[state:Skipped]" {
+		t.Errorf("data is %s", got)
+	}
+}
+
+func TestFailedRoundStopsNoRotationThatReadsItsSteps(t *testing.T) {
+	w := newWorld(t, `
+children:
+- {name: fetch, job: {}}
+- {name: build, dependsOn: [fetch], job: {args: ["${= round.number }"]}}
+- {name: sync, repeat: {every: 1h}, job: {args: ["${= steps.build.output }"]}}`)
+	w.set("fetch", health.Succeeded)
+	w.succeed("build", "one")
+	w.set("sync", health.Succeeded)
+	w.rerun()
+	w.set("fetch", health.Failed)
+	w.pass(time.Hour)
+	w.expect("fetch=Failed build=Aborted sync=Pending", "fetch#1", "build#1", "sync#1", "fetch#2", "sync#2")
 }
 
 func TestLongLivedChildKeepsAStepsNameUntilItsNextTryEnds(t *testing.T) {

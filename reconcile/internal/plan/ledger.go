@@ -173,6 +173,7 @@ func (p *planner) forgetRetired() {
 		run := p.runs[key]
 		switch {
 		case p.instances[key] != nil || run.Current != nil || p.stages[key.Child].itemsUnknown():
+		case p.stages[key.Child].skipped() && key.Item == "" && !run.LastSuccess.IsZero():
 		case lastTry(run).IsZero() && run.Tries == 0,
 			run.Round > 0 && run.Round <= p.round.number-keptRounds && len(p.tries[key.ID(p.Seed)]) == 0:
 			delete(p.runs, key)

@@ -162,6 +162,7 @@ type Plan struct {
 
 	suspended     bool
 	outcomes      map[string]outcome
+	withdrawn     map[declare.Key]bool // the failed instances that no retry can start
 	rotation      rotation
 	cleanupErrors []string // the refusals to release or delete
 }
@@ -202,7 +203,7 @@ type planner struct {
 // Make plans one sync.
 func Make(in Input) Plan {
 	p := &planner{
-		Input: in, Plan: Plan{Represented: map[types.UID]bool{}, outcomes: map[string]outcome{}},
+		Input: in, Plan: Plan{Represented: map[types.UID]bool{}, outcomes: map[string]outcome{}, withdrawn: map[declare.Key]bool{}},
 		stages: map[string]*stage{}, slots: map[string]int{}, leaving: map[string]bool{}, current: map[types.UID]bool{}, verbs: map[Verb]int{},
 	}
 	p.sortObjects()

@@ -23,7 +23,7 @@ func (p *Plan) RequestRetry(ledger *v1alpha1.Ledger, filter func(declare.Key) bo
 	var keys []declare.Key
 	for i := range ledger.Runs {
 		run := &ledger.Runs[i]
-		if run.FailuresInARow > 0 && !UnderWay(run) && filter(keyOf(run)) {
+		if run.FailuresInARow > 0 && !UnderWay(run) && !p.withdrawn[keyOf(run)] && filter(keyOf(run)) {
 			run.RetryRequested, keys = true, append(keys, keyOf(run))
 		}
 	}

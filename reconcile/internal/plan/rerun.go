@@ -8,9 +8,10 @@ import (
 )
 
 // followUpstream has a step run again, with a fresh approval, after a step
-// that it depends on has changed. A runOn step also follows one that is retried.
+// that it depends on has changed. A runOn step also follows one that is retried,
+// if it has to wait for that.
 func (p *planner) followUpstream(s *stage) {
-	if !s.needs.rerun && (!s.needs.retried || s.RunOn == "") {
+	if !s.needs.rerun && (!s.needs.retried || s.RunOn == "" || s.needs.unended == "") {
 		return
 	}
 	revokeApproval(&p.Plan.Ledger, s.Name)

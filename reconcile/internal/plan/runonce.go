@@ -43,6 +43,7 @@ func (p *planner) judgeRunOnce(s *stage, in *declare.Instance) (m Member, met, d
 	case met && !s.Repeats:
 		m.Verdict = completed(&run)
 	case p.failedForGood(s, in, &run):
+		p.withdrawn[in.Key] = s.withdrawn(in)
 		reason, message := p.causeOf(in, &run)
 		m.Verdict = verdict(health.Failed, reason, "%s", message)
 	default:

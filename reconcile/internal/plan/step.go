@@ -30,6 +30,11 @@ type stage struct {
 // itemsUnknown reports whether one placeholder stands for all of a step's items.
 func (s *stage) itemsUnknown() bool { return s != nil && s.ForEach && s.Placeholder != nil }
 
+// skipped reports whether a step with no items is left out by something that may differ in each round.
+func (s *stage) skipped() bool {
+	return s != nil && len(s.Instances) == 0 && !s.ForEach && (s.ReadsRound || len(s.Reads) > 0)
+}
+
 // withdrawn reports whether an instance counts only because it had started when its forEach dropped it.
 func (s *stage) withdrawn(in *declare.Instance) bool { return in.Placeholder && s.Placeholder == nil }
 

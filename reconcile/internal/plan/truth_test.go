@@ -99,6 +99,20 @@ children:
 	w.expect("plan=Succeeded load=Succeeded clean=Pending", "load#1", "clean#2")
 }
 
+func TestCleanUpDoesNotRunAgainBesideWorkThatItDoesNotWaitFor(t *testing.T) {
+	const spec = `
+children:
+- {name: a, forEach: {items: [%s]}, job: {}}
+- {name: b, dependsOn: [a], job: {}}
+- {name: clean, dependsOn: [b], runOn: Always, job: {}}`
+	w := newWorld(t, fmt.Sprintf(spec, "p"))
+	for _, step := range []string{"a[p]", "b", "clean"} {
+		w.set(step, health.Succeeded)
+	}
+	w.declare(fmt.Sprintf(spec, "p, q"))
+	w.expect("a[p]=Succeeded a[q]=Pending b=Succeeded clean=Succeeded", "a[p]#1", "b#1", "clean#1", "a[q]#1")
+}
+
 func TestSuspendedParentIsNotReadyForAnEditThatItHolds(t *testing.T) {
 	const spec = "{suspend: %t, children: [{name: web, template: {apiVersion: apps/v1, kind: Deployment, spec: {replicas: %d}}}]}"
 	w := newWorld(t, fmt.Sprintf(spec, false, 1))
@@ -150,6 +164,10 @@ func TestStartedStepCountsWhateverTheStatusMakesOfIt(t *testing.T) {
 			w.declare(spec)
 			w.pass(time.Hour)
 			w.expect(c.want, c.instance+"#1")
+			dropped := strings.Contains(c.choice, "expression")
+			if retried := w.last.RequestRetry(w.ledger.DeepCopy(), func(declare.Key) bool { return true }); (len(retried) == 0) != dropped {
+				t.Errorf("a retry is accepted for %v", retried)
+			}
 			w.declare("children: [{name: b, job: {}}]")
 			w.expect("b=Pending", "b#1")
 		})
