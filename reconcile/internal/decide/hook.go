@@ -71,7 +71,7 @@ func (h hookAuthor) decide(ctx context.Context, in Input, d *Decision) {
 		in.Memory.Children = outcome.Memory
 	}
 	if outcome.Rollout != nil && parent.Kind.Rolls() && reply.Status != nil {
-		outcome.Rollout.SetCondition(d.Status)
+		parent.AddCondition(d.Status, outcome.Rollout.Condition(), in.World.Now)
 	}
 	if allSent := d.addUnlessBackingOff(in.View, outcome.Actions); allSent && finalized {
 		d.Finalizer = new(false)

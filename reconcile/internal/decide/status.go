@@ -24,10 +24,13 @@ func (template) decide(_ context.Context, in Input, d *Decision) {
 	d.wakeAt(d.Report.Wake)
 	// A template may leave out the message that tells of an invalid setting.
 	if parent.Kind.Source != nil {
-		err = cmp.Or(parent.Invalid, err)
+		err = cmp.Or(parent.SpecFault(), err)
 	}
 	if err != nil {
 		d.Problem = problem.New(problem.ReasonExpression, "%v", err)
+	}
+	if expr.IsTimeout(err) {
+		d.wakeAt(in.World.Now.Add(slowestFeedback)) // the machine may only have been busy
 	}
 	if phase != cmp.Or(in.Previous.Phase, in.Memory.Phase) {
 		d.Announcement = &plan.Event{Warning: WarnsOf(phase), Reason: string(phase), Message: d.Report.Message}

@@ -112,7 +112,7 @@ func (c *controller) rebind(kind *parentkind.Kind) bool {
 		return false
 	}
 	all := !slices.Equal(old.Selectable, kind.Selectable) || old.Unselectable != kind.Unselectable ||
-		!slices.Equal(old.Needed, kind.Needed) || old.WithoutRules != kind.WithoutRules
+		!slices.Equal(old.Needed, kind.Needed) || !slices.Equal(old.Peers, kind.Peers) || old.WithoutRules != kind.WithoutRules
 	c.enqueue(c.parents.concerned(func(dependsOn []schema.GroupKind) bool {
 		return all || slices.ContainsFunc(dependsOn, func(k schema.GroupKind) bool {
 			return old.Watched[k] != kind.Watched[k] || old.Unwatched[k] != kind.Unwatched[k] || old.ClusterScoped[k] != kind.ClusterScoped[k]

@@ -157,9 +157,7 @@ func TestRollingUpdateWaitsForThoseBefore(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		reported := map[string]any{}
-		out.Rollout.SetCondition(reported)
-		if got := fmt.Sprint(summary(out), "; ", reported["conditions"].([]any)[0].(map[string]any)["reason"]); got != want {
+		if got := fmt.Sprint(summary(out), "; ", out.Rollout.Condition().Reason); got != want {
 			t.Errorf("%s: got %q, want %q", family, got, want)
 		}
 	}

@@ -4,11 +4,14 @@ import (
 	"fmt"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"brood.dev/brood/reconcile/api/v1alpha1"
 	"brood.dev/brood/reconcile/internal/parentkind"
 )
+
+const conditionUpdated = "Updated"
 
 // Rollout follows the children that have rolling updates, in the order of a
 // reply. It is worked out afresh from them each time, so a crash loses nothing.
@@ -84,23 +87,24 @@ func hasType(name string) func(any) bool {
 	}
 }
 
-// SetCondition gives a status the condition Updated, with Metacontroller's reasons.
-func (r *Rollout) SetCondition(status map[string]any) {
-	updated := map[string]any{"type": "Updated", "status": "False", "reason": r.reason, "message": r.message}
-	if r.reason == "" && r.replaced != "" {
-		updated["reason"], updated["message"] = "RolloutProgressing", "replacing "+r.replaced
-	} else if r.reason == "" {
-		updated["status"], updated["reason"], updated["message"] = "True", "OnLatestRevision", "no child awaits an update"
+// Condition returns the condition Updated, with Metacontroller's reasons.
+func (r *Rollout) Condition() metav1.Condition {
+	updated := metav1.Condition{Type: conditionUpdated, Status: metav1.ConditionFalse, Reason: r.reason, Message: r.message}
+	switch {
+	case r.reason != "":
+	case r.replaced != "":
+		updated.Reason, updated.Message = "RolloutProgressing", "replacing "+r.replaced
+	default:
+		updated.Status, updated.Reason, updated.Message = metav1.ConditionTrue, "OnLatestRevision", "no child awaits an update"
 	}
-	conditions, _ := status["conditions"].([]any)
-	status["conditions"] = append(slices.DeleteFunc(slices.Clone(conditions), hasType("Updated")), updated)
+	return updated
 }
 
 // RollingOut returns what a parent's status says of a rolling update that is under way, or "".
 func RollingOut(parent *parentkind.Parent) (message string) {
 	status, _ := parent.Observed()
 	conditions, _ := status["conditions"].([]any)
-	if at := slices.IndexFunc(conditions, hasType("Updated")); at >= 0 && parent.Kind.Hook() != nil && parent.Kind.Rolls() {
+	if at := slices.IndexFunc(conditions, hasType(conditionUpdated)); at >= 0 && parent.Kind.Hook() != nil && parent.Kind.Rolls() {
 		if updated, _ := conditions[at].(map[string]any); updated["status"] == "False" {
 			message, _ = updated["message"].(string)
 		}

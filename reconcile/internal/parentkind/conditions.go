@@ -49,6 +49,19 @@ func (p *Parent) setConditions(observed any, conditions []metav1.Condition, now 
 	return list
 }
 
+// AddCondition puts a condition of Brood's last in a status that a hook has made. Its
+// time goes by the parent's own status, since a hook need not send the condition back.
+func (p *Parent) AddCondition(status map[string]any, condition metav1.Condition, now time.Time) {
+	isIt := func(entry any) bool {
+		fields, _ := entry.(map[string]any)
+		return fields["type"] == condition.Type
+	}
+	observed, _ := p.Observed()
+	merged := p.setConditions(observed["conditions"], []metav1.Condition{condition}, now)
+	others, _ := status["conditions"].([]any)
+	status["conditions"] = append(slices.DeleteFunc(slices.Clone(others), isIt), merged[slices.IndexFunc(merged, isIt)])
+}
+
 // details are the parts of a condition that many schemas lack.
 var details = []string{"observedGeneration", "lastTransitionTime"}
 

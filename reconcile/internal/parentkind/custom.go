@@ -53,7 +53,7 @@ func (p *Program) compileConditions(spec *v1alpha1.ParentKindSpec) error {
 		if err := cmp.Or(errs[:]...); err != nil {
 			return err
 		}
-		if err := p.reads(c.field, c.when, c.reason, c.message); err != nil {
+		if err := p.reads(c.field, nil, c.when, c.reason, c.message); err != nil {
 			return err
 		}
 		taken, p.custom = append(taken, given.Type), append(p.custom, c)

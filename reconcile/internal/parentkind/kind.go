@@ -119,8 +119,8 @@ type Program struct {
 	custom           []customCondition
 	// objectFields is what the template and the conditions read of children's objects.
 	objectFields expr.ObjectFields
-	// timed is true if they use olderThan.
-	timed bool
+	// timed is true if they use olderThan. For feedsBack, see [Program.FeedsBack].
+	timed, feedsBack bool
 }
 
 // field is a leaf of a status template. Brood owns its path and nothing beside it.
@@ -241,7 +241,7 @@ func (p *Program) compileFields(where string, path []string, template map[string
 		if err != nil {
 			return err
 		}
-		if err := p.reads(where, compiled); err != nil {
+		if err := p.reads(where, path, compiled); err != nil {
 			return err
 		}
 		p.fields = append(p.fields, field{path: path, template: compiled})

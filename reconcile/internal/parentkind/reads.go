@@ -14,21 +14,30 @@ import (
 type reader interface {
 	ObjectFields() expr.ObjectFields
 	Uses(name string) bool
+	Paths(name string) []expr.Path
 }
 
 func (p *Program) listsKinds() bool { return p.Source != nil && len(p.Source.Spec.ChildKinds) > 0 }
 
-// reads notes what the expressions of a status take from the children's objects and the clock.
-func (p *Program) reads(field string, all ...reader) error {
+// reads notes what the expressions of a status take from the children's objects, the
+// clock and the status itself. If they are a template's field, own is its path.
+func (p *Program) reads(field string, own []string, all ...reader) error {
 	for _, c := range all {
 		if err := p.mayRead(field, c.ObjectFields()); err != nil {
 			return err
 		}
 		p.objectFields = p.objectFields.Union(c.ObjectFields())
 		p.timed = p.timed || c.Uses(expr.ClockName)
+		for _, path := range c.Paths("parent") {
+			itself := own != nil && len(path) > len(own) && path[1:].Reaches(own...)
+			p.feedsBack = p.feedsBack || path.Reaches("status") && !itself
+		}
 	}
 	return nil
 }
+
+// FeedsBack reports whether one part of a status may be made from another, and so be a write behind.
+func (p *Program) FeedsBack() bool { return p.feedsBack }
 
 func (p *Program) mayRead(field string, fields expr.ObjectFields) error {
 	if len(fields) > 0 && !p.listsKinds() {

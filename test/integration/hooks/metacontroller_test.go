@@ -85,6 +85,9 @@ func TestLiveFamilyIsHandedOverRolledThroughAKillAndDeleted(t *testing.T) {
   childResources: [{apiVersion: v1, resource: pods, updateStrategy: {method: RollingRecreate, statusChecks: {conditions: [{type: Ready, status: "True"}]}}}]}`)
 	expect(t, f.WaitField(f.w, "status.pods", "3"), "metadata.finalizers", `["example.com/other","brood.dev/hook"]`)
 	f.waitUpdated("OnLatestRevision")
+	if conditions := f.Get(f.w).Field("status.conditions"); !strings.Contains(conditions, "lastTransitionTime") {
+		t.Errorf("the usual schema of conditions would refuse %s", conditions)
+	}
 	f.Until("the take-over is recorded", func() bool { return strings.Contains(f.Kubectl("get", "events"), "took over Pod/") })
 	f.brood.ExpectNoWrites(f.brood.Restart)
 	if gone := deleted(); len(gone) > 0 {
@@ -162,6 +165,13 @@ func TestTwoControllersDivideAKindByLabel(t *testing.T) {
 	f.Delete(f.w)
 	f.WaitGone(f.w)
 	f.waitCall("to finalize by the second", func(c call) bool { return c.path == "/finalize-b" })
+
+	// What the first holds is let go with it.
+	left := f.Create(f.widgets.New("left").Label("tier", "a")).Ref()
+	f.WaitField(left, "status.by", "/sync")
+	f.brood.Settle()
+	f.Delete(f.kind)
+	f.WaitFor(left, func(o harness.Object) bool { return len(o.GetFinalizers()) == 0 })
 }
 
 func restated(o harness.Object, name string) harness.Object {

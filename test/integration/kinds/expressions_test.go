@@ -110,6 +110,25 @@ func TestOlderThanWakesTheParentAlsoAfterARestart(t *testing.T) {
 	f.brood.ExpectNoWrites(f.brood.Restart)
 }
 
+func TestWhatReadsAnotherFieldOfTheStatusCatchesUp(t *testing.T) {
+	f := start(t)
+	f.serve(`
+  childKinds: [Pod]
+  statusTemplate: {running: "${= counts.running }", copy: "${= parent.?status.?running.orValue(0) }"}
+  customConditions: [{type: Ready, when: 'parent.?status.?running.orValue(0) > 0'}]`)
+	widget := f.widget("w", `{}`)
+	await := func(copied, ready string) {
+		f.WaitFor(widget, func(o harness.Object) bool {
+			return o.Field("status.copy") == copied && string(o.Status().Conditions[0].Status) == ready
+		})
+	}
+	f.Create(pod("a", "w", node.Run))
+	await("1", "True")
+	f.SetPod("a", node.Fail)
+	await("0", "False")
+	f.brood.ExpectNoWrites(f.brood.Restart)
+}
+
 func TestFunctionSeesSinceAndDescendants(t *testing.T) {
 	f := prepare(t)
 	top := f.Create(harness.ConfigMap("top", "").Label(label, "w"))

@@ -82,6 +82,7 @@ func TestASelectorComesFromEachParent(t *testing.T) {
 	} {
 		f.waitWhy(f.widget(fmt.Sprint("w", i), "spec: "+c.spec), c.summary, c.why)
 	}
+	f.WaitVerdict(kind, "ExpressionFailed", "spec.selector")
 
 	w := f.Create(f.widgets.New("x"))
 	f.Create(ownedBy(unlabelled("both", "x", node.Succeed), w), ownedBy(unlabelled("only-owned", "y", node.Fail), w))
