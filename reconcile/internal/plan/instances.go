@@ -169,11 +169,14 @@ func (p *planner) facts(s *stage, inRounds bool, round int32) declare.Facts {
 	return facts
 }
 
-// resultOf shows a reader that is outside rounds the latest success.
+// resultOf shows a reader that is outside rounds the latest success, and any reader that of a rotation.
 func (p *planner) resultOf(source *stage, in *declare.Instance, m Member, read declare.Read, inRounds bool) declare.Result {
 	run := p.pastOf(source, in)
 	if !inRounds && source.inRounds(in) && p.round.number > 1 && !run.LastSuccess.IsZero() {
 		m.Verdict = completed(&run)
+	}
+	if source.Repeats && m.State != health.Aborted && !run.LastSuccess.IsZero() && run.FailuresInARow == 0 {
+		m.Verdict = verdict(health.Ready, reasonLastRunSucceeded, "succeeded at %s", clock(run.LastSuccess.Time))
 	}
 	if !inRounds && run.Tries > 0 {
 		m.Ref, m.Uncreated = p.lastTryOf(in, &run), false

@@ -107,3 +107,63 @@ children:
 	w.set("dump", health.Succeeded)
 	expectName(w.latest("dump").Name)
 }
+
+func TestFailedRoundDoesNotWaitForAChildThatItHolds(t *testing.T) {
+	w := newWorld(t, `
+children:
+- {name: plan, job: {}}
+- {name: migrate, job: {}}
+- {name: load, dependsOn: [migrate], forEach: {expression: fromJSON(steps.plan.output)}, job: {}}
+- {name: config, template: {apiVersion: v1, kind: ConfigMap, data: {shards: "${= string(size(steps.load.instances)) }"}}}
+- {name: notify, dependsOn: [config], runOn: Failure, job: {}}`)
+	w.succeed("plan", `["eu"]`)
+	w.set("migrate", health.Succeeded)
+	w.set("load[eu]", health.Succeeded)
+	w.set("config", health.Ready)
+	w.rerun()
+	w.succeed("plan", `["eu"]`)
+	w.set("migrate", health.Failed)
+	if w.set("notify", health.Succeeded); w.last.RoundUnderWay() {
+		t.Error("the round has not ended")
+	}
+}
+
+func TestStepThatTheStatusTurnsOffKeepsItsLatestSuccess(t *testing.T) {
+	const spec = `
+children:
+- {name: init, when: "!has(parent.status.id)", job: {}}
+- {name: work, job: {}}
+- {name: config, template: {apiVersion: v1, kind: ConfigMap, data: {id: "${= steps.init.output }"}}}`
+	w := newWorld(t, "{}")
+	w.status = map[string]any{}
+	w.declare(spec)
+	w.succeed("init", "seven")
+	w.set("work", health.Succeeded)
+	w.set("config", health.Ready)
+	w.status = map[string]any{"id": "seven"}
+	w.declare(spec)
+	w.settle()
+	w.rerun()
+	w.expect("work=Pending config=Ready", "init#1", "work#1", "config#0", "work#2")
+}
+
+func TestRotationIsReadyToItsReadersWhileItRunsAgain(t *testing.T) {
+	w := newWorld(t, `
+children:
+- {name: sync, repeat: {every: 1h}, job: {}}
+- {name: data, when: 'steps.sync.state == "Ready"', template: {apiVersion: v1, kind: PersistentVolumeClaim}}`)
+	w.set("sync", health.Succeeded)
+	w.set("data", health.Ready)
+	w.pass(time.Hour)
+	w.expect("sync=Pending data=Ready", "sync#1", "data#0", "sync#2")
+}
+
+func TestRotationThatIsTurnedOffKeepsItsLatestSuccess(t *testing.T) {
+	const spec = `children: [{name: snapshot, when: "%t", repeat: {every: 1d}, job: {}}]`
+	w := newWorld(t, fmt.Sprintf(spec, true))
+	w.set("snapshot", health.Succeeded)
+	w.declare(fmt.Sprintf(spec, false))
+	if w.settle(); len(w.objects) != 1 {
+		t.Errorf("%d tries are left", len(w.objects))
+	}
+}

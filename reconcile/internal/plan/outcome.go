@@ -140,6 +140,7 @@ func (p *planner) tallyOutsideRounds(s *stage, in *declare.Instance, run *v1alph
 	case o.latest.awaited == "" || o.latest.failed != "":
 	case p.round.stop != "": // the round waits for nothing more
 		o.broken = true
+	case s.needs.round.failed != "" && (in.Placeholder || s.gate(in).closed()): // nor for what its failure holds back
 	default:
 		o.unended = s.Name
 	}

@@ -136,7 +136,7 @@ func (p *planner) judgeIdle(s *stage, in *declare.Instance, run *v1alpha1.Run) (
 	case run.FailuresInARow > 0:
 		v = verdict(health.Degraded, reason, "try %d failed: %s; %s", run.FailuresInARow, why, then)
 	case s.Repeats && !run.LastSuccess.IsZero() && v.State != health.Suspended:
-		v = verdict(health.Ready, "LastRunSucceeded", "succeeded at %s; %s", clock(run.LastSuccess.Time), then)
+		v = verdict(health.Ready, reasonLastRunSucceeded, "succeeded at %s; %s", clock(run.LastSuccess.Time), then)
 	}
 	if !blocked {
 		v = p.unlessRefused(in.Key, v)

@@ -32,7 +32,7 @@ func (s *stage) itemsUnknown() bool { return s != nil && s.ForEach && s.Placehol
 
 // skipped reports whether a step with no items is left out by something that may differ in each round.
 func (s *stage) skipped() bool {
-	return s != nil && len(s.Instances) == 0 && !s.ForEach && (s.ReadsRound || len(s.Reads) > 0)
+	return s != nil && len(s.Instances) == 0 && !s.ForEach && (s.ReadsRound || len(s.Reads) > 0 || s.Unsteady)
 }
 
 // withdrawn reports whether an instance counts only because it had started when its forEach dropped it.
@@ -94,7 +94,9 @@ func (p *planner) advance(step *declare.Step) {
 	p.noteAbort(s)
 	if s.Repeats && !s.itemsUnknown() {
 		p.rotation.survey(p, p.Members[s.first:])
-		p.thin(s.Step)
+		if len(s.Instances) > 0 {
+			p.thin(s.Step)
+		}
 	}
 }
 
@@ -144,6 +146,7 @@ const (
 	reasonWaiting          = "WaitingForDependency"
 	reasonAwaitingApproval = "WaitingForApproval"
 	reasonScheduled        = "Scheduled"
+	reasonLastRunSucceeded = "LastRunSucceeded"
 )
 
 // obstacle says what keeps an instance from starting, apart from time and slots.
