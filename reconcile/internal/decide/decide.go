@@ -61,6 +61,8 @@ type Input struct {
 	*family.View
 	// Early asks for no status, only for the next steps of a workflow.
 	Early bool
+	// Changed says that a change brought this sync, and not only a timer.
+	Changed bool
 	// Memory is the parent's own, and lasts from one sync to the next.
 	Memory *Memory
 	// Dropped has the fields of a status that the server does not keep.

@@ -23,7 +23,9 @@ func (c *controller) sync(ctx context.Context, item workItem, state *parentState
 	}
 
 	// Decide: the history, the actions and the status.
-	decision := c.decider.Decide(ctx, decide.Input{View: view, Early: item.Early, Memory: &state.memory, Dropped: c.parents.droppedFields()})
+	decision := c.decider.Decide(ctx, decide.Input{
+		View: view, Early: item.Early, Changed: !item.Since.IsZero(), Memory: &state.memory, Dropped: c.parents.droppedFields(),
+	})
 	out.record(view, decision)
 	c.recordEvents(parent.Object, state.newWarnings(decision)...)
 

@@ -106,7 +106,7 @@ func (p *planner) awaitsRead(s *stage, inRounds bool, source string) bool {
 		return o.unended != ""
 	case len(p.runsOf[s.Name]) > 0:
 		// Rendered from a failure, a child that exists could lose its items, and so its objects.
-		return o.latest.awaited != "" || p.stages[source].fromFailure
+		return o.latest.closed() || p.stages[source].fromFailure
 	default:
 		return o.latest.awaited != "" && o.latest.failed == ""
 	}
@@ -175,7 +175,7 @@ func (p *planner) resultOf(source *stage, in *declare.Instance, m Member, read d
 	if !inRounds && source.inRounds(in) && p.round.number > 1 && !run.LastSuccess.IsZero() {
 		m.Verdict = completed(&run)
 	}
-	if source.Repeats && m.State != health.Aborted && !run.LastSuccess.IsZero() && run.FailuresInARow == 0 {
+	if broken := m.State == health.Aborted || m.State == health.Failed; source.Repeats && !broken && !run.LastSuccess.IsZero() && run.FailuresInARow == 0 {
 		m.Verdict = verdict(health.Ready, reasonLastRunSucceeded, "succeeded at %s", clock(run.LastSuccess.Time))
 	}
 	if !inRounds && run.Tries > 0 {

@@ -167,3 +167,45 @@ func TestRotationThatIsTurnedOffKeepsItsLatestSuccess(t *testing.T) {
 		t.Errorf("%d tries are left", len(w.objects))
 	}
 }
+
+func TestRotationThatTheStatusTurnsOffKeepsEachLatestSuccess(t *testing.T) {
+	const spec = `children: [{name: snapshot, when: "!has(parent.status.off)", forEach: {items: [photos, mail]}, repeat: {every: 1d}, job: {}}]`
+	w := newWorld(t, "{}")
+	w.status = map[string]any{}
+	w.declare(spec)
+	w.set("snapshot[photos]", health.Succeeded)
+	w.status = map[string]any{"off": true}
+	w.declare(spec)
+	if w.settle(); len(w.objects) != 2 {
+		t.Errorf("%d tries are left, want the success of photos and the running try of mail", len(w.objects))
+	}
+}
+
+func TestRotationThatCannotBeRenderedIsFailedToItsReaders(t *testing.T) {
+	w := newWorld(t, `
+children:
+- {name: plan, job: {}}
+- {name: sync, repeat: {every: 1h}, when: fromJSON(steps.plan.output), job: {}}
+- {name: alert, runOn: Always, when: 'steps.sync.state == "Failed"', job: {}}`)
+	w.succeed("plan", "true")
+	w.set("sync", health.Succeeded)
+	w.rerun()
+	w.succeed("plan", "no JSON")
+	w.expect("plan=Succeeded sync=Failed alert=Pending", "plan#1", "sync#1", "plan#2", "alert#1")
+}
+
+func TestReaderOfAnAbortedRotationKeepsItsObject(t *testing.T) {
+	const spec = `
+children:
+- {name: migrate, rerun: OnChange, job: {image: "v%d"}}
+- {name: sync, dependsOn: [migrate], repeat: {every: 1h}, job: {}}
+- {name: data, when: 'steps.sync.state == "Ready"', template: {apiVersion: v1, kind: PersistentVolumeClaim}}`
+	w := newWorld(t, fmt.Sprintf(spec, 1))
+	w.set("migrate", health.Succeeded)
+	w.set("sync", health.Succeeded)
+	w.set("data", health.Ready)
+	w.declare(fmt.Sprintf(spec, 2))
+	w.set("migrate", health.Failed)
+	w.expect("migrate=Failed sync=Aborted data=Aborted", "migrate#1", "sync#1", "data#0", "migrate#2")
+	w.latest("data") // fails if the claim is gone
+}

@@ -203,10 +203,10 @@ func (p *planner) recorded(object *index.Child) bool {
 }
 
 // thin deletes the finished tries of a child that repeats, but for the latest
-// success and failure of each item that it still has.
+// success and failure of each item that it still has, or leaves out only for now.
 func (p *planner) thin(step *declare.Step) {
 	kept := map[types.UID]bool{}
-	for _, in := range step.Instances {
+	for _, in := range slices.Concat(step.Instances, step.LeftOut) {
 		latest := map[bool]types.UID{}
 		for _, try := range p.tries[in.ID] {
 			if ended(try) || succeeded(try) {
