@@ -23,7 +23,7 @@ func (d *Decision) followStatus(in Input, observed map[string]any) {
 	if !in.Changed {
 		delay *= 2
 	}
-	followed := unsteady || in.Parent.Kind.FeedsBack() && delay <= lastReread
+	followed := unsteady || in.Parent.FeedsBack() && delay <= lastReread
 	if !followed || d.Status == nil || in.Dropped.Same(d.Status, observed) {
 		in.Memory.feedback = 0
 		return

@@ -119,7 +119,7 @@ type Program struct {
 	custom           []customCondition
 	// objectFields is what the template and the conditions read of children's objects.
 	objectFields expr.ObjectFields
-	// timed is true if they use olderThan. For feedsBack, see [Program.FeedsBack].
+	// timed is true if they use olderThan. For feedsBack, see [Parent.FeedsBack].
 	timed, feedsBack bool
 }
 
@@ -163,6 +163,7 @@ func Compile(source *v1alpha1.ParentKind) (*Program, error) {
 		if p.minChildren, err = compileMinChildren(*spec.MinChildren); err != nil {
 			return nil, err
 		}
+		p.feedsBack = p.feedsBack || readsStatus(p.minChildren, nil)
 	}
 	if err := p.compileStatus(&spec); err != nil {
 		return nil, err

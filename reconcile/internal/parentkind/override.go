@@ -42,7 +42,9 @@ type override struct {
 	reads           expr.ObjectFields
 	// descends is true if it may read objects of other kinds than its own.
 	descends bool
-	broken   error
+	// feedsBack is true if it reads the status that it helps to make.
+	feedsBack bool
+	broken    error
 }
 
 // compileOverrides checks all that the CRDs do too, since a file has met no API server.
@@ -68,6 +70,7 @@ func compileOverrides(source []v1alpha1.Override) (Overrides, error) {
 		}
 		o.reads = o.when.ObjectFields().Union(o.reason.ObjectFields()).Union(o.message.ObjectFields())
 		o.descends = strings.Contains(given.When+given.Reason+given.Message, "descendants")
+		o.feedsBack = readsStatus(o.when, nil) || readsStatus(o.reason, nil) || readsStatus(o.message, nil)
 		all = append(all, o)
 	}
 	return all, nil

@@ -2,6 +2,7 @@ package parentkind
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -28,16 +29,23 @@ func (p *Program) reads(field string, own []string, all ...reader) error {
 		}
 		p.objectFields = p.objectFields.Union(c.ObjectFields())
 		p.timed = p.timed || c.Uses(expr.ClockName)
-		for _, path := range c.Paths("parent") {
-			itself := own != nil && len(path) > len(own) && path[1:].Reaches(own...)
-			p.feedsBack = p.feedsBack || path.Reaches("status") && !itself
-		}
+		p.feedsBack = p.feedsBack || readsStatus(c, own)
 	}
 	return nil
 }
 
+// readsStatus reports whether the parent's status is read, apart from the field own, if that is set.
+func readsStatus(c reader, own []string) bool {
+	return slices.ContainsFunc(c.Paths("parent"), func(path expr.Path) bool {
+		itself := own != nil && len(path) > len(own) && path[1:].Reaches(own...)
+		return path.Reaches("status") && !itself
+	})
+}
+
 // FeedsBack reports whether one part of a status may be made from another, and so be a write behind.
-func (p *Program) FeedsBack() bool { return p.feedsBack }
+func (p *Parent) FeedsBack() bool {
+	return p.Kind.feedsBack || slices.ContainsFunc(p.Overrides, func(o override) bool { return o.feedsBack })
+}
 
 func (p *Program) mayRead(field string, fields expr.ObjectFields) error {
 	if len(fields) > 0 && !p.listsKinds() {
