@@ -22,6 +22,8 @@ func (d *Decision) followStatus(in Input, observed map[string]any) {
 	delay := in.Memory.feedback
 	if !in.Changed {
 		delay *= 2
+	} else if !unsteady {
+		delay = 0
 	}
 	followed := unsteady || in.Parent.FeedsBack() && delay <= lastReread
 	if !followed || d.Status == nil || in.Dropped.Same(d.Status, observed) {
@@ -31,3 +33,6 @@ func (d *Decision) followStatus(in Input, observed map[string]any) {
 	in.Memory.feedback = min(max(delay, firstFeedback), slowestFeedback)
 	d.wakeAt(in.World.Now.Add(in.Memory.feedback))
 }
+
+// NoteFailedWrite keeps the retries of a write from using up the syncs that are to follow it.
+func (m *Memory) NoteFailedWrite() { m.feedback = 0 }

@@ -13,7 +13,7 @@ import (
 
 // The status is never stored here, so each sync finds that it has changed.
 func TestStatusThatReadsItselfIsFollowedPromptlyAndNotForEver(t *testing.T) {
-	const followed, not = "[100ms 100ms 100ms 200ms 400ms 800ms 0s 100ms]", "[0s 0s 0s 0s 0s 0s 0s 0s]"
+	const followed, not = "[100ms 200ms 100ms 200ms 400ms 800ms 0s 100ms]", "[0s 0s 0s 0s 0s 0s 0s 0s]"
 	for spec, want := range map[string]string{
 		`statusTemplate: {total: "${= counts.total }", copy: "${= parent.?status.?total.orValue(0) }"}`: followed,
 		`statusTemplate: {first: "${= parent.?status.?first.orValue(phase) }"}`:                         not,
@@ -36,7 +36,7 @@ func TestStatusThatReadsItselfIsFollowedPromptlyAndNotForEver(t *testing.T) {
 		}
 		var memory Memory
 		var waits []time.Duration
-		for _, changed := range []bool{true, true, true, false, false, false, false, true} {
+		for _, changed := range []bool{true, false, true, false, false, false, false, true} {
 			d := New(f.kind, Options{}).Decide(t.Context(), Input{View: f.world(0).View(parent, nil), Changed: changed, Memory: &memory})
 			waits = append(waits, max(d.Wake.Sub(epoch), 0))
 		}

@@ -44,6 +44,9 @@ func (c *controller) sync(ctx context.Context, item workItem, state *parentState
 	if progress <= apply.Incomplete {
 		writeErr = c.writeStatus(ctx, item, state, parent, decision, out)
 	}
+	if writeErr != nil {
+		state.memory.NoteFailedWrite()
+	}
 	// The finalizer may be all that brings another attempt at the status.
 	if progress == apply.Done && decision.Finalizer != nil && (writeErr == nil || parent.Deleting) {
 		writeErr = cmp.Or(c.setFinalizer(ctx, state, c.parents.newest(state, parent.Object), *decision.Finalizer), writeErr)

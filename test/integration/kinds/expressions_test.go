@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -127,6 +128,24 @@ func TestWhatReadsAnotherFieldOfTheStatusCatchesUp(t *testing.T) {
 	f.SetPod("a", node.Fail)
 	await("0", "False")
 	f.brood.ExpectNoWrites(f.brood.Restart)
+}
+
+func TestStatusCatchesUpAfterWritesThatFailed(t *testing.T) {
+	f := start(t)
+	f.serve(`
+  statusTemplate: {expired: '${= olderThan(parent.spec.issued, "3s") }'}
+  customConditions: [{type: Ready, when: '!parent.?status.?expired.orValue(false)'}]`)
+	const failures = 4
+	failing := f.brood.Proxy.Fail(proxy.First(failures, func(r proxy.Request) bool {
+		return proxy.StatusWrites(r) && strings.Contains(string(r.Body), `"expired":true`)
+	}), http.StatusInternalServerError)
+	widget := f.widget("w", fmt.Sprintf(`spec: {issued: %q}`, time.Now().Format(time.RFC3339)))
+	f.WaitFor(widget, func(o harness.Object) bool {
+		return o.Field("status.expired") == "true" && o.Status().Conditions[0].Status == "False"
+	})
+	if failing.Hits() != failures {
+		t.Errorf("%d writes failed, want %d", failing.Hits(), failures)
+	}
 }
 
 func TestFunctionSeesSinceAndDescendants(t *testing.T) {
